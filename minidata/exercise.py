@@ -1,0 +1,68 @@
+"""The `@exercise` mark: all that the library knows of the course.
+
+A marked function is a slot. Each call looks the slot up, so a learner's answer that is
+plugged in later takes effect everywhere, even after `from module import function`.
+"""
+
+import functools
+import inspect
+from collections.abc import Callable
+from typing import Any, NoReturn, TypeVar, cast
+
+F = TypeVar("F", bound=Callable[..., Any])
+
+_plugged: dict[str, Callable[..., Any]] = {}
+
+
+class UnsolvedError(NotImplementedError):
+    """An exercise was used while its slot was blank."""
+
+    def __init__(self, name: str, message: str = "") -> None:
+        super().__init__(name, message)
+        self.name = name
+        self.message = message or f"`{name}` is not solved yet. Write it, then run its check."
+
+    def __str__(self) -> str:
+        return self.message
+
+    def _render_traceback_(self) -> list[str]:
+        """Have IPython show one line in place of a traceback."""
+        return [self.message]
+
+
+def exercise(function: F) -> F:
+    """Mark a function or method as one that learners write."""
+    name = function.__name__
+
+    @functools.wraps(function)
+    def slot(*args: Any, **kwargs: Any) -> Any:
+        return _plugged.get(name, function)(*args, **kwargs)
+
+    del slot.__wrapped__  # Or `function??` in a notebook would show the solution.
+    slot.__dict__["__signature__"] = inspect.signature(function)
+    return cast(F, slot)
+
+
+def plug(name: str, answer: Callable[..., Any]) -> None:
+    """Make the library call `answer` wherever it calls the exercise `name`."""
+    _plugged[name] = answer
+
+
+def blank(name: str, message: str = "") -> None:
+    """Make every call of the exercise raise `UnsolvedError`."""
+
+    def unsolved(*args: Any, **kwargs: Any) -> NoReturn:
+        raise UnsolvedError(name, message)
+
+    plug(name, unsolved)
+
+
+def restore(*names: str) -> None:
+    """Put the provided code back in these slots, or in all of them if none is named."""
+    for name in names or list(_plugged):
+        _plugged.pop(name, None)
+
+
+def is_provided(*names: str) -> bool:
+    """Tell whether all these slots hold the provided code, so that a fast twin may run."""
+    return _plugged.keys().isdisjoint(names)

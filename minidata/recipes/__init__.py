@@ -1,0 +1,1 @@
+"""Whole pipelines and training loops that learners write."""

@@ -1,0 +1,1 @@
+"""Checks, hints and questions: one module a lesson."""

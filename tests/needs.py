@@ -1,0 +1,26 @@
+"""Things that some tests need and a fresh machine lacks. Each skips its test, with the reason."""
+
+import os
+import shutil
+
+import pytest
+
+
+def program(*names):
+    """Return the path of the first of these programs that is installed."""
+    found = next(filter(None, map(shutil.which, names)), None)
+    return found or pytest.skip(f"needs {names[0]} on PATH")
+
+
+def chromium():
+    return os.environ.get("MINIDATA_CHROMIUM") or program(
+        "chromium", "chromium-browser", "google-chrome"
+    )
+
+
+def tensorflow(version=2):
+    """Return the Python of an environment that has TensorFlow, and not minidata."""
+    variable = f"MINIDATA_TF{version}_PYTHON"
+    return os.environ.get(variable) or pytest.skip(
+        f"needs TensorFlow {version}: set {variable} to a Python that has it"
+    )
