@@ -1,0 +1,137 @@
+"""The one place where files are opened: local or remote, plain or compressed."""
+
+import itertools
+import os
+import zlib
+from collections.abc import Callable, Generator, Iterable, Iterator
+from contextlib import closing
+from typing import Any
+
+from minidata.errors import DataLossError
+from minidata.io.compression import (
+    CHUNK_BYTES,
+    WINDOW_BITS,
+    compression_name,
+    decompress,
+    detect_compression,
+    wrong_compression,
+)
+from minidata.io.paths import PathLike, explained, file_system, is_url, path_text
+
+_REMOTE_BLOCK_BYTES = 8 << 20
+
+
+def read_chunks(
+    path: PathLike,
+    compression_type: str | None = "",
+    is_plain: Callable[[bytes], bool] = lambda start: False,
+) -> Generator[bytes, None, None]:
+    """Yield a file's content, decompressed, in chunks of 1 to 65,536 bytes.
+
+    All that is whole comes first; then damage raises `DataLossError`, its message beginning
+    with the file's name and a colon. A compressed file read as plain is refused, unless
+    `is_plain` vouches for its first chunk. The file is opened at the first `next`.
+    """
+    name, compression = path_text(path), compression_name(compression_type)
+    try:
+        with closing(_remote_chunks(name) if is_url(name) else _local_chunks(name)) as stored:
+            if compression:
+                yield from decompress(stored, compression)
+            elif start := next(stored, b""):
+                if not is_plain(start) and (actual := detect_compression(start)):
+                    raise wrong_compression(actual, compression)
+                yield from itertools.chain([start], stored)
+    except DataLossError as error:
+        raise DataLossError(f"{name}: {error}") from error.__cause__
+
+
+def file_size(path: PathLike) -> int:
+    """Return how many bytes a file takes as stored."""
+    name = path_text(path)
+    system, inner = file_system(name) if is_url(name) else (None, name)
+    with explained(name):
+        return int(system.size(inner)) if system else os.path.getsize(name)
+
+
+def _local_chunks(name: str) -> Generator[bytes, None, None]:
+    with explained(name), open(name, "rb") as file:
+        while chunk := file.read(CHUNK_BYTES):
+            yield chunk
+
+
+def _remote_chunks(url: str) -> Generator[bytes, None, None]:
+    system, path = file_system(url)
+    with explained(url):
+        size = system.size(path)
+        file = system.open(path, "rb", block_size=_REMOTE_BLOCK_BYTES)
+    position = 0
+    with file:
+        while size is None or position < size:
+            try:
+                if file.tell() != position:  # Readers of one memory:// file may share a cursor.
+                    file.seek(position)
+                chunk = file.read(CHUNK_BYTES)
+            except Exception as error:  # Each driver has error classes of its own.
+                raise DataLossError(f"reading failed at byte {position:,} ({error!r}).") from error
+            if not chunk:
+                break
+            position += len(chunk)
+            yield chunk
+    if size is not None and position < size:
+        raise DataLossError(f"only {position:,} of {size:,} bytes came. Was the connection cut?")
+
+
+class ChunkStream:
+    """Chunks of any sizes, offered as `read(n)`, which is short only at the end.
+
+    >>> stream = ChunkStream([b"ab", b"cde"])
+    >>> stream.read(3), stream.read(3), stream.read(3)
+    (b'abc', b'de', b'')
+    """
+
+    def __init__(self, chunks: Iterable[bytes]) -> None:
+        self._chunks: Iterator[bytes] = iter(chunks)
+        self._chunk = b""
+        self._used = 0
+
+    def read(self, size: int) -> bytes:
+        """Return the next `size` bytes, taking no chunk that they do not need."""
+        pieces = [self._chunk[self._used : self._used + size]]
+        self._used += len(pieces[0])
+        missing = size - len(pieces[0])
+        while missing and (chunk := next(self._chunks, None)) is not None:
+            pieces.append(chunk[:missing])
+            self._chunk, self._used = chunk, len(pieces[-1])
+            missing -= self._used
+        return b"".join(pieces)
+
+
+class OutputFile:
+    """A file opened for writing, which compresses what it is given if asked to."""
+
+    def __init__(self, path: PathLike, compression_type: str | None = "", level: int = -1) -> None:
+        self.name, compression = path_text(path), compression_name(compression_type)
+        self._deflater = (
+            zlib.compressobj(level, wbits=WINDOW_BITS[compression]) if compression else None
+        )
+        system, inner = file_system(self.name) if is_url(self.name) else (None, self.name)
+        with explained(self.name):
+            self._file: Any = (system.open if system else open)(inner, "wb")
+
+    def write(self, data: bytes) -> None:
+        """Add `data` to the file."""
+        with explained(self.name):
+            self._file.write(self._deflater.compress(data) if self._deflater else data)
+
+    def flush(self) -> None:
+        """Hand all that was written to the operating system or the driver."""
+        with explained(self.name):
+            if self._deflater:
+                self._file.write(self._deflater.flush(zlib.Z_SYNC_FLUSH))
+            self._file.flush()
+
+    def close(self) -> None:
+        """End the compressed stream, and close the file. Call it once."""
+        with explained(self.name), self._file:
+            if self._deflater:
+                self._file.write(self._deflater.flush())

@@ -1,0 +1,91 @@
+"""File names: local paths, URLs that fsspec knows, and patterns of either."""
+
+import glob as local_glob
+import os
+import re
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Any
+
+import numpy as np
+
+from minidata.errors import FailedPreconditionError, InvalidArgumentError, NotFoundError
+
+PathLike = str | bytes | os.PathLike[str] | os.PathLike[bytes]
+
+_URL = re.compile(r"([A-Za-z][A-Za-z0-9+.-]+::)*([A-Za-z][A-Za-z0-9+.-]+)://")
+_DRIVERS = {"s3": "s3fs", "s3a": "s3fs", "gs": "gcsfs", "gcs": "gcsfs", "hdfs": "pyarrow"}
+
+
+def path_text(path: object) -> str:
+    """Return a file name given as `str`, `bytes`, `Path` or a scalar tensor, as `str`.
+
+    >>> path_text("données.csv".encode())
+    'données.csv'
+    """
+    if isinstance(path, np.ndarray) and path.ndim == 0:
+        path = path.item()
+    if not isinstance(path, str | bytes | os.PathLike):
+        raise TypeError(f"A file name must be a str, bytes or Path, not {path!r}.")
+    text = str(os.fsdecode(path))
+    if "\0" in text:
+        raise InvalidArgumentError(f"A file name cannot hold a NUL. Is {text[:40]!r} its content?")
+    return text
+
+
+def is_url(name: str) -> bool:
+    """Tell a URL from a local path.
+
+    >>> is_url("s3://bucket/key"), is_url("C://data")
+    (True, False)
+    """
+    return _URL.match(name) is not None
+
+
+def file_system(url: str) -> tuple[Any, str]:
+    """Return fsspec's file system for a URL, and the path inside it."""
+    scheme = url.partition("://")[0].rpartition("::")[2]
+    try:
+        import fsspec  # Slow to load, and local files do not need it.
+
+        with explained(url, unless=(ImportError, ValueError)):
+            system, path = fsspec.core.url_to_fs(url)
+    except ImportError as error:
+        advice = f"Run: pip install {_DRIVERS[scheme]}" if scheme in _DRIVERS else str(error)
+        raise FailedPreconditionError(
+            f"{url}: the driver for {scheme}:// is not installed. {advice}"
+        ) from error
+    except ValueError as error:
+        raise InvalidArgumentError(f"{url}: this URL cannot be used. {error}") from error
+    system.invalidate_cache()  # A remembered listing would give stale names and sizes.
+    return system, path
+
+
+@contextmanager
+def explained(name: str, unless: tuple[type[Exception], ...] = ()) -> Iterator[None]:
+    """Turn a failure to reach a file into one of TensorFlow's errors, which names the file."""
+    try:
+        yield
+    except unless:
+        raise
+    except (FileNotFoundError, NotADirectoryError):
+        raise NotFoundError(f"{name}: no such file or folder.") from None
+    except Exception as error:  # Each driver has error classes of its own.
+        reason = getattr(error, "strerror", None) or f"{type(error).__name__}: {error}"
+        if os.path.isdir(name):
+            reason = "this is a folder, not a file"
+        raise FailedPreconditionError(f"{name}: {reason}.") from error
+
+
+def glob(pattern: PathLike) -> list[str]:
+    """Return the sorted names that match a pattern with `*`, `?` or `[...]`. URLs stay URLs.
+
+    >>> glob("no-such-folder/*.tfrecord")
+    []
+    """
+    text = path_text(pattern)
+    if not is_url(text):
+        return sorted(local_glob.glob(text, include_hidden=True))
+    system, path = file_system(text)
+    with explained(text):
+        return sorted(system.unstrip_protocol(match) for match in system.glob(path))
