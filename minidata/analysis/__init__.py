@@ -1,0 +1,1 @@
+"""What a pipeline does to the order of its data: measured, predicted and explained."""

@@ -1,0 +1,1 @@
+"""Figures and widgets. Each figure function returns a `Picture`."""

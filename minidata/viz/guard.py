@@ -1,0 +1,114 @@
+"""Figures run code that may raise, print, block or loop. The guard makes that one line."""
+
+import contextlib
+import ctypes
+import functools
+import io
+import itertools
+import threading
+import time
+import traceback
+from collections.abc import Callable, Iterable
+from concurrent.futures import Future, wait
+from typing import ParamSpec, TypeVar
+
+import psutil
+
+from minidata.errors import UsageError
+from minidata.exercise import UnsolvedError
+
+P = ParamSpec("P")
+T = TypeVar("T")
+
+CPU_SECONDS = 15.0  # Processor time, so that a busy machine does not stop a right answer.
+WALL_SECONDS = 90.0  # For code that waits for ever, and so uses no processor.
+MEMORY_BYTES = 1_000_000_000
+
+
+class FigureError(UsageError):
+    """A figure could not be drawn. A notebook shows the message alone."""
+
+
+class _Worker(threading.Thread):
+    """The thread in which a guarded function runs."""
+
+
+class _Silence(io.StringIO):
+    def write(self, text: str) -> int:
+        return len(text)
+
+
+def guarded(draw: Callable[P, T]) -> Callable[P, T]:
+    """Make whatever goes wrong in `draw` a `FigureError` of one line, and mute its prints.
+
+    `UnsolvedError` passes through: it is one line already.
+
+    >>> guarded(lambda: [][0])()
+    Traceback (most recent call last):
+    minidata.viz.guard.FigureError: No figure: IndexError: list index out of range.
+    """
+
+    @functools.wraps(draw)
+    def run(*args: P.args, **kwargs: P.kwargs) -> T:
+        if isinstance(threading.current_thread(), _Worker):
+            return draw(*args, **kwargs)
+        with contextlib.redirect_stdout(_Silence()):
+            outcome = _watch(lambda: draw(*args, **kwargs))
+        error = outcome.exception()
+        if error is None or isinstance(error, UnsolvedError | FigureError):
+            return outcome.result()
+        raise FigureError(_one_line(error)) from error
+
+    return run
+
+
+def at_most(elements: Iterable[T], limit: int, what: str = "the dataset") -> list[T]:
+    """Return the elements as a list, or stop the figure if there are more than `limit`.
+
+    >>> at_most("ab", 2)
+    ['a', 'b']
+    """
+    found = list(itertools.islice(elements, limit + 1))
+    if len(found) > limit:
+        raise FigureError(f"No figure: {what} gave more than {limit:,} elements. Does it ever end?")
+    return found
+
+
+def _watch(job: Callable[[], T]) -> Future[T]:
+    """Run `job` in a thread until it ends or passes a limit."""
+    outcome: Future[T] = Future()
+
+    def work() -> None:
+        try:
+            outcome.set_result(job())
+        except BaseException as error:  # An answer may call exit().
+            outcome.set_exception(error)
+
+    process = psutil.Process()
+    cpu, wall, memory = time.process_time(), time.monotonic(), process.memory_info().rss
+    worker = _Worker(target=work, daemon=True)
+    worker.start()
+    try:
+        while not wait([outcome], timeout=0.05).done:
+            if process.memory_info().rss - memory > MEMORY_BYTES:
+                raise FigureError("No figure: the code kept taking memory. Does every loop end?")
+            if time.process_time() - cpu > CPU_SECONDS or time.monotonic() - wall > WALL_SECONDS:
+                raise FigureError("No figure: the code did not finish. Does every loop end?")
+    finally:
+        if not outcome.done():  # Past a limit, or the kernel was interrupted.
+            ctypes.pythonapi.PyThreadState_SetAsyncExc(
+                ctypes.c_ulong(worker.ident or 0), ctypes.py_object(SystemExit)
+            )
+            worker.join(1)
+    return outcome
+
+
+def _one_line(error: BaseException) -> str:
+    """Name the error, and the last line outside any library on the way to it."""
+    text = " ".join(f"{type(error).__name__}: {error}".split())[:300].rstrip(":. ")
+    places = [
+        f" (in `{frame.f_code.co_name}`, line {line})"
+        for frame, line in traceback.walk_tb(error.__traceback__)
+        if frame.f_globals.get("__name__") == "__main__"
+    ]
+    return f"No figure: {text}{places[-1] if places else ''}."

@@ -1,0 +1,69 @@
+"""What every figure function returns: a drawing, and a sentence that says what it shows."""
+
+import base64
+import html
+import io
+import os
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from matplotlib.backends.backend_agg import FigureCanvasAgg
+from matplotlib.figure import Figure
+from PIL import Image
+
+from minidata.viz import style
+
+
+@dataclass(repr=False, eq=False)
+class Picture:
+    """A matplotlib figure with its alt text.
+
+    The alt text is also the picture's `repr`, which is what notebook tests compare. So it should
+    give the numbers that make the figure's point, rounded until they are the same everywhere.
+
+    >>> figure, [ax] = style.panels("Squares grow")
+    >>> _ = ax.plot([0, 1, 4, 9])
+    >>> Picture(figure, "A curve that rises from 0 to 9.")
+    A curve that rises from 0 to 9.
+    """
+
+    figure: Figure
+    alt: str
+
+    def __repr__(self) -> str:
+        return self.alt
+
+    def image(self) -> Image.Image:
+        """Render the figure, on an opaque ground that reads in a light or a dark theme."""
+        self.figure.set_facecolor(style.GROUND)
+        canvas: Any = FigureCanvasAgg(self.figure)
+        canvas.draw()
+        return Image.fromarray(np.asarray(canvas.buffer_rgba())).convert("RGB")
+
+    @cached_property
+    def png(self) -> bytes:
+        """The picture as a PNG of 256 colours, small enough to keep in a notebook."""
+        file = io.BytesIO()
+        self.image().quantize(256, Image.Quantize.MAXCOVERAGE).save(file, "PNG")
+        return file.getvalue()
+
+    def html(self) -> str:
+        """Return an `<img>` element that holds the picture and its alt text."""
+        source = f"data:image/png;base64,{base64.b64encode(self.png).decode()}"
+        return f'<img alt="{html.escape(self.alt)}" style="max-width:100%" src="{source}">'
+
+    def save(self, path: str | os.PathLike[str]) -> None:
+        """Write the picture in the format that the name asks for: .png, .svg, .pdf and more."""
+        if Path(path).suffix.lower() == ".png":
+            Path(path).write_bytes(self.png)
+        else:
+            self.figure.savefig(path, facecolor=style.GROUND)
+
+    def _repr_mimebundle_(self, **_: Any) -> tuple[dict[str, Any], dict[str, Any]]:
+        """Offer HTML, since JupyterLab gives a bare PNG no alt text, and a PNG for exporters."""
+        png = base64.b64encode(self.png).decode()
+        data = {"text/plain": self.alt, "text/html": self.html(), "image/png": png}
+        return data, {"image/png": {"alt": self.alt}}
