@@ -46,14 +46,17 @@ class Picture:
     @cached_property
     def png(self) -> bytes:
         """The picture as a PNG of 256 colours, small enough to keep in a notebook."""
-        file = io.BytesIO()
-        self.image().quantize(256, Image.Quantize.MAXCOVERAGE).save(file, "PNG")
-        return file.getvalue()
+        return _encode(self.image().quantize(256, Image.Quantize.MAXCOVERAGE), effort=9)
 
-    def html(self) -> str:
-        """Return an `<img>` element that holds the picture and its alt text."""
-        source = f"data:image/png;base64,{base64.b64encode(self.png).decode()}"
-        return f'<img alt="{html.escape(self.alt)}" style="max-width:100%" src="{source}">'
+    def html(self, quick: bool = False) -> str:
+        """Return an `<img>` element with the picture and its alt text. A quick one is larger."""
+        png = _encode(self.image(), effort=1) if quick else self.png
+        width, height = map(int, self.figure.bbox.size)
+        return (
+            f'<img alt="{html.escape(self.alt)}" width="{width}" height="{height}" '
+            'style="max-width:100%;height:auto" '
+            f'src="data:image/png;base64,{base64.b64encode(png).decode()}">'
+        )
 
     def save(self, path: str | os.PathLike[str]) -> None:
         """Write the picture in the format that the name asks for: .png, .svg, .pdf and more."""
@@ -67,3 +70,9 @@ class Picture:
         png = base64.b64encode(self.png).decode()
         data = {"text/plain": self.alt, "text/html": self.html(), "image/png": png}
         return data, {"image/png": {"alt": self.alt}}
+
+
+def _encode(image: Image.Image, effort: int) -> bytes:
+    file = io.BytesIO()
+    image.save(file, "PNG", compress_level=effort)
+    return file.getvalue()

@@ -42,7 +42,7 @@ def figure(title: str, height: float = 3.2, width: float = WIDTH) -> Figure:
     """Return an empty figure. Its title states the one point that it makes."""
     made = Figure(figsize=(width, height), dpi=DPI, facecolor=GROUND, layout="constrained")
     FigureCanvasAgg(made)
-    made.suptitle(title, x=0.012, ha="left", size=TITLE, weight="bold", color=INK)
+    made.suptitle(title, x=0.012, ha="left", size=TITLE, weight="bold", color=INK, parse_math=False)
     return made
 
 
