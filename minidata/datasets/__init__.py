@@ -1,14 +1,30 @@
 """The course's data, all offline, and small given models to train on it. See CREDITS.md."""
 
+from minidata.datasets.click_model import ClickModel, auc, train_click_model
+from minidata.datasets.clicks import (
+    CLICK_HISTORIES,
+    CLICK_IDS,
+    CLICK_LOG_FIELDS,
+    click_columns,
+    click_log_lines,
+)
 from minidata.datasets.digits import held_out_digits, load_digits, training_digits
 from minidata.datasets.network import Network, train_network
 from minidata.datasets.trainer import Softmax, train_softmax
 
 __all__ = [
+    "CLICK_HISTORIES",
+    "CLICK_IDS",
+    "CLICK_LOG_FIELDS",
+    "ClickModel",
     "Network",
     "Softmax",
+    "auc",
+    "click_columns",
+    "click_log_lines",
     "held_out_digits",
     "load_digits",
+    "train_click_model",
     "train_network",
     "train_softmax",
     "training_digits",

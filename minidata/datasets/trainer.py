@@ -14,6 +14,13 @@ CLASSES = 10
 PIXELS = 64
 
 
+def limited(batches: Iterable[Any], steps: int | None) -> Iterable[Any]:
+    """Return the first `steps` batches, or all of them unless they are known to be endless."""
+    if steps is None and hasattr(batches, "cardinality") and batches.cardinality() == -1:
+        raise ValueError("This dataset is endless. Pass `steps`, or give `repeat` a count.")
+    return islice(batches, steps)
+
+
 def as_rows(images: ArrayLike, pixels: int) -> Array:
     """Return a batch of images as a float32 matrix with one row for each image."""
     batch = np.asarray(images, dtype=np.float32)
@@ -79,9 +86,7 @@ class Classifier(ABC):
 
     def fit(self, batches: Iterable[Any], steps: int | None = None) -> Self:
         """Take one step on each `(images, labels)` batch, or on the first `steps` of them."""
-        if steps is None and hasattr(batches, "cardinality") and batches.cardinality() == -1:
-            raise ValueError("This dataset is endless. Pass `steps`, or give `repeat` a count.")
-        for batch in islice(batches, steps):
+        for batch in limited(batches, steps):
             if not isinstance(batch, tuple | list) or len(batch) != 2:
                 raise ValueError(f"Each batch must be a pair (images, labels), not {batch!r:.60}")
             self.losses.append(self.train_step(*batch))
