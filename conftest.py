@@ -1,6 +1,13 @@
 """Options for the whole test run."""
 
+import os
+
 import pytest
+
+from minidata.cli import skip_slow_import
+
+skip_slow_import()
+os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
 
 
 def pytest_addoption(parser):
@@ -12,6 +19,15 @@ def pytest_collection_modifyitems(config, items):
     if not config.getoption("--slow"):
         config.hook.pytest_deselected(items=[i for i in items if i.get_closest_marker("slow")])
         items[:] = [i for i in items if not i.get_closest_marker("slow")]
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_runtest_setup(item):
+    """Start each notebook's kernel with the exercises of all later lessons blank."""
+    with pytest.MonkeyPatch.context() as patch:
+        if item.path.suffix == ".ipynb":
+            patch.setenv("MINIDATA_BLANK_LATER", "1")
+        return (yield)
 
 
 @pytest.hookimpl(wrapper=True)

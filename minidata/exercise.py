@@ -30,6 +30,14 @@ class UnsolvedError(NotImplementedError):
         return [self.message]
 
 
+class _Blank:
+    def __init__(self, name: str, message: str) -> None:
+        self.name, self.message = name, message
+
+    def __call__(self, *args: Any, **kwargs: Any) -> NoReturn:
+        raise UnsolvedError(self.name, self.message)
+
+
 def exercise(function: F) -> F:
     """Mark a function or method as one that learners write."""
     name = function.__name__
@@ -51,16 +59,18 @@ def plug(name: str, answer: Callable[..., Any]) -> None:
 def blank(name: str, message: str = "") -> None:
     """Make every call of the exercise raise `UnsolvedError`."""
 
-    def unsolved(*args: Any, **kwargs: Any) -> NoReturn:
-        raise UnsolvedError(name, message)
-
-    plug(name, unsolved)
+    plug(name, _Blank(name, message))
 
 
 def restore(*names: str) -> None:
     """Put the provided code back in these slots, or in all of them if none is named."""
     for name in names or list(_plugged):
         _plugged.pop(name, None)
+
+
+def answers() -> dict[str, Callable[..., Any]]:
+    """Return the answers that are plugged in, by the name of their exercise."""
+    return {name: code for name, code in _plugged.items() if not isinstance(code, _Blank)}
 
 
 def is_provided(*names: str) -> bool:

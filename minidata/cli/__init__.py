@@ -23,9 +23,15 @@ COMMANDS = {
 }
 
 
+def skip_slow_import() -> None:
+    """Keep jsonschema from loading an optional grammar, which takes seconds and serves nothing."""
+    sys.modules.setdefault("rfc3987_syntax", None)  # type: ignore[arg-type]
+
+
 def main(arguments: Sequence[str] | None = None) -> int:
     """Run one command. A user's mistake ends in one line and status 2, never a traceback."""
     arguments = list(sys.argv[1:] if arguments is None else arguments)
+    skip_slow_import()
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="backslashreplace")  # Some consoles cannot show ✓.

@@ -16,10 +16,10 @@ def shuffle(elements: Iterable[Any], buffer_size: int, rng: Any) -> Iterator[Any
     in the buffer, each as likely as any other, and let the next input take its place. When the
     input has ended, go on in the same way until the buffer is empty.
 
-    `elements` is any iterable, perhaps endless, of any values, and must not be changed. On
-    yielding the k-th element you have read at most `k + buffer_size`; keep none that you have
-    yielded. `buffer_size` is at least 1. All randomness comes from `rng.integers(n)`, which
-    needs n >= 1 and gives one of 0, 1, ..., n - 1.
+    `elements` is any iterable, perhaps endless, of any values; leave it unchanged. On yielding
+    the k-th element you have read at most `k + buffer_size`, and memory does not grow with k.
+    `buffer_size` is at least 1. All randomness comes from `rng.integers(n)`, which needs n >= 1
+    and gives one of 0, 1, ..., n - 1.
 
     >>> import numpy as np
     >>> list(shuffle("abc", 1, np.random.default_rng(0)))

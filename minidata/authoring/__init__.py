@@ -1,0 +1,1 @@
+"""From a lesson's one source, `lesson.md`, to its solution notebook and the learner's."""

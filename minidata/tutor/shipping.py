@@ -1,0 +1,52 @@
+"""Pack an answer, with the helpers that it uses, for the process that judges it."""
+
+import contextlib
+import io
+import sys
+from collections.abc import Mapping
+from types import FunctionType
+from typing import Any
+
+import cloudpickle
+
+from minidata.tutor import catalogue
+from minidata.tutor.checks import Answer
+from minidata.tutor.trial import NOT_THE_LEARNERS
+
+
+def pack(answer: Answer, siblings: Mapping[str, Answer], plugged: Mapping[str, Answer]) -> bytes:
+    """Pickle `answer` and `plugged`, leaving out the learner's `siblings`.
+
+    Where the answer names one of those, it gets the library's slot instead.
+    """
+    module = sys.modules.get(getattr(answer, "__module__", None) or "")
+    file = getattr(module, "__file__", None)
+    if module and file and module.__name__ != "__main__" and not file.startswith(NOT_THE_LEARNERS):
+        # A module that was loaded from a path cannot be imported by name in another process.
+        cloudpickle.register_pickle_by_value(module)
+        try:
+            with contextlib.suppress(Exception):
+                return _dumps((answer, plugged), siblings)
+        finally:
+            cloudpickle.unregister_pickle_by_value(module)
+    return _dumps((answer, plugged), siblings)
+
+
+def library_slot(name: str) -> Answer:
+    """Return the library's function for an exercise: it runs whatever is plugged in."""
+    return catalogue.exercises(catalogue.lesson_of(name))[name].exercise
+
+
+def _dumps(parcel: tuple[Answer, Mapping[str, Answer]], siblings: Mapping[str, Answer]) -> bytes:
+    kept = [parcel[0], *parcel[1].values()]
+    names = {id(f): name for name, f in siblings.items() if not any(f is k for k in kept)}
+
+    class Packer(cloudpickle.Pickler):  # type: ignore[misc]
+        def reducer_override(self, value: Any) -> Any:
+            if isinstance(value, FunctionType | type) and id(value) in names:
+                return library_slot, (names[id(value)],)
+            return super().reducer_override(value)
+
+    stream = io.BytesIO()
+    Packer(stream).dump(parcel)
+    return stream.getvalue()

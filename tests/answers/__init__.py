@@ -1,0 +1,64 @@
+"""Wrong answers and other right ones, a file a lesson. `test_answers.py` judges them all."""
+
+import importlib
+import linecache
+import pkgutil
+from collections.abc import Callable
+from dataclasses import dataclass
+
+from minidata.tutor import catalogue
+from minidata.tutor.source import source_of
+
+
+@dataclass(frozen=True)
+class Sample:
+    exercise: str
+    answer: Callable
+    fails: str | None = None
+    says: str = ""
+    hangs: bool = False
+
+    def __str__(self):
+        return f"{self.exercise}-{self.answer.__name__}"
+
+
+_samples = []
+
+
+def wrong(exercise, *, fails, says, hangs=False):
+    """Mark an answer whose first failure is the property `fails`, with `says` in its report.
+
+    `hangs` marks one that only a kill can end; it takes seconds, so it is a slow test.
+    """
+    return lambda answer: _samples.append(Sample(exercise, answer, fails, says, hangs)) or answer
+
+
+def right(exercise):
+    """Mark a right answer in another style than the provided one."""
+    return lambda answer: _samples.append(Sample(exercise, answer)) or answer
+
+
+def samples():
+    for module in pkgutil.iter_modules(__path__):
+        if module.name[1:3].isdigit():
+            importlib.import_module(f"{__name__}.{module.name}")
+    return list(_samples)
+
+
+def all_checks():
+    lessons = catalogue.lesson_names()
+    return {name: c for lesson in lessons for name, c in catalogue.exercises(lesson).items()}
+
+
+def define(name, text):
+    """Run `text` as a notebook would run a cell, and return the function `name`."""
+    file = f"<cell {name} {hash(text)}>"
+    linecache.cache[file] = (len(text), None, text.splitlines(keepends=True), file)
+    namespace = {"__name__": "__main__"}
+    exec(compile(text, file, "exec"), namespace)
+    return namespace[name]
+
+
+def solution(name):
+    """Return the provided solution as a learner's answer: defined from its text."""
+    return define(name, source_of(all_checks()[name].exercise).cell())

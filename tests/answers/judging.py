@@ -1,0 +1,21 @@
+"""The checks without their child process, for answers that are known to end."""
+
+import contextlib
+import tempfile
+
+from minidata import exercise
+from minidata.tutor import catalogue
+from minidata.tutor.report import Report
+from minidata.tutor.trial import run_properties
+
+
+def judge_here(name, answer, seed=0):
+    lesson = catalogue.lesson_of(name)
+    for blanked in name, *catalogue.later_exercises(lesson):
+        exercise.blank(blanked)
+    try:
+        with tempfile.TemporaryDirectory() as folder, contextlib.chdir(folder):
+            checks = catalogue.exercises(lesson)[name]
+            return Report(name, tuple(run_properties(checks, answer, seed)))
+    finally:
+        exercise.restore()
