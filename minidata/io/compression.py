@@ -47,9 +47,8 @@ def detect_compression(start: bytes) -> str:
 def wrong_compression(actual: str, asked: str) -> DataLossError:
     """Make the error for a file that was read with the wrong `compression_type`."""
     found = f"{actual}-compressed" if actual else "not compressed"
-    return DataLossError(
-        f'the file is {found}, but was read as {asked or "plain"}. Pass compression_type="{actual}".'
-    )
+    advice = f'Pass compression_type="{actual}".'
+    return DataLossError(f"the file is {found}, but was read as {asked or 'plain'}. {advice}")
 
 
 def decompress(chunks: Iterable[bytes], compression: str) -> Iterator[bytes]:

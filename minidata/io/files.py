@@ -1,5 +1,6 @@
 """The one place where files are opened: local or remote, plain or compressed."""
 
+import io
 import itertools
 import os
 import zlib
@@ -96,14 +97,20 @@ class ChunkStream:
 
     def read(self, size: int) -> bytes:
         """Return the next `size` bytes, taking no chunk that they do not need."""
-        pieces = [self._chunk[self._used : self._used + size]]
-        self._used += len(pieces[0])
-        missing = size - len(pieces[0])
-        while missing and (chunk := next(self._chunks, None)) is not None:
-            pieces.append(chunk[:missing])
-            self._chunk, self._used = chunk, len(pieces[-1])
-            missing -= self._used
-        return b"".join(pieces)
+        data = self._take(size)
+        if len(data) == size:
+            return data
+        gathered = io.BytesIO()  # Joining a list of pieces would hold the data twice.
+        gathered.write(data)
+        while gathered.tell() < size and (chunk := next(self._chunks, None)) is not None:
+            self._chunk, self._used = chunk, 0
+            gathered.write(self._take(size - gathered.tell()))
+        return gathered.getvalue()
+
+    def _take(self, size: int) -> bytes:
+        data = self._chunk[self._used : self._used + size]
+        self._used += len(data)
+        return data
 
 
 class OutputFile:

@@ -1,0 +1,52 @@
+"""The checksum that guards each part of a TFRecord: CRC-32C, masked."""
+
+from minidata.exercise import exercise, is_provided
+
+try:
+    from google_crc32c import value as compiled_crc32c
+except ImportError:
+    compiled_crc32c = None
+
+
+@exercise
+def crc32c(data: bytes) -> int:
+    """Return the CRC-32C of `data`, an `int` from 0 to 2**32 - 1.
+
+    Start with a register that holds 0xFFFFFFFF. For each byte, XOR the byte into the register,
+    then do this eight times: shift the register right by one bit and, if the bit that fell off
+    was 1, XOR it with 0x82F63B78. The result is the register XOR 0xFFFFFFFF.
+
+    >>> hex(crc32c(b"123456789"))
+    '0xe3069283'
+    """
+    register = 0xFFFFFFFF
+    for byte in data:
+        register ^= byte
+        for _ in range(8):
+            register = (register >> 1) ^ 0x82F63B78 if register & 1 else register >> 1
+    return register ^ 0xFFFFFFFF
+
+
+@exercise
+def mask_crc(crc: int) -> int:
+    """Return the `int` that a TFRecord stores in place of `crc`, which is below 2**32.
+
+    Rotate the 32 bits right by 15 places: the 15 that fall off the low end come back in at
+    the top. Then add 0xA282EAD8, and keep only the low 32 bits of the sum.
+
+    >>> hex(mask_crc(0)), hex(mask_crc(1))
+    ('0xa282ead8', '0xa284ead8')
+    """
+    rotated = crc >> 15 | crc << 17
+    return (rotated + 0xA282EAD8) & 0xFFFFFFFF
+
+
+def masked_crc(data: bytes) -> int:
+    """Return the checksum that a TFRecord stores for `data`: its CRC-32C, masked.
+
+    >>> hex(masked_crc(b""))
+    '0xa282ead8'
+    """
+    if compiled_crc32c and is_provided("crc32c"):
+        return mask_crc(compiled_crc32c(bytes(data)))
+    return mask_crc(crc32c(data))

@@ -1,0 +1,210 @@
+"""What a TFRecord file holds, found in one streaming pass."""
+
+from collections.abc import Callable
+from contextlib import closing
+from dataclasses import dataclass, field
+from typing import Any
+
+from minidata.errors import DataLossError
+from minidata.io import tfrecord
+from minidata.io.compression import detect_compression
+from minidata.io.example import KINDS, decode_feature, decode_map
+from minidata.io.features import DTYPE_NAMES
+from minidata.io.files import read_chunks
+from minidata.io.paths import PathLike, path_text
+from minidata.io.record_file import read_record_file, starts_with_header
+from minidata.io.wire import SIZED, read_fields
+
+MAX_NAMES = 10_000  # Names that differ in every record must not make memory grow with the file.
+MAX_DECODED_BYTES = 16 << 20  # A list of Python numbers takes ten times the room of its bytes.
+SAMPLE_VALUES, SAMPLE_BYTES = 8, 40
+
+Decoded = tuple[str | None, list[Any]]
+
+
+@dataclass
+class Span:
+    """The least and the greatest of the counts seen so far."""
+
+    min: int | None = None
+    max: int | None = None
+
+    def add(self, count: int) -> None:
+        """Take one more count into account."""
+        self.min = count if self.min is None else min(self.min, count)
+        self.max = count if self.max is None else max(self.max, count)
+
+
+@dataclass
+class FeatureSummary:
+    """One name over all records. For a feature list, `lengths` are those of its steps."""
+
+    kinds: set[str] = field(default_factory=set)  # "none" stands for a Feature with no list.
+    present: int = 0
+    lengths: Span = field(default_factory=Span)
+    steps: Span = field(default_factory=Span)
+    sample: list[Any] = field(default_factory=list)
+
+    def add(self, kind: str | None, values: list[Any]) -> None:
+        """Take one more Feature into account."""
+        self.kinds.add(kind or "none")
+        if kind:
+            self.lengths.add(len(values))
+        if not self.sample:
+            first = values[:SAMPLE_VALUES]
+            self.sample = [v[: SAMPLE_BYTES + 1] if isinstance(v, bytes) else v for v in first]
+
+
+@dataclass
+class FileSummary:
+    """All that `summarize` found. The counts are those of the whole records."""
+
+    file: str
+    compression: str
+    kind: str = "empty"  # Or "example", "sequence_example", "other".
+    record_count: int = 0
+    record_bytes: Span = field(default_factory=Span)
+    whole_bytes: int = 0
+    first_record: bytes = b""
+    features: dict[str, FeatureSummary] = field(default_factory=dict)
+    feature_lists: dict[str, FeatureSummary] = field(default_factory=dict)
+    why_other: str | None = None
+    damage: str | None = None
+
+    def add(self, record: bytes) -> None:
+        """Take one more record into account."""
+        if not self.record_count:
+            self.first_record, self.kind = record[: SAMPLE_BYTES + 1], "example"
+        self.record_count += 1
+        self.record_bytes.add(len(record))
+        self.whole_bytes += tfrecord.FRAME_BYTES + len(record)
+        if self.kind != "other":
+            try:
+                self._add_features(record)
+            except ValueError as error:
+                self.kind, self.features, self.feature_lists = "other", {}, {}
+                self.why_other = f"record {self.record_count:,}: {error}"
+
+    def _add_features(self, record: bytes) -> None:
+        if len(record) > MAX_DECODED_BYTES:
+            raise ValueError(f"it is over {MAX_DECODED_BYTES:,} bytes, too large to look into")
+        for name, data in _strict_entries(record, 1).items():
+            kind, values = _strict_feature(data)
+            summary = self.features.setdefault(name, FeatureSummary())
+            summary.present += kind is not None
+            summary.add(kind, values)
+        for name, data in _strict_entries(record, 2).items():
+            steps = _only(data, 1)
+            self.kind = "sequence_example"
+            summary = self.feature_lists.setdefault(name, FeatureSummary())
+            summary.present += 1
+            summary.steps.add(len(steps))
+            for _, step in steps:
+                summary.add(*_strict_feature(step))
+        if len(self.features) + len(self.feature_lists) > MAX_NAMES:
+            raise ValueError(f"the file has over {MAX_NAMES:,} names, too many to list")
+
+
+def summarize(path: PathLike, on_count: Callable[[int], None] | None = None) -> FileSummary:
+    """Read a file to its end, or to its first damage, and say what it holds."""
+    name = path_text(path)
+    summary = FileSummary(name, "")
+    try:
+        with closing(read_chunks(name, is_plain=lambda start: True)) as chunks:
+            summary.compression = _compression(next(chunks, b""))
+        for record in read_record_file(name, summary.compression):
+            summary.add(record)
+            if on_count:
+                on_count(summary.record_count)
+    except DataLossError as error:
+        summary.damage = str(error).removeprefix(f"{name}: ")
+    return summary
+
+
+def _compression(start: bytes) -> str:
+    if starts_with_header(start):
+        return ""
+    # By its first bytes alone, a compressed file that is damaged early on is still known.
+    by_magic = {b"\x1f\x8b": "GZIP", b"x\x01": "ZLIB", b"x\x9c": "ZLIB", b"x\xda": "ZLIB"}
+    return detect_compression(start) or by_magic.get(start[:2], "")
+
+
+def _only(data: bytes, *numbers: int) -> list[tuple[int, bytes]]:
+    """Return a message's fields, refusing unknown ones.
+
+    A parser skips them, and so would take many other kinds of message for an empty Example.
+    """
+    fields = []
+    for number, wire_type, value in read_fields(data):
+        if number not in numbers or wire_type != SIZED:
+            raise ValueError(f"an Example has no field {number} of wire type {wire_type} there")
+        fields.append((number, value))
+    return fields
+
+
+def _strict_entries(record: bytes, wanted: int) -> dict[str, bytes]:
+    entries = {}
+    for number, data in _only(record, 1, 2):
+        if number == wanted:
+            for _, entry in _only(data, 1):
+                _check_entry(_only(entry, 1, 2))
+            entries.update(decode_map(data))
+    return entries
+
+
+def _check_entry(parts: list[tuple[int, bytes]]) -> None:
+    names = [value.decode("utf-8") for number, value in parts if number == 1]
+    # A message that wraps Examples puts a whole entry where an Example has a name.
+    if len(names) == len(parts) and not "".join(names).isprintable():
+        raise ValueError("it has binary data where an Example has a name and a Feature")
+
+
+def _strict_feature(data: bytes) -> Decoded:
+    for _, values in _only(data, *KINDS):
+        if any(number != 1 for number, _, _ in read_fields(values)):
+            raise ValueError("a Feature's list has a field other than 1")
+    return decode_feature(data)
+
+
+def parse_spec(summary: FileSummary) -> str | None:
+    """Return Python text that defines a spec and a `dataset` that parses every whole record."""
+    context = _spec_lines(summary, summary.features, is_list=False)
+    lists = _spec_lines(summary, summary.feature_lists, is_list=True)
+    if all(line.startswith("#") for line in context + lists):
+        return None
+    if summary.kind == "example":
+        specs = {"features": context}
+        call = "md.io.parse_single_example(record, features)"
+    else:
+        specs = {"context_features": context, "sequence_features": lists}
+        call = "md.io.parse_single_sequence_example(record, context_features, sequence_features)"
+    text = ["import minidata as md", ""]
+    for variable, lines in specs.items():
+        text += [f"{variable} = {{", *(f"    {line}" for line in lines), "}"]
+    option = f", compression_type={summary.compression!r}" if summary.compression else ""
+    text += [f"records = md.TFRecordDataset({summary.file!r}{option})"]
+    text += ["dataset = records.map(", f"    lambda record: {call}", ")", ""]
+    return "\n".join(text)
+
+
+def _spec_lines(summary: FileSummary, names: dict[str, FeatureSummary], is_list: bool) -> list[str]:
+    return [
+        _spec_line(name, found, found.present == summary.record_count, is_list)
+        for name, found in sorted(names.items())
+    ]
+
+
+def _spec_line(name: str, found: FeatureSummary, is_always_there: bool, is_list: bool) -> str:
+    kinds = sorted(found.kinds - {"none"})
+    if len(kinds) != 1:
+        problem = f"is stored as {' and '.join(kinds)}" if kinds else "never has a list"
+        return f"# {name!r} is left out: it {problem}."
+    dtype = f"md.{DTYPE_NAMES[kinds[0]]}"
+    is_fixed = found.lengths.min == found.lengths.max != 0 and "none" not in found.kinds
+    shape = [] if found.lengths.max == 1 else [found.lengths.max]
+    if is_fixed and is_list:
+        option = "" if is_always_there else ", allow_missing=True"
+        return f"{name!r}: md.io.FixedLenSequenceFeature({shape}, {dtype}{option}),"
+    if is_fixed and is_always_there:
+        return f"{name!r}: md.io.FixedLenFeature({shape}, {dtype}),"
+    return f"{name!r}: md.io.VarLenFeature({dtype}),"
