@@ -1,1 +1,31 @@
 """What a pipeline does to the order of its data: measured, predicted and explained."""
+
+from minidata.analysis.law import (
+    displacement_probabilities,
+    expected_score,
+    position_law,
+    position_probabilities,
+    reachable_orders,
+    smallest_buffer,
+)
+from minidata.analysis.measures import label_mix, shuffle_score
+from minidata.analysis.orders import displacements, least_buffer, order_of
+from minidata.analysis.sample import Sample
+from minidata.analysis.trace import run_shuffle, trace_shuffle
+
+__all__ = [
+    "Sample",
+    "displacement_probabilities",
+    "displacements",
+    "expected_score",
+    "label_mix",
+    "least_buffer",
+    "order_of",
+    "position_law",
+    "position_probabilities",
+    "reachable_orders",
+    "run_shuffle",
+    "shuffle_score",
+    "smallest_buffer",
+    "trace_shuffle",
+]

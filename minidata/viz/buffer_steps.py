@@ -1,0 +1,176 @@
+"""A shuffle step by step: its input, its buffer and its output, as a still and as a widget."""
+
+from collections.abc import Iterable
+from typing import Any
+
+import ipywidgets
+from matplotlib.axes import Axes
+
+from minidata.analysis.orders import order_of
+from minidata.analysis.trace import Shuffle, Step, trace_order, trace_shuffle
+from minidata.viz import style
+from minidata.viz.guard import FigureError, guarded
+from minidata.viz.picture import Picture
+from minidata.viz.widget import Widget, slider
+
+MOST = 24  # Elements whose boxes fit in a row.
+
+
+@guarded
+def shuffle_steps(
+    data: int | Iterable[Any] = 10,
+    buffer_size: int | None = None,
+    seed: int = 0,
+    shuffle: Shuffle | None = None,
+) -> Picture:
+    """Draw every step of a shuffle, one to a row.
+
+    If `data` is a number, `range(data)` goes through `shuffle`, by default the plugged-in one,
+    with a buffer of 4 unless told. Otherwise `data` is already shuffled: see `order_of`.
+    """
+    steps, n, size = _trace(data, buffer_size, seed, shuffle)
+    faults = [step.fault for step in steps if step.fault]
+    title = f"One element leaves the buffer of {size}, and the next input takes its slot"
+    if any(_has_room(step, n) for step in steps):
+        title = f"This shuffle picks while its buffer of {size} has room, and input is waiting"
+    if faults:
+        title = f"This is not a buffer shuffle of {size}: {faults[0]}"
+    figure, [ax] = style.panels(title, height=0.9 + 0.27 * len(steps))
+    unread = max(n - steps[0].read, 3)
+    left = max(len(steps) - 1, 3) + 1.5  # The buffer's first slot.
+    right = left + max(3, *(len(step.slots) for step in steps)) + 1.5  # The next input.
+    for row, step in enumerate(steps):
+        style.note(ax, -0.9, row, "end" if step.pick is None else str(row + 1), ha="right")
+        _output(ax, step, 0, row)
+        _buffer(ax, step, size, left, row)
+        for place, element in enumerate(range(step.read, n)):
+            style.box(ax, right + place, row, str(element), style.tint(style.SOURCE, 0.5))
+    for x, name in (-2, "step"), (0, "output"), (left, "← buffer"), (right, "← not read yet"):
+        style.note(ax, x - 0.45, -1, name, size=style.TEXT)
+    ax.set(xlim=(-2.5, right + unread), ylim=(len(steps) - 0.4, -1.5))
+    ax.set_axis_off()
+    verdict = f"Fault: {faults[0]}." if faults else f"At first it holds {_held(steps[0])}."
+    alt = f"{n} elements pass through a buffer of {size}, one step to a row. {verdict}"
+    return Picture(figure, f"{alt} The output is {_listed(steps[-1].before)}.")
+
+
+def step_through(
+    data: int | Iterable[Any] = 16,
+    buffer_size: int | None = None,
+    seed: int = 0,
+    shuffle: Shuffle | None = None,
+) -> Widget:
+    """Play a shuffle, or move through it step by step. The arguments are `shuffle_steps`'s."""
+    steps, n, size = guarded(_trace)(data, buffer_size, seed, shuffle)
+    position = slider("step", 1, 1, len(steps))
+    player = ipywidgets.Play(value=1, min=1, max=len(steps), interval=1200)
+    ipywidgets.jslink((player, "value"), (position, "value"))
+    return Widget(
+        lambda step: draw_step(steps, step - 1, n, size), {"step": position}, [player, position]
+    )
+
+
+def draw_step(steps: list[Step], index: int, n: int, size: int) -> Picture:
+    """Draw one step: the input on top, the buffer below it, and the output below that."""
+    step = steps[index]
+    title = _caption(steps, index, n)
+    figure = style.figure(title, height=2.7)
+    figure.set_layout_engine("none")
+    ax = figure.add_axes((0.0, 0.0, 1.0, 0.88))
+    width = max(n, len(steps) - 1, 12)
+    left = (width - max(len(each.slots) for each in steps)) / 2
+    for element in range(n):
+        if element < step.read:
+            style.note(ax, element, 0, str(element), style.MUTED, ha="center")
+        else:
+            style.box(ax, element, 0, str(element), style.tint(style.SOURCE, 0.5))
+    _buffer(ax, step, size, left, 2)
+    _output(ax, step, 0, 4)
+    for element in range(steps[index - 1].read if index else 0, step.read):
+        if element in step.slots:
+            _arrow(ax, (element, 0.35), (left + step.slots.index(element), 1.55), style.MUTED)
+    if step.pick is not None and step.pick in step.slots:
+        _arrow(ax, (left + step.slots.index(step.pick), 2.45), (index, 3.55), style.INK)
+    for y, name in (0, "input"), (2, "buffer"), (4, "output"):
+        style.note(ax, -0.5 - 0.12 * width, y, name, size=style.TEXT)
+    ax.set(xlim=(-0.5 - 0.135 * width, width - 0.2), ylim=(4.8, -0.7))
+    ax.set_axis_off()
+    output = step.before if step.pick is None else (*step.before, step.pick)
+    state = f"Read: {step.read} of {n}. Buffer: {_held(step)}. Output: {_listed(output)}."
+    return Picture(figure, f"{title}. {state}")
+
+
+def _trace(
+    data: int | Iterable[Any], buffer_size: int | None, seed: int, shuffle: Shuffle | None
+) -> tuple[list[Step], int, int]:
+    """Return the steps, the number of inputs and the size of the buffer."""
+    if isinstance(data, Iterable):
+        order = order_of(data)
+        n = _fits(int(order.max(initial=-1)) + 1)
+        _fits(len(order))
+        steps = trace_order(order, buffer_size)
+        return steps, n, buffer_size or len(steps[0].slots)
+    size = 4 if buffer_size is None else buffer_size
+    return trace_shuffle(_fits(data), size, seed, shuffle), data, size
+
+
+def _fits(n: int) -> int:
+    if not 1 <= n <= MOST:
+        raise FigureError(
+            f"No figure: steps are drawn for 1 to {MOST} elements, not {n:,}. "
+            "For more, use `position_scatter` or `shuffle_explorer`."
+        )
+    return n
+
+
+def _has_room(step: Step, n: int) -> bool:
+    """Tell whether a slot is empty too soon. That is odd, but a right shuffle may read late."""
+    return step.pick is not None and None in step.slots and step.read < n
+
+
+def _caption(steps: list[Step], index: int, n: int) -> str:
+    step = steps[index]
+    if step.pick is None:
+        return f"The end: {step.fault or 'the buffer is empty, and every element has come out'}"
+    new = range(steps[index - 1].read if index else 0, step.read)
+    reads = f"read {new[0]}" + (f" to {new[-1]}" if new[1:] else "") if new else "read nothing"
+    remark = step.fault or "the buffer is not full" * _has_room(step, n)
+    return f"Step {index + 1}: {reads}, yield {step.pick}{remark and ', but '}{remark}"
+
+
+def _buffer(ax: Axes, step: Step, size: int, left: float, y: float) -> None:
+    """Draw the slots. One extra element is a read ahead; more than that is an overflow."""
+    overflows = len(step.slots) > size + 1
+    for slot, element in enumerate(step.slots):
+        look: dict[str, Any] = {"edgecolor": style.INK, "lw": 2} if element == step.pick else {}
+        if element is None:
+            style.box(ax, left + slot, y, "", style.FAINT)
+        elif step.pick is None or (slot >= size and (overflows or element == step.pick)):
+            style.box(ax, left + slot, y, f"{element}!", style.BAD, **look)
+        else:
+            color = style.HELD if slot < size else style.tint(style.SOURCE, 0.5)
+            style.box(ax, left + slot, y, str(element), color, **look)
+
+
+def _output(ax: Axes, step: Step, left: float, y: float) -> None:
+    for place, element in enumerate(step.before):
+        again = element in step.before[:place]
+        color = style.tint(style.BAD if again else style.DATA)
+        style.box(ax, left + place, y, f"{element}{'!' * again}", color)
+    if step.pick is not None:
+        again = step.pick in step.before
+        color = style.BAD if again else style.DATA
+        text = f"{step.pick}{'!' * again}"
+        style.box(ax, left + len(step.before), y, text, color, edgecolor=style.INK, lw=2)
+
+
+def _arrow(ax: Axes, start: tuple[float, float], end: tuple[float, float], color: str) -> None:
+    ax.annotate("", end, start, arrowprops={"arrowstyle": "-|>", "color": color, "lw": 1.1})
+
+
+def _held(step: Step) -> str:
+    return _listed(element for element in step.slots if element is not None)
+
+
+def _listed(elements: Iterable[int]) -> str:
+    return " ".join(map(str, elements)) or "empty"

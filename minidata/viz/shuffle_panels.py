@@ -1,0 +1,106 @@
+"""The panels from which the shuffle's figures and its explorer are put together.
+
+Each draws on the axes that it is given, and returns a sentence for the alt text.
+"""
+
+from collections.abc import Mapping, Sequence
+
+import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.colors import Normalize, PowerNorm
+from matplotlib.ticker import MaxNLocator, PercentFormatter, StrMethodFormatter
+
+from minidata.analysis.law import expected_score
+from minidata.analysis.orders import displacements
+from minidata.analysis.sample import Sample
+from minidata.viz import style
+
+
+def scatter(ax: Axes, sample: Sample) -> str:
+    """Draw where each input came out in the first run, and the edge that none may cross."""
+    order, n, early = sample.orders[0], sample.n, min(sample.buffer_size, sample.n) - 1
+    outputs, late = np.arange(len(order)), displacements(order)
+    right = late >= -early
+    dot = float(np.clip(45 / np.sqrt(n), 1.0, 5))
+    ax.plot(order[right], outputs[right], "o", ms=dot, mew=0, c=style.DATA, label="elements")
+    ax.plot(order[~right], outputs[~right], "x", ms=dot + 2, c=style.BAD, label="too early")
+    edge = np.array([[early + 0.5, 0], [n - 0.5, n - 1 - early]]) - [[0.5, 0.5], [0, 0]]
+    ax.fill(*np.vstack([edge, [n - 0.5, -0.5]]).T, color=style.FAINT, lw=0)
+    ax.plot(*edge.T, c=style.INK, lw=0.8, label="edge")
+    text = f"out of reach:\nat most {early:,} early"
+    style.note(ax, 0.97, 0.03, text, transform=ax.transAxes, ha="right", va="bottom")
+    ax.texts[-1].set_visible(early < 0.4 * n and right.all())
+    _positions(ax, n, max(n, len(order)))
+    style.label(ax, "input position", "output position")
+    wrong = f" Faults: {sample.faults()}." if any(sample.faults()) else ""
+    return (
+        f"Elements came out up to {max(0, -late.min(initial=0)):,} places early "
+        f"(the limit is {early:,}) and up to {late.max(initial=0):,} late.{wrong}"
+    )
+
+
+def maps(axes: Sequence[Axes], sample: Sample, bands: int) -> str:
+    """Draw the measured and the exact chances of each move, and their difference."""
+    edges, measured, exact = sample.positions(bands)
+    top = float(exact.max())
+    shades = PowerNorm(0.6, 0, top)  # Or the long, thin tail would not show.
+    runs = len(sample.orders)
+    layers = [
+        (f"measured, {runs:,} run{'s' * (runs != 1)}", measured, style.AMOUNT, shades),
+        ("exact", exact, style.AMOUNT, shades),
+        ("measured − exact", measured - exact, style.DIFFERENCE, Normalize(-top / 2, top / 2)),
+    ]
+    for ax, (name, table, colors, norm) in zip(axes, layers, strict=True):
+        ax.pcolormesh(edges - 0.5, edges - 0.5, table.T, cmap=colors, norm=norm)
+        _positions(ax, sample.n, sample.n)
+        style.label(ax, "input position", "output position" * (ax is axes[0]), name)
+        ax.tick_params(labelleft=ax is axes[0])
+    gap = 100 * np.abs(measured - exact).max()
+    return f"Measured and exact chances differ by at most {gap:.0f} in 100."
+
+
+def histogram(ax: Axes, sample: Sample) -> str:
+    """Draw how far the elements moved, under the exact distribution."""
+    edges, measured, exact = sample.displacements()
+    ax.stairs(measured, edges - 0.5, fill=True, color=style.tint(style.DATA, 0.6), label="measured")
+    ax.stairs(exact, edges - 0.5, color=style.INK, lw=1.1, label="exact")
+    ax.axvline(0, color=style.MUTED, lw=0.8, ls=":")
+    ax.set_ylim(0, 1.3 * max(measured.max(), exact.max()))
+    ax.legend(fontsize=style.SMALL, frameon=False, loc="upper right", handlelength=1, borderpad=0)
+    ax.xaxis.set_major_locator(MaxNLocator(4, integer=True, min_n_ticks=1))
+    ax.xaxis.set_major_formatter(StrMethodFormatter("{x:,.0f}"))
+    ax.yaxis.set_major_locator(MaxNLocator(3, steps=[1, 2, 5, 10]))
+    ax.yaxis.set_major_formatter(PercentFormatter(1, decimals=0))
+    style.label(ax, "places late (− is early)", "share of elements")
+    early = np.mean(np.concatenate([displacements(order) for order in sample.orders]) < 0)
+    return f"{early:.0%} of elements came out early."
+
+
+def curve(ax: Axes, n: int, scores: Mapping[int, float | None]) -> str:
+    """Draw measured scores, by buffer size, on the curve of the expected score."""
+    sizes = np.unique(np.linspace(1, n, 41).astype(int))
+    ax.plot(sizes / n, [expected_score(n, s) for s in sizes], c=style.INK, lw=1.1, label="exact")
+    known = {size: score for size, score in scores.items() if score is not None}
+    shares = [min(size / n, 1) for size in known]
+    ax.plot(shares, list(known.values()), "o", c=style.DATA, clip_on=False, label="measured")
+    ax.legend(fontsize=style.SMALL, frameon=False, loc="upper left", handlelength=1, borderpad=0)
+    ax.set(xlim=(0, 1), ylim=(min([0, *known.values()]), max([1.05, *known.values()])))
+    ax.set_xticks([0, 0.5, 1], ["0", "50%", "100%"])
+    ax.set_yticks([0, 0.5, 1])
+    style.label(ax, "buffer size / data size", "score")
+    return " ".join(
+        f"Buffer {size:,}: {scored(score)}, expected {expected_score(n, size):.3f}."
+        for size, score in scores.items()
+    )
+
+
+def scored(score: float | None) -> str:
+    """Put a score into words. An order that lost or repeated an element has none."""
+    return "no score" if score is None else f"score {score:z.3f}"
+
+
+def _positions(ax: Axes, inputs: int, outputs: int) -> None:
+    for axis, count in (ax.xaxis, inputs), (ax.yaxis, outputs):
+        ticks = sorted({0, count // 2, count - 1})
+        axis.set_ticks(ticks, [f"{tick:,}" for tick in ticks])
+    ax.set(xlim=(-0.5, inputs - 0.5), ylim=(-0.5, outputs - 0.5))
