@@ -8,8 +8,10 @@ from minidata.datasets.clicks import (
     click_columns,
     click_log_lines,
 )
+from minidata.datasets.digit_files import write_cifar_digits, write_digit_folders
 from minidata.datasets.digits import held_out_digits, load_digits, training_digits
 from minidata.datasets.network import Network, train_network
+from minidata.datasets.penguins import penguins_csv
 from minidata.datasets.trainer import Softmax, train_softmax
 
 __all__ = [
@@ -24,8 +26,11 @@ __all__ = [
     "click_log_lines",
     "held_out_digits",
     "load_digits",
+    "penguins_csv",
     "train_click_model",
     "train_network",
     "train_softmax",
     "training_digits",
+    "write_cifar_digits",
+    "write_digit_folders",
 ]
