@@ -1,0 +1,29 @@
+"""Going through a dataset again and again."""
+
+from collections.abc import Iterable, Iterator
+from typing import Any
+
+from minidata.exercise import exercise
+
+
+@exercise
+def repeat(dataset: Iterable[Any], count: int | None) -> Iterator[Any]:
+    """Yield the elements of `count` passes over `dataset`, one pass after another.
+
+    `dataset` can be iterated many times, and each pass may hold other values, of any kind. Start
+    each pass with exactly one `iter(dataset)`; a `for` loop makes that call. Read nothing beyond
+    the element you yield. A `count` of 0 yields nothing. `None` goes on until a pass is empty,
+    whereas a counted run goes on past an empty pass.
+
+    >>> list(repeat("ab", 2)), list(repeat("", None))
+    (['a', 'b', 'a', 'b'], [])
+    """
+    passes = 0
+    while count is None or passes < count:
+        empty = True
+        for element in dataset:
+            empty = False
+            yield element
+        if empty and count is None:
+            return
+        passes += 1

@@ -1,0 +1,81 @@
+"""Cutting tensors along their first axis: `from_tensor_slices` and `unbatch`."""
+
+from collections.abc import Iterable, Iterator
+from typing import Any
+
+from minidata.errors import InvalidArgumentError
+from minidata.exercise import exercise
+from minidata.ops.sparse import sparse_rows
+from minidata.specs import TensorSpec
+from minidata.structure import flatten, map_structure, pack
+from minidata.tensors import copy_tensor, is_sparse, shape_of
+
+
+@exercise
+def count_slices(tensors: Any) -> int:
+    """Return the length of the first axis, which all the tensors in a nest must share.
+
+    Raise `ValueError` if the nest holds no tensor, if a tensor is a scalar (its shape is `()`),
+    or if two lengths differ. You may use `flatten(nest)`, and `shape_of(tensor)`, which also works
+    for a string: that is `bytes`, a scalar with no `.shape`.
+
+    >>> import numpy as np
+    >>> count_slices((np.zeros((3, 8)), {"label": np.zeros(3)}))
+    3
+    """
+    shapes = [shape_of(tensor) for tensor in flatten(tensors)]
+    if () in shapes:
+        raise ValueError(
+            f"cannot slice a scalar; the shapes are {shapes}. "
+            "A tuple is structure: for one tensor, write a list."
+        )
+    lengths = {shape[0] for shape in shapes}
+    if len(lengths) != 1:
+        raise ValueError(f"slicing needs tensors of one first size; the shapes are {shapes}")
+    return lengths.pop()
+
+
+@exercise
+def slices(tensors: Any) -> Iterator[Any]:
+    """Yield one nest for each row: the i-th is like `tensors`, with `tensor[i]` at each leaf.
+
+    The leaves are NumPy arrays of the same length, which `count_slices(tensors)` gives. Cut each
+    row only when it is asked for. A row of an array shares its memory, so yield
+    `copy_tensor(row)`: changing an element must not change the data. You may use `flatten`, `pack`
+    and `map_structure`.
+
+    >>> import numpy as np
+    >>> list(slices((np.array([[1, 2], [3, 4]]), np.array([0.5, 1.5]))))
+    [(array([1, 2]), np.float64(0.5)), (array([3, 4]), np.float64(1.5))]
+    """
+    leaves = flatten(tensors)
+    for i in range(count_slices(tensors)):
+        yield pack(tensors, [copy_tensor(tensor[i]) for tensor in leaves])
+
+
+@exercise
+def slice_spec(tensors: Any) -> Any:
+    """Return a nest like `tensors` that holds, for each array, the spec of one of its rows.
+
+    A spec is `TensorSpec(shape, dtype)`. A row has its array's type, and its shape without the
+    first axis. The arrays have at least one axis, and may have no rows. You may use `flatten`,
+    `pack` and `map_structure`.
+
+    >>> import numpy as np
+    >>> slice_spec({"image": np.zeros((5, 8, 8), np.uint8)})
+    {'image': TensorSpec(shape=(8, 8), dtype=uint8)}
+    """
+    return map_structure(lambda tensor: TensorSpec(tensor.shape[1:], tensor.dtype), tensors)
+
+
+def unbatch(batches: Iterable[Any]) -> Iterator[Any]:
+    """Yield the rows of each batch in turn."""
+    for batch in batches:
+        rows = map_structure(lambda leaf: sparse_rows(leaf) if is_sparse(leaf) else leaf, batch)
+        if any(shape_of(leaf) == () for leaf in flatten(rows)):
+            raise ValueError("cannot unbatch a scalar: it has no first axis")
+        try:
+            count_slices(rows)
+        except ValueError as error:
+            raise InvalidArgumentError(f"cannot unbatch: {error}") from None
+        yield from slices(rows)

@@ -1,0 +1,163 @@
+"""Placeholders: values that are named when a pipeline is built, and fed when it is started."""
+
+from collections.abc import Callable, Mapping
+from contextvars import Context, ContextVar, copy_context
+from typing import Any, TypeVar
+
+import numpy as np
+from numpy.lib.mixins import NDArrayOperatorsMixin
+
+from minidata.conversion import to_tensor
+from minidata.errors import InvalidArgumentError
+from minidata.exercise import exercise
+from minidata.probing import is_probing
+from minidata.specs import TensorSpec, describe, shapes_agree
+from minidata.structure import rebuild
+from minidata.tensors import as_dtype, copy_tensor, shape_of, string
+
+T = TypeVar("T")
+
+_feed: ContextVar[Mapping[Any, Any]] = ContextVar("feed")
+_kept: ContextVar[dict[object, Any]] = ContextVar("kept")
+
+
+class Deferred(NDArrayOperatorsMixin):
+    """A tensor that has a value only while a fed pipeline runs, and there acts as that value."""
+
+    spec = TensorSpec(None, None)
+
+    def value(self) -> Any:
+        raise NotImplementedError
+
+    @property
+    def dtype(self) -> Any:
+        return self.spec.dtype
+
+    @property
+    def shape(self) -> Any:
+        return self.spec.shape
+
+    def __array_ufunc__(self, ufunc: Any, method: str, *inputs: Any, **kwargs: Any) -> Any:
+        operation = getattr(ufunc, method)
+        if _feed.get(None) is None and not is_probing():
+            return Computed(lambda *values: operation(*values, **kwargs), *inputs)
+        return operation(*resolve(inputs), **kwargs)
+
+    def __array__(self, dtype: Any = None, copy: bool | None = None) -> Any:
+        value = self.value()
+        return np.array(value, object if isinstance(value, bytes) else dtype)
+
+    def __getitem__(self, index: Any) -> Any:
+        return copy_tensor(self.value()[index])
+
+    def __index__(self) -> int:
+        return int(self.value().__index__())
+
+    def __int__(self) -> int:
+        return int(self.value())
+
+    def __float__(self) -> float:
+        return float(self.value())
+
+    def __bool__(self) -> bool:
+        return bool(self.value())
+
+    def __hash__(self) -> int:
+        return id(self)
+
+
+class Computed(Deferred):
+    """A function of placeholders, such as `2 * n` written outside any pipeline."""
+
+    def __init__(self, function: Callable[..., Any], *inputs: Any) -> None:
+        self.function = function
+        self.inputs = inputs
+
+    def value(self) -> Any:
+        return self.function(*resolve(self.inputs))
+
+    def __repr__(self) -> str:
+        return " and ".join(repr(part) for part in self.inputs if isinstance(part, Deferred))
+
+
+class Placeholder(Deferred):
+    """What `placeholder` returns. Use it as a key of `feed_dict`."""
+
+    def __init__(self, spec: TensorSpec) -> None:
+        self.spec = spec
+
+    def __repr__(self) -> str:
+        name = f" {self.spec.name!r}" if self.spec.name else ""
+        return f"<placeholder{name} {describe(self.spec)}>"
+
+    def value(self) -> Any:
+        feed = _feed.get({})
+        if self in feed:
+            return feed[self]
+        if is_probing():
+            shape = [1 if size is None else size for size in self.shape or ()]
+            return np.full(shape, b"" if self.dtype == string else 1, self.dtype)[()]
+        raise InvalidArgumentError(
+            f"{self} has no value. Use make_initializable_iterator(), "
+            "and feed it with initializer(feed_dict={...})."
+        )
+
+    @exercise
+    def read_feed(self, feed_dict: dict[Any, Any]) -> Any:
+        """Return the value that `feed_dict` holds under this placeholder, as a tensor.
+
+        Raise `InvalidArgumentError` if `self` is not one of its keys. Convert the value with
+        `to_tensor(value, self.dtype)`. Raise `ValueError` unless
+        `shapes_agree(self.shape, shape_of(tensor))`. Do not change `feed_dict`.
+
+        >>> z = placeholder("float32", shape=[])
+        >>> z.read_feed({z: 2})
+        np.float32(2.0)
+        """
+        if self not in feed_dict:
+            raise InvalidArgumentError(f"{self} needs a value: add it to feed_dict.")
+        tensor = to_tensor(feed_dict[self], self.dtype)
+        if not shapes_agree(self.shape, shape_of(tensor)):
+            raise ValueError(f"{self} was fed a value of shape {shape_of(tensor)}.")
+        return tensor
+
+
+def placeholder(dtype: Any, shape: Any = None, name: str | None = None) -> Placeholder:
+    """Stand for a value that an iterator's initializer will be fed.
+
+    >>> placeholder("float32", shape=[None, 2], name="x")
+    <placeholder 'x' float32[?, 2]>
+    """
+    return Placeholder(TensorSpec(shape, as_dtype(dtype), name))
+
+
+def resolve(value: Any) -> Any:
+    """Replace each placeholder in a value, list or nest by what the running iterator was fed."""
+    if isinstance(value, Deferred):
+        return value.value()
+    if isinstance(value, list):
+        return [resolve(item) for item in value]
+    if isinstance(value, tuple):
+        return rebuild(value, [resolve(item) for item in value])
+    if isinstance(value, dict):
+        return {key: resolve(item) for key, item in value.items()}
+    return value
+
+
+def fed_context(feed: Mapping[Any, Any]) -> Context:
+    """Make a context in whose `run` placeholders have these values."""
+    context = copy_context()
+    context.run(_feed.set, {key: copy_tensor(value) for key, value in feed.items()})
+    context.run(_kept.set, {})
+    return context
+
+
+def per_initialisation(default: T, make: Callable[[], T]) -> T:
+    """Return `default`, or under an initializer a replacement that lasts until the next one."""
+    kept = _kept.get(None)
+    if kept is None:
+        return default
+    if id(default) not in kept:
+        kept[id(default)] = (default, make())  # Holding `default` keeps its id from being reused.
+    replacement: T = kept[id(default)][1]
+    return replacement
