@@ -23,6 +23,7 @@ class Sample:
 
 
 _samples = []
+_equivalents = {}
 
 
 def wrong(exercise, *, fails, says, hangs=False):
@@ -36,6 +37,16 @@ def wrong(exercise, *, fails, says, hangs=False):
 def right(exercise):
     """Mark a right answer in another style than the provided one."""
     return lambda answer: _samples.append(Sample(exercise, answer)) or answer
+
+
+def equivalent(exercise, *mutants, because):
+    """List mutants, as `python -m tests.mutation` names them, that still meet the contract."""
+    _equivalents.update({(exercise, mutant): because for mutant in mutants})
+
+
+def equivalents():
+    samples()
+    return dict(_equivalents)
 
 
 def samples():

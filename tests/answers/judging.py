@@ -10,12 +10,16 @@ from minidata.tutor.trial import run_properties
 
 
 def judge_here(name, answer, seed=0):
+    return Report(name, tuple(outcomes_here(name, answer, seed)))
+
+
+def outcomes_here(name, answer, seed=0):
     lesson = catalogue.lesson_of(name)
     for blanked in name, *catalogue.later_exercises(lesson):
         exercise.blank(blanked)
     try:
         with tempfile.TemporaryDirectory() as folder, contextlib.chdir(folder):
             checks = catalogue.exercises(lesson)[name]
-            return Report(name, tuple(run_properties(checks, answer, seed)))
+            yield from run_properties(checks, answer, seed)
     finally:
         exercise.restore()

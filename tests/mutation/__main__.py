@@ -1,0 +1,76 @@
+"""python -m tests.mutation [LESSON ...]
+
+Judge every mutant of every solution. Exit with 1 if one survives that `tests/answers/` does not
+list as equivalent, or if a listed one no longer survives. Needs `fork`: Linux or macOS.
+"""
+
+import contextlib
+import os
+import resource
+import signal
+import sys
+import tempfile
+from collections import Counter
+from multiprocessing import get_context
+
+os.environ["OPENBLAS_NUM_THREADS"] = "1"
+
+import psutil
+
+from minidata.tutor import catalogue, watchdog
+from minidata.tutor.source import source_of
+from tests.answers import all_checks, define, equivalents, solution
+from tests.answers.judging import judge_here, outcomes_here
+from tests.mutation.mutants import mutants
+
+COLUMNS = "Exercises", "Mutants", "Rejected", "Equivalent", "Unexplained"
+WAITING_SECONDS = 20
+
+
+def survives(job):
+    """Judge one mutant in a fork, under a check's limits, as far as its first failure."""
+    name, text = job
+    with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as folder:
+        if child := os.fork():
+            return os.waitpid(child, 0)[1] == 0
+        try:
+            tempfile.tempdir = folder
+            room = psutil.Process().memory_info().vms + 2 * watchdog.MOST_BYTES
+            with contextlib.suppress(ValueError):  # macOS has no such limit.
+                resource.setrlimit(resource.RLIMIT_AS, (room, room))
+            signal.setitimer(signal.ITIMER_PROF, watchdog.CPU_SECONDS)
+            signal.alarm(WAITING_SECONDS)
+            os._exit(any(outcome.cause for outcome in outcomes_here(name, define(name, text))))
+        finally:
+            os._exit(1)
+
+
+def main(lessons):
+    listed, rows, problems = equivalents(), {}, []
+    names = [name for lesson in lessons for name in catalogue.exercises(lesson)]
+    for name in names:  # Or every mutant would be rejected, for no merit of the checks.
+        assert (report := judge_here(name, solution(name))).passed, report
+    with get_context("fork").Pool() as pool:
+        for name in names:
+            cell = source_of(all_checks()[name].exercise).cell()
+            assert pool.apply(survives, [(name, cell)]), f"{name} fails under the limits"
+            texts = dict(mutants(cell))
+            verdicts = pool.map(survives, [(name, text) for text in texts.values()], chunksize=1)
+            alive = {mutant for mutant, verdict in zip(texts, verdicts, strict=True) if verdict}
+            known = {mutant for exercise, mutant in listed if exercise == name}
+            problems += [f"survives: {name!r}, {mutant!r}" for mutant in sorted(alive - known)]
+            problems += [f"listed in vain: {name!r}, {mutant!r}" for mutant in known - alive]
+            counts = 1, len(texts), len(texts) - len(alive), len(alive & known), len(alive - known)
+            row = rows.setdefault(f"`{catalogue.lesson_of(name)}`", Counter())
+            row.update(dict(zip(COLUMNS, counts, strict=True)))
+    rows["All"] = sum(rows.values(), Counter())
+    print(f"| Lesson | {' | '.join(COLUMNS)} |\n|---|{'--:|' * len(COLUMNS)}")
+    for lesson, row in rows.items():
+        print(f"| {lesson} | {' | '.join(str(row[column]) for column in COLUMNS)} |")
+    for problem in problems:
+        print(problem, file=sys.stderr)
+    return 1 if problems else 0
+
+
+if __name__ == "__main__":
+    sys.exit(main([catalogue.find_lesson(n) for n in sys.argv[1:] or catalogue.lesson_names()]))
