@@ -62,8 +62,8 @@ class Lesson:
     def __repr__(self) -> str:
         return f"<lesson {self.name}: {', '.join(catalogue.tasks(self.name))}>"
 
-    def check(self, name: str) -> Score:
-        """Judge your answer, and plug it into the library."""
+    def check(self, name: str, points: float | None = None) -> Score:
+        """Judge your answer, and plug it into the library. An instructor may set its `points`."""
         task = self._task(name)
         answer = self._namespace.get(name)
         if answer is None:
@@ -87,7 +87,8 @@ class Lesson:
             self._fill_slots()
         if os.environ.get("NBGRADER_VALIDATING") and not report.passed and not task.stretch:
             raise CheckFailed(str(report))
-        return Score(task.points if report.passed else 0, report)
+        worth = task.points if points is None else points
+        return Score(worth if report.passed else 0, report)
 
     def hint(self, name: str) -> None:
         """Print one more hint: a nudge, the idea, the outline, then the lines out of order."""
