@@ -9,6 +9,7 @@ from minidata.datasets.clicks import (
     click_log_lines,
 )
 from minidata.datasets.digit_files import write_cifar_digits, write_digit_folders
+from minidata.datasets.digit_records import digit_record_files
 from minidata.datasets.digits import held_out_digits, load_digits, training_digits
 from minidata.datasets.network import Network, train_network
 from minidata.datasets.penguins import penguins_csv
@@ -24,6 +25,7 @@ __all__ = [
     "auc",
     "click_columns",
     "click_log_lines",
+    "digit_record_files",
     "held_out_digits",
     "load_digits",
     "penguins_csv",
