@@ -1,0 +1,113 @@
+"""Rebuild the released notebook around a learner's text, so that only their text is graded.
+
+Tests, points, tags and order come from the release. Of the learner's notebook only the text
+of the answers and of the added cells is used.
+"""
+
+import copy
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Any
+
+from minidata.tutor.workspace import code, intake, shipped
+from minidata.tutor.workspace.intake import Cell, Notebook
+from minidata.tutor.workspace.matching import Work, defines, match
+
+
+@dataclass(eq=False)
+class Step:
+    """A cell of the rebuilt notebook. `slot` is the released cell; an added one has none."""
+
+    kind: str
+    source: str
+    slot: Cell | None
+    position: int = -1  # In the learner's notebook.
+    skipped: bool = False
+
+    @property
+    def is_answer(self) -> bool:
+        return self.kind == "code" and self.slot is not None and self.slot.flag("solution")
+
+    @property
+    def is_test(self) -> bool:
+        return self.kind == "code" and self.slot is not None and self.slot.flag("grade")
+
+
+def work_of(notebook: Notebook, lesson: str | None = None) -> Work:
+    """Set a notebook beside this copy's release of its lesson."""
+    return match(notebook, intake.read(shipped.path(lesson or intake.recognise(notebook))))
+
+
+def rebuild(work: Work) -> dict[str, Any]:
+    """Return a valid notebook, as JSON, with no outputs. Added cells have the tag `added`."""
+    cells = []
+    for number, step in enumerate(steps(work)):
+        added = {"id": f"added-{number}", "metadata": {"tags": ["added"]}}
+        cell: dict[str, Any] = copy.deepcopy(step.slot.stored) if step.slot else added
+        cell |= {"cell_type": step.kind, "source": step.source}
+        if step.kind == "code":
+            cell |= {"outputs": [], "execution_count": None}
+        if step.slot and step.slot.is_demo and not step.skipped:
+            cell["metadata"]["tags"].remove("demo")
+        cells.append(cell)
+    metadata = copy.deepcopy(work.released.metadata)
+    return {"cells": cells, "metadata": metadata, "nbformat": 4, "nbformat_minor": 5}
+
+
+def steps(work: Work) -> list[Step]:
+    """List the cells in the order in which to run them."""
+    listed = list(_in_released_order(work))
+    for answer in [step for step in listed if step.is_answer]:
+        for step in _needed_by(answer, listed):
+            step.skipped = False
+            if step.slot is None and listed.index(step) > listed.index(answer):
+                listed.remove(step)
+                listed.insert(listed.index(answer), step)
+    return listed
+
+
+def _in_released_order(work: Work) -> Iterator[Step]:
+    positions = {cell: index for index, cell in enumerate(work.notebook.cells)}
+    answers = [s for s in work.released.cells if s.flag("solution") and s.kind == "code"]
+
+    def added(cell: Cell) -> Step:
+        source = cell.source
+        if cell.kind == "code" and (names := [s.id for s in answers if defines(cell, s)]):
+            source = code.without(source, names)  # A copy that does not count may hold helpers.
+        return Step(cell.kind, source, None, positions[cell])
+
+    yield from map(added, work.added.get("", []))
+    for slot in work.released.cells:
+        cell = work.theirs.get(slot.id)
+        position = positions[cell] if cell else -1
+        if slot.flag("solution"):
+            yield Step(slot.kind, work.answer(slot.id) or slot.source, slot, position)
+        elif slot.is_demo and cell:
+            yield Step(slot.kind, added(cell).source, slot, position, skipped=True)
+        else:
+            yield Step(slot.kind, slot.source, slot, position, skipped=slot.is_demo)
+            if cell and cell.kind == slot.kind == "code" and cell.source != slot.source:
+                yield added(cell)
+        yield from map(added, work.added.get(slot.id, []))
+
+
+def _needed_by(answer: Step, listed: list[Step]) -> list[Step]:
+    """Find the cells that define what an answer uses, in the learner's order.
+
+    A name comes from the last cell above its reader or, if there is none, from the first below.
+    """
+    makers: dict[str, list[Step]] = {}
+    for step in sorted(listed, key=lambda step: step.position):
+        for name in code.binds(step.source) if step.kind == "code" else ():
+            makers.setdefault(name, []).append(step)
+    needed, readers = {answer}, [answer]
+    while readers:
+        reader = readers.pop()
+        for name in code.reads(reader.source):
+            others = [step for step in makers.get(name, []) if step is not reader]
+            above = [step for step in others if step.position <= reader.position]
+            below = [] if name in code.binds(reader.source) else others[:1]
+            for step in set(above[-1:] or below) - needed:
+                needed.add(step)
+                readers += [] if step.is_answer else [step]
+    return sorted(needed - {answer}, key=lambda step: step.position)
