@@ -2,9 +2,10 @@
 
 import contextlib
 import io
+import marshal
 import sys
 from collections.abc import Mapping
-from types import FunctionType
+from types import CodeType, FunctionType
 from typing import Any
 
 import cloudpickle
@@ -45,6 +46,8 @@ def _dumps(parcel: tuple[Answer, Mapping[str, Answer]], siblings: Mapping[str, A
         def reducer_override(self, value: Any) -> Any:
             if isinstance(value, FunctionType | type) and id(value) in names:
                 return library_slot, (names[id(value)],)
+            if isinstance(value, CodeType):  # cloudpickle would forget which cell it came from.
+                return marshal.loads, (marshal.dumps(value),)
             return super().reducer_override(value)
 
     stream = io.BytesIO()

@@ -1,0 +1,87 @@
+import shutil
+from pathlib import Path
+
+import nbformat
+import pytest
+
+from minidata.authoring import notebooks
+from minidata.authoring.cells import answer_cell
+from minidata.cli import main
+from minidata.errors import UsageError
+from minidata.tutor import catalogue
+
+ROOT = Path(__file__).parents[2]
+LESSON = "07_shuffle"
+
+
+@pytest.fixture
+def checkout(tmp_path, monkeypatch):
+    for folder in "solutions", "course":
+        shutil.copytree(ROOT / folder / LESSON, tmp_path / folder / LESSON)
+    monkeypatch.chdir(tmp_path)
+    return tmp_path
+
+
+def edit_source(checkout, old, new):
+    path = checkout / "solutions" / LESSON / "lesson.md"
+    text = path.read_text(encoding="utf-8")
+    assert old in text
+    path.write_text(text.replace(old, new, 1), encoding="utf-8")
+    return path
+
+
+def test_the_committed_notebooks_are_up_to_date(monkeypatch, capsys):
+    monkeypatch.chdir(ROOT)
+    assert main(["build", "--check"]) == 0, capsys.readouterr().out
+
+
+def test_changed_prose_makes_both_notebooks_stale(checkout, capsys):
+    edit_source(checkout, "## Remember", "## Do remember")
+    assert main(["build", "--check", "07"]) == 1
+    assert capsys.readouterr().out.count("differs from what its sources give") == 2
+
+
+@pytest.mark.parametrize(
+    ("folder", "change", "complaint"),
+    [
+        ("course", lambda cell: cell.metadata.nbgrader.update(points=9), "differs"),
+        ("solutions", lambda cell: cell.update(execution_count=None), "never executed"),
+    ],
+)
+def test_an_edited_notebook_is_stale(checkout, capsys, folder, change, complaint):
+    path = checkout / folder / LESSON / f"{LESSON}.ipynb"
+    notebook = nbformat.read(path, as_version=4)
+    change(next(cell for cell in notebook.cells if cell.id == "check_shuffle"))
+    nbformat.write(notebook, path)
+    assert main(["build", "--check", "07"]) == 1
+    assert complaint in capsys.readouterr().out
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "complaint"),
+    [
+        ("# exercise: shuffle\n", "# exercise: shufle\n", "has no exercise 'shufle'"),
+        ("# exercise: shuffle\n", "1\n", "its checks declare"),
+        ("# exercise: shuffle\n", "# exercise: shuffle\n# gap: nothing\n", "0 statements start"),
+        ("earliest_output = 651", "earliest_output = 652", "needs digest="),
+        ("## Remember", "```python\nimport os\nos.sep\n```\n\n## Remember", "Move the import"),
+    ],
+)
+def test_an_authors_mistake_is_named(checkout, old, new, complaint):
+    with pytest.raises(UsageError, match=complaint):
+        notebooks.compose(edit_source(checkout, old, new))
+
+
+def test_a_gap_leaves_the_rest_of_the_solution_given():
+    checks = catalogue.exercises(LESSON)["shuffle"]
+    cell = answer_cell(checks, ["# gap: pick ... yield => Choose."])
+    assert "from collections import deque\n" in cell
+    assert "@exercise" not in cell
+    assert "    while buffer:\n        # Choose.\n        ### BEGIN SOLUTION\n        pick" in cell
+    assert "popleft()\n        ### END SOLUTION\n        buffer.extend" in cell
+
+
+def test_outside_a_checkout_the_command_says_so(tmp_path, monkeypatch, capsys):
+    monkeypatch.chdir(tmp_path)
+    assert main(["build"]) == 2
+    assert "no solutions/ folder" in capsys.readouterr().err

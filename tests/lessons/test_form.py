@@ -1,0 +1,72 @@
+"""What every lesson has, and that nbval really guards it."""
+
+import re
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+import nbformat
+import pytest
+
+from minidata.tutor import catalogue
+
+ROOT = Path(__file__).parents[2]
+LESSONS = catalogue.lesson_names()
+
+
+def cells(lesson):
+    return nbformat.read(ROOT / "solutions" / lesson / f"{lesson}.ipynb", as_version=4).cells
+
+
+def test_every_lesson_has_its_folders():
+    for folder in "solutions", "course":
+        assert tuple(sorted(p.name for p in (ROOT / folder).glob("[0-9]*"))) == LESSONS
+
+
+@pytest.mark.parametrize("lesson", LESSONS)
+def test_a_lesson_has_all_its_parts(lesson):
+    text = "\n".join(cell.source for cell in cells(lesson))
+    outputs = [output for cell in cells(lesson) for output in cell.get("outputs", [])]
+    assert text.startswith(f"# {lesson[:2]} · {catalogue.title(lesson)}\n")
+    assert 2 <= len(catalogue.exercises(lesson)) <= 5
+    assert len(catalogue.tasks(lesson)) > len(catalogue.exercises(lesson)), "no graded question"
+    assert "lesson.predict(" in text
+    assert "## Recall" in text or lesson < "02"
+    assert "## Remember" in text
+    assert any("image/png" in output.get("data", {}) for output in outputs)
+    assert not [o for o in outputs if o.output_type == "error" or o.get("name") == "stderr"]
+
+
+def test_each_part_has_one_written_question():
+    written = [
+        int(lesson[:2])
+        for lesson in LESSONS
+        for cell in cells(lesson)
+        if cell.cell_type == "markdown" and "nbgrader" in cell.metadata
+    ]
+    assert [sum(n > last for last in (8, 11, 15)) for n in written] == [0, 1, 2, 3]
+
+
+@pytest.mark.parametrize("lesson", LESSONS)
+def test_a_notebook_names_no_path_of_its_builder(lesson):
+    text = (ROOT / "solutions" / lesson / f"{lesson}.ipynb").read_text(encoding="utf-8")
+    assert not re.search(r"""[\s'"(]/(tmp|home|root|work|Users)/""", text)
+
+
+@pytest.mark.slow
+def test_a_changed_library_result_fails_nbval(tmp_path):
+    for folder in "minidata", "solutions/07_shuffle", "tests/lessons":
+        shutil.copytree(ROOT / folder, tmp_path / folder)
+    for file in "pyproject.toml", "conftest.py":
+        shutil.copy(ROOT / file, tmp_path)
+    seeds = tmp_path / "minidata" / "seeds.py"
+    original = seeds.read_text(encoding="utf-8")
+    seeds.write_text(changed := re.sub("87_?654_?321", "87654322", original), encoding="utf-8")
+    assert changed != original
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("PYTHONPATH", str(tmp_path))
+        command = [sys.executable, "-m", "pytest", "-x", "solutions"]
+        done = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True)
+    assert done.returncode == 1
+    assert "Cell outputs differ" in done.stdout

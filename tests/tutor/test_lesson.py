@@ -1,0 +1,144 @@
+"""A lesson as a learner uses it, with a dictionary for the notebook."""
+
+import linecache
+
+import pytest
+
+import minidata as md
+from minidata.errors import UsageError
+from minidata.exercise import UnsolvedError
+from minidata.tutor import catalogue
+from minidata.tutor.source import source_of
+
+OPEN = "from minidata import tutor\nlesson = tutor.open('07_shuffle')"
+BACKWARDS = "def shuffle(elements, size, rng):\n    print('size', size)\n    yield 99\n"
+RIGHT = source_of(catalogue.exercises("07_shuffle")["shuffle"].exercise).cell()
+
+
+class Notebook(dict):
+    def run(self, text):
+        file = f"<cell {hash(text)}>"
+        linecache.cache[file] = (len(text), None, text.splitlines(keepends=True), file)
+        exec(compile(text, file, "exec"), self)
+
+
+@pytest.fixture
+def notebook():
+    notebook = Notebook(__name__="__main__")
+    notebook.run(OPEN)
+    return notebook
+
+
+@pytest.fixture
+def lesson(notebook):
+    return notebook["lesson"]
+
+
+def order():
+    return [int(x) for x in md.Dataset.range(5).shuffle(3, seed=42)]
+
+
+def test_an_unsolved_exercise_stops_a_cell_with_one_line(lesson):
+    with pytest.raises(UnsolvedError) as raised:
+        order()
+    [line] = raised.value._render_traceback_()
+    assert 'lesson.check("shuffle")' in line
+
+
+def test_a_right_answer_scores_and_is_plugged_in_until_the_kernel_stops(notebook, lesson):
+    notebook.run(RIGHT)
+    data, metadata = lesson.check("shuffle")._repr_mimebundle_()
+    assert data["text/plain"] == "2.0"
+    assert metadata["minidata"]["passed"]
+    notebook.run(OPEN)
+    assert sorted(order()) == [0, 1, 2, 3, 4]
+    assert "popleft" in lesson.compare("shuffle").yours
+
+
+def test_a_wrong_answer_is_plugged_in_and_a_killed_one_is_not(notebook, lesson):
+    notebook.run(BACKWARDS)
+    assert lesson.check("shuffle") == 0
+    assert order() == [99]
+    notebook.run("import os\ndef shuffle(a, b, c): os._exit(1)")
+    assert lesson.check("shuffle") == 0
+    with pytest.raises(UnsolvedError):
+        order()
+
+
+def test_a_missing_answer_scores_nothing(lesson):
+    assert lesson.check("shuffle") == 0
+    assert lesson.check("earliest_output") == 0
+
+
+def test_validate_gets_the_diagnosis_as_an_error(notebook, lesson, monkeypatch):
+    monkeypatch.setenv("NBGRADER_VALIDATING", "1")
+    notebook.run(BACKWARDS)
+    with pytest.raises(UsageError, match="never went in"):
+        lesson.check("shuffle")
+
+
+def test_borrowing_lets_one_read_on_and_earns_nothing(notebook, lesson):
+    with pytest.raises(UsageError, match="Pass the check first"):
+        lesson.compare("shuffle")
+    lesson.borrow("shuffle")
+    assert lesson.check("shuffle") == 0
+    assert sorted(order()) == [0, 1, 2, 3, 4]
+    assert "popleft" in lesson.compare("shuffle").provided
+
+
+def test_hints_come_one_at_a_time_and_end_in_scrambled_lines(lesson, capsys):
+    for count in 1, 2, 3, 4, 4:
+        lesson.hint("shuffle")
+        printed = capsys.readouterr().out
+        assert printed.count("Hint ") == count
+        assert ("yield buffer.popleft()" in printed) == (count == 4)
+    due = [line.strip() for line in RIGHT.split('"""')[-1].strip().split("\n")]
+    shown = [line.strip() for line in printed.split("\n") if line.startswith("    ")]
+    assert shown != due
+    assert sorted(shown) == sorted(due)
+
+
+def test_a_student_kit_shows_no_solution(lesson, capsys, monkeypatch):
+    monkeypatch.setattr(catalogue, "withheld", lambda: frozenset({"shuffle"}))
+    for _ in range(5):
+        lesson.hint("shuffle")
+    assert "Hint 4" not in capsys.readouterr().out
+    for method in lesson.borrow, lesson.compare:
+        with pytest.raises(UsageError, match="student kit"):
+            method("shuffle")
+
+
+def test_replay_shows_the_failing_call_and_the_learners_prints(notebook, lesson, capsys):
+    notebook.run(BACKWARDS)
+    lesson.check("shuffle")
+    assert capsys.readouterr().out == ""
+    lesson.replay("shuffle")
+    printed = capsys.readouterr().out
+    assert "shuffle(range(0, 5), 3, rng)" in printed
+    assert "Your code printed:\nsize 3" in printed
+
+
+def test_an_edit_after_the_check_is_noticed_once(notebook, lesson, capsys):
+    notebook.run(BACKWARDS)
+    lesson.check("shuffle")
+    for text, notices in ("\n" + BACKWARDS, 0), (BACKWARDS.replace("99", "98"), 1), ("", 0):
+        notebook.run(text)
+        lesson._notice_edits()
+        assert capsys.readouterr().out.count("You changed `shuffle`") == notices
+
+
+def test_any_guess_is_welcome(lesson, capsys):
+    for guess in None, 3, 4:
+        lesson.predict(guess, 3)
+    first, second, third = capsys.readouterr().out.splitlines()
+    assert first.startswith("The answer is 3.")
+    assert second == "The answer is 3, as you guessed."
+    assert third == "You guessed 4. The answer is 3."
+
+
+def test_an_expected_error_is_one_line_but_an_unsolved_exercise_still_stops(lesson, capsys):
+    with lesson.expecting(ValueError):
+        int("x")
+    assert capsys.readouterr().out.startswith("ValueError: invalid literal")
+    with pytest.raises(UnsolvedError), lesson.expecting(Exception):
+        order()
