@@ -129,8 +129,8 @@ class RestartableIterator(Iterator):
         1
         """
         feed = {}
-        for placeholder in [*find_placeholders(dataset), *feed_dict]:
-            feed[placeholder] = placeholder.read_feed(feed_dict)
+        for p in [*find_placeholders(dataset), *feed_dict]:
+            feed[p] = p.read_feed(feed_dict)
         self.elements = start_pass(dataset, feed)
 
 

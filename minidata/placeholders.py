@@ -10,7 +10,7 @@ from numpy.lib.mixins import NDArrayOperatorsMixin
 from minidata.conversion import to_tensor
 from minidata.errors import InvalidArgumentError
 from minidata.exercise import exercise
-from minidata.probing import is_probing
+from minidata.probing import is_probing, probe
 from minidata.specs import TensorSpec, describe, shapes_agree
 from minidata.structure import rebuild
 from minidata.tensors import as_dtype, copy_tensor, shape_of, string
@@ -24,7 +24,9 @@ _kept: ContextVar[dict[object, Any]] = ContextVar("kept")
 class Deferred(NDArrayOperatorsMixin):
     """A tensor that has a value only while a fed pipeline runs, and there acts as that value."""
 
-    spec = TensorSpec(None, None)
+    @property
+    def spec(self) -> TensorSpec:
+        raise NotImplementedError
 
     def value(self) -> Any:
         raise NotImplementedError
@@ -40,6 +42,8 @@ class Deferred(NDArrayOperatorsMixin):
     def __array_ufunc__(self, ufunc: Any, method: str, *inputs: Any, **kwargs: Any) -> Any:
         operation = getattr(ufunc, method)
         if _feed.get(None) is None and not is_probing():
+            if ufunc in (np.equal, np.not_equal):  # So that `in` works on a list of placeholders.
+                return (inputs[0] is inputs[1]) == (ufunc is np.equal)
             return Computed(lambda *values: operation(*values, **kwargs), *inputs)
         return operation(*resolve(inputs), **kwargs)
 
@@ -73,6 +77,11 @@ class Computed(Deferred):
         self.function = function
         self.inputs = inputs
 
+    @property
+    def spec(self) -> TensorSpec:
+        found = probe([None], None, lambda _: to_tensor(self.value()))
+        return TensorSpec([None] * len(found.shape), found.dtype)
+
     def value(self) -> Any:
         return self.function(*resolve(self.inputs))
 
@@ -84,7 +93,11 @@ class Placeholder(Deferred):
     """What `placeholder` returns. Use it as a key of `feed_dict`."""
 
     def __init__(self, spec: TensorSpec) -> None:
-        self.spec = spec
+        self._spec = spec
+
+    @property
+    def spec(self) -> TensorSpec:
+        return self._spec
 
     def __repr__(self) -> str:
         name = f" {self.spec.name!r}" if self.spec.name else ""

@@ -5,6 +5,7 @@ import operator
 import os
 import random
 from collections.abc import Iterator
+from contextlib import contextmanager
 
 import numpy as np
 from numpy.typing import NDArray
@@ -25,6 +26,21 @@ def set_seed(seed: int | None) -> None:
     global _global_seed
     _global_seed = None if seed is None else operator.index(seed)
     _shuffle_seeds.seed(_global_seed)
+
+
+@contextmanager
+def seeded(seed: int | None) -> Iterator[None]:
+    """Apply `set_seed(seed)` inside a `with` block only. `None` changes nothing."""
+    if seed is None:
+        yield
+        return
+    previous, state = _global_seed, _shuffle_seeds.getstate()
+    set_seed(seed)
+    try:
+        yield
+    finally:
+        set_seed(previous)
+        _shuffle_seeds.setstate(state)
 
 
 def philox_words(a: int, b: int, first_block: int, blocks: int) -> NDArray[np.uint64]:

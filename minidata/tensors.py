@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 
+from minidata.sparse import SparseTensor
 from minidata.structure import map_structure
 
 DType = np.dtype[Any]
@@ -60,7 +61,7 @@ def shape_of(tensor: Any) -> tuple[int, ...]:
 
 def is_sparse(leaf: Any) -> builtins.bool:
     """Tell whether a leaf is a `SparseTensor`."""
-    return hasattr(leaf, "dense_shape")
+    return isinstance(leaf, SparseTensor)
 
 
 def copy_tensor(tensor: Any) -> Any:

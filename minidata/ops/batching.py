@@ -8,7 +8,7 @@ import numpy as np
 
 from minidata.errors import InvalidArgumentError
 from minidata.exercise import exercise
-from minidata.ops.sparse import stack_sparse
+from minidata.sparse import SparseTensor
 from minidata.structure import outline, pack, paths
 from minidata.tensors import is_sparse, shape_of
 
@@ -103,7 +103,7 @@ def _stack_leaves(column: list[Any]) -> Any:
             raise InvalidArgumentError("some elements are strings and some are numbers")
         return batch
     if all(map(is_sparse, column)):
-        return stack_sparse(column)
+        return SparseTensor.stack(column)
     if kinds == {type(None)}:
         return None
     names = " and ".join(sorted(kind.__name__ for kind in kinds))

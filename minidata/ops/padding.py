@@ -6,11 +6,12 @@ from typing import Any
 
 import numpy as np
 
+from minidata.captures import find_placeholders
 from minidata.conversion import to_tensor
 from minidata.errors import DataLossError, InvalidArgumentError
 from minidata.exercise import exercise
 from minidata.ops.batching import chunk, columns, stack_columns
-from minidata.specs import TensorSpec, as_shape, spec_of
+from minidata.specs import TensorSpec, as_shape, reshaped, spec_of
 from minidata.structure import flatten, flatten_like, pack, paths
 from minidata.tensors import dtype_name, dtype_of, shape_of, string
 
@@ -53,6 +54,8 @@ def padded_batch(
 
 def padded_spec(spec: Any, size: int | None, shapes: Any, values: Any) -> Any:
     """Return the spec of the batches, or raise if the settings cannot fit the elements."""
+    if find_placeholders([shapes, values]):
+        return reshaped(spec, lambda shape: (size, *[None] * len(shape)))
     leaves = []
     settings = zip(flatten(spec), _shapes(spec, shapes), _values(spec, values), strict=True)
     for leaf, shape, value in settings:

@@ -3,9 +3,10 @@
 from collections.abc import Iterable, Iterator
 from typing import Any
 
+import numpy as np
+
 from minidata.errors import InvalidArgumentError
 from minidata.exercise import exercise
-from minidata.ops.sparse import sparse_rows
 from minidata.specs import TensorSpec
 from minidata.structure import flatten, map_structure, pack
 from minidata.tensors import copy_tensor, is_sparse, shape_of
@@ -71,7 +72,7 @@ def slice_spec(tensors: Any) -> Any:
 def unbatch(batches: Iterable[Any]) -> Iterator[Any]:
     """Yield the rows of each batch in turn."""
     for batch in batches:
-        rows = map_structure(lambda leaf: sparse_rows(leaf) if is_sparse(leaf) else leaf, batch)
+        rows = map_structure(_indexable, batch)
         if any(shape_of(leaf) == () for leaf in flatten(rows)):
             raise ValueError("cannot unbatch a scalar: it has no first axis")
         try:
@@ -79,3 +80,7 @@ def unbatch(batches: Iterable[Any]) -> Iterator[Any]:
         except ValueError as error:
             raise InvalidArgumentError(f"cannot unbatch: {error}") from None
         yield from slices(rows)
+
+
+def _indexable(leaf: Any) -> Any:
+    return np.array(leaf.unstack(), object) if is_sparse(leaf) else leaf

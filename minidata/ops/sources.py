@@ -1,6 +1,5 @@
 """Where elements come from: numbers, data in memory, the user's generators, and folders."""
 
-import glob
 import os
 import warnings
 import weakref
@@ -11,8 +10,9 @@ import numpy as np
 
 from minidata.conversion import to_element, to_tensor
 from minidata.errors import InvalidArgumentError
+from minidata.io.paths import glob
 from minidata.ops.basics import count_up
-from minidata.placeholders import Deferred, resolve
+from minidata.placeholders import Computed, Deferred, resolve
 from minidata.signatures import conform
 from minidata.specs import spec_of
 from minidata.structure import flatten, map_structure
@@ -28,9 +28,15 @@ def numbers(start: int, stop: int, step: int, dtype: Any) -> Iterator[Any]:
 
 def snapshot(data: Any) -> Any:
     """Convert a nest to tensors that nobody else holds. Placeholders stay as they are."""
-    return map_structure(
-        lambda leaf: leaf if isinstance(leaf, Deferred) else copy_element(to_element(leaf)), data
-    )
+    return map_structure(_snapshot_leaf, data)
+
+
+def _snapshot_leaf(leaf: Any) -> Any:
+    if isinstance(leaf, Deferred):
+        return leaf
+    if isinstance(leaf, list) and any(isinstance(item, Deferred) for item in leaf):
+        return Computed(lambda *items: to_tensor(items), *leaf)
+    return copy_element(to_element(leaf))
 
 
 def is_deferred(data: Any) -> bool:
@@ -73,7 +79,7 @@ class GeneratorSource:
 def matching_files(patterns: Any) -> list[bytes]:
     """List the paths that match one glob pattern or several, sorted."""
     texts = [os.fsdecode(p) for p in np.array(to_tensor(resolve(patterns), string), object).flat]
-    paths = [path for text in texts for path in glob.glob(text, include_hidden=True)]
+    paths = [path for text in texts for path in glob(text)]
     if not paths:
         raise InvalidArgumentError(f"no file matches {', '.join(texts) or 'an empty list'}")
     return sorted(map(os.fsencode, paths))
