@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from itertools import islice
 from typing import Any, NamedTuple, Self
 
 import numpy as np
@@ -19,7 +20,7 @@ from minidata.analysis.orders import (
     least_buffer,
     order_of,
 )
-from minidata.analysis.trace import Shuffle, run_shuffle
+from minidata.analysis.trace import Shuffle, shuffle_runs
 
 
 class Comparison(NamedTuple):
@@ -47,8 +48,8 @@ class Sample:
     def run(
         cls, n: int, buffer_size: int, runs: int = 1, seed: int = 0, shuffle: Shuffle | None = None
     ) -> Self:
-        """Run a shuffle, by default the plugged-in one, with the seeds `seed`, `seed + 1` ..."""
-        orders = [run_shuffle(n, buffer_size, seed + run, shuffle) for run in range(runs)]
+        """Run a shuffle, by default the plugged-in one, this many times."""
+        orders = list(islice(shuffle_runs(n, buffer_size, seed, shuffle), runs))
         return cls(orders, n, buffer_size)
 
     @classmethod

@@ -10,6 +10,7 @@ import numpy as np
 from minidata.analysis.law import checked_sizes
 from minidata.analysis.orders import Order, least_buffer
 from minidata.ops import shuffling
+from minidata.seeds import Epochs
 
 Shuffle = Callable[[Iterable[Any], int, Any], Iterable[Any]]  # As the exercise `shuffle` is.
 
@@ -28,11 +29,20 @@ class Step:
 def run_shuffle(n: int, buffer_size: int, seed: int = 0, shuffle: Shuffle | None = None) -> Order:
     """Return the order in which `shuffle`, by default the plugged-in one, yields `range(n)`.
 
+    It is the order of a first pass over `Dataset.range(n).shuffle(buffer_size, seed)`.
+
     >>> run_shuffle(10, 3, seed=42)
     array([0, 3, 4, 2, 1, 5, 8, 6, 7, 9])
     """
+    return next(shuffle_runs(n, buffer_size, seed, shuffle))
+
+
+def shuffle_runs(n: int, buffer_size: int, seed: int, shuffle: Shuffle | None) -> Iterator[Order]:
+    """Yield the orders of one run after another, all from one stream of random numbers."""
     checked_sizes(n, buffer_size)
-    return np.fromiter(_outputs(range(n), n, buffer_size, seed, shuffle), np.int64)
+    rng = _rng(seed)
+    while True:
+        yield np.fromiter(_outputs(range(n), n, buffer_size, rng, shuffle), np.int64)
 
 
 def trace_shuffle(
@@ -52,7 +62,7 @@ def trace_shuffle(
             read += 1
             yield element
 
-    picks = [(read, pick) for pick in _outputs(source(), n, buffer_size, seed, shuffle)]
+    picks = [(read, pick) for pick in _outputs(source(), n, buffer_size, _rng(seed), shuffle)]
     return _steps([*picks, (read, None)], n, buffer_size)
 
 
@@ -71,14 +81,14 @@ def trace_order(order: Order, buffer_size: int | None = None) -> list[Step]:
 
 
 def _outputs(
-    source: Iterable[int], n: int, buffer_size: int, seed: int, shuffle: Shuffle | None
+    source: Iterable[int], n: int, buffer_size: int, rng: Any, shuffle: Shuffle | None
 ) -> Iterator[int]:
     """Yield what the shuffle yields, as long as that makes sense."""
-    outputs = (shuffle or shuffling.shuffle)(source, buffer_size, _rng(seed))
+    outputs = (shuffle or shuffling.shuffle)(source, buffer_size, rng)
     if not isinstance(outputs, Iterable):
         raise TypeError(f"The shuffle returned {reprlib.repr(outputs)}. Does it `yield`?")
     for count, output in enumerate(outputs):
-        if not (isinstance(output, int | np.integer) and 0 <= output < n):
+        if not (isinstance(output, (int, np.integer)) and 0 <= output < n):
             raise ValueError(f"The shuffle yielded {reprlib.repr(output)}, which is not an input.")
         if count > 2 * n:
             raise ValueError(f"The shuffle yielded over twice its {n:,} inputs. Does it ever end?")
@@ -86,7 +96,7 @@ def _outputs(
 
 
 def _rng(seed: int) -> Any:
-    return np.random.default_rng(seed)
+    return Epochs(seed, reshuffle=True).next_rng()
 
 
 def _steps(events: list[tuple[int, int | None]], n: int, size: int) -> list[Step]:

@@ -36,21 +36,22 @@ def gallery_chances() -> dict[str, NDArray[np.float64]]:
         name: np.average(lands[weight > 0], axis=0, weights=weight[weight > 0])
         for name, weight in weights.items()
     }
-    return tables | {"never drained": tables["right"] * (places < N - BUFFER)}
+    return tables | {"never drained": tables["right"] * (places <= N - BUFFER)}
 
 
-def wrong_shuffles(reveal: bool = False) -> Picture:
-    """Draw a right shuffle and four wrong ones, lettered. `reveal` names their faults."""
+def wrong_shuffles() -> Picture:
+    """Draw a right shuffle and four wrong ones, lettered."""
     tables = gallery_chances()
-    hung = sorted(FAULTS, key=lambda name: name[3])
+    hung = sorted(
+        FAULTS, key=lambda name: name[3]
+    )  # Any order but the one in which they are named.
     title = f"One right shuffle of {N} elements with a buffer of {BUFFER}, and four wrong ones"
     figure, axes = style.panels(title, 2, 3, height=5.5)
     _table(axes[0], tables["right"], "right")
     said = [f"Right: {_described(tables['right'])}."]
     for ax, letter, name in zip([*axes[1:3], *axes[4:]], LETTERS, hung, strict=True):
-        caption = f"{letter}: {name}" if reveal else letter
-        _table(ax, tables[name], caption)
-        said.append(f"{caption}: {_described(tables[name])}.")
+        _table(ax, tables[name], letter)
+        said.append(f"{letter}: {_described(tables[name])}.")
     axes[3].set_axis_off()
     key = (
         "Each number is the chance,\nin percent, that the input\nbelow it comes out at the\n"

@@ -123,6 +123,8 @@ def sample_of(
     budget: int = 200_000,
 ) -> Sample:
     """Gather up to `runs` orders: fewer if they would hold more than `budget` elements."""
+    if runs < 1:
+        raise FigureError(f"No figure: runs must be at least 1, not {runs}.")
     if not isinstance(data, Iterable):
         if buffer_size is None:
             raise FigureError(f"No figure: give a buffer size with which to shuffle {data!r}.")

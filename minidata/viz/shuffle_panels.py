@@ -29,7 +29,7 @@ def scatter(ax: Axes, sample: Sample) -> str:
     ax.plot(*edge.T, c=style.INK, lw=0.8, label="edge")
     text = f"out of reach:\nat most {early:,} early"
     style.note(ax, 0.97, 0.03, text, transform=ax.transAxes, ha="right", va="bottom")
-    ax.texts[-1].set_visible(early < 0.4 * n and right.all())
+    ax.texts[-1].set_visible(early < 0.4 * n and bool(right.all()))
     _positions(ax, n, max(n, len(order)))
     style.label(ax, "input position", "output position")
     wrong = f" Faults: {sample.faults()}." if any(sample.faults()) else ""
@@ -82,7 +82,7 @@ def curve(ax: Axes, n: int, scores: Mapping[int, float | None]) -> str:
     ax.plot(sizes / n, [expected_score(n, s) for s in sizes], c=style.INK, lw=1.1, label="exact")
     known = {size: score for size, score in scores.items() if score is not None}
     shares = [min(size / n, 1) for size in known]
-    ax.plot(shares, list(known.values()), "o", c=style.DATA, clip_on=False, label="measured")
+    ax.plot(shares, list(known.values()), "o", c=style.DATA, clip_on=not known, label="measured")
     ax.legend(fontsize=style.SMALL, frameon=False, loc="upper left", handlelength=1, borderpad=0)
     ax.set(xlim=(0, 1), ylim=(min([0, *known.values()]), max([1.05, *known.values()])))
     ax.set_xticks([0, 0.5, 1], ["0", "50%", "100%"])

@@ -48,6 +48,8 @@ def label_mix_by_buffer(
     shuffle: Shuffle | None = None,
 ) -> Picture:
     """Shuffle and batch `labels` with each buffer size. Draw the batches, and their `label_mix`."""
+    if batch_size < 1 or len(buffer_sizes) == 0:
+        raise FigureError("No figure: give at least one buffer size, and a batch_size above 0.")
     stored, names = np.asarray(labels), np.unique(labels)
     title = "A batch can only mix the labels that are in the buffer together"
     figure, axes = style.panels(
@@ -77,6 +79,8 @@ def accuracy_by_buffer(
     train_and_test: Callable[[int, int], float], buffer_sizes: Sequence[int], seeds: int = 3
 ) -> Picture:
     """Draw `train_and_test(buffer_size, seed)`, an accuracy from 0 to 1, for each size and seed."""
+    if seeds < 1 or len(buffer_sizes) == 0:
+        raise FigureError("No figure: give at least one buffer size and one seed.")
     runs = np.array(
         [[train_and_test(size, seed) for seed in range(seeds)] for size in buffer_sizes]
     )

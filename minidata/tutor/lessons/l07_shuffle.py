@@ -4,7 +4,11 @@ from bisect import bisect_left
 from collections import Counter
 from fractions import Fraction
 from itertools import permutations
+from numbers import Real
 
+import numpy as np
+
+from minidata.analysis import law, measures
 from minidata.ops import shuffling
 from minidata.tutor.chance import Dice, exact_law, fair_dice, surprise
 from minidata.tutor.checks import Answer, Checks, Question, Rng
@@ -94,10 +98,10 @@ def follows_the_law(shuffle: Answer, rng: Rng) -> None:
             return tuple(drain(shuffle(range(n), size, dice)))
 
         due = Fraction(1, len(allowed))
-        if law := exact_law(run):
-            _compare_orders(list(law), allowed)
-            likeliest = max(law, key=law.__getitem__)
-            _expect_share(likeliest, law[likeliest], due)
+        if chances := exact_law(run):
+            _compare_orders(list(chances), allowed)
+            likeliest = max(chances, key=chances.__getitem__)
+            _expect_share(likeliest, chances[likeliest], due)
         elif n < 5 and len(allowed) > 1:
             dice = fair_dice(rng)
             counts = Counter(run(dice) for _ in range(1_500))
@@ -173,3 +177,166 @@ earliest_output = Question(
     ),
     mistakes={"650": "One too early. Output 0 is chosen among inputs 0 to 249, not 0 to 250."},
 )
+
+
+score_checks = Checks(
+    measures.shuffle_score,
+    hints=(
+        "A correlation needs two sequences. `order` holds the input positions. At which output "
+        "position is `order[0]`? And `order[1]`?",
+        "The output positions are 0, 1, ..., `len(order) - 1`. Their correlation with `order` is 1 "
+        "when nothing has moved, and the score must then be 0.",
+        "Return 0.0 if there are fewer than two elements. Otherwise make the output positions with "
+        "`np.arange`, take entry `[0, 1]` of `np.corrcoef` of the two, and subtract it from 1.",
+    ),
+)
+
+
+def _expect_score(got: object, due: float, cause: str) -> None:
+    if not isinstance(got, Real):
+        cause = "The score is one number. `np.corrcoef` gives a table: take its entry `[0, 1]`."
+        fail(cause, expected=due, got=got)
+    expect(got, near=due, cause=cause)
+
+
+def _spearman(order: list[int]) -> float:
+    """Score an order by Spearman's identity, from the squares of the distances moved."""
+    n = len(order)
+    return 6 * sum((i - j) ** 2 for j, i in enumerate(order)) / (n**3 - n)
+
+
+@score_checks.add("gives 0 for no shuffle and 2 for a reversal")
+def scores_the_extremes(score: Answer, rng: Rng) -> None:
+    for n in 4, 2, int(rng.integers(5, 50)):
+        cause = "Nothing moved, so the correlation is 1. Do you subtract it from 1?"
+        _expect_score(score(list(range(n))), 0.0, cause)
+        cause = "A reversal has a correlation of -1. Do you keep its sign, and subtract it from 1?"
+        _expect_score(score(list(range(n))[::-1]), 2.0, cause)
+
+
+@score_checks.add("gives 1 minus the correlation for any order")
+def scores_any_order(score: Answer, rng: Rng) -> None:
+    for order in [1, 0, 3, 2], *(rng.permutation(n).tolist() for n in (5, 9, 60, 3_000)):
+        cause = "Correlate `order` with the output positions 0, 1, 2, ..., and do not round."
+        _expect_score(score(list(order)), _spearman(order), cause)
+
+
+@score_checks.add("gives 0 for fewer than two elements")
+def scores_tiny_orders(score: Answer, rng: Rng) -> None:
+    for order in [0], []:
+        cause = "One point has no correlation. Deal with a short order before you compute one."
+        _expect_score(score(order), 0.0, cause)
+
+
+@score_checks.add("takes a list or an array, and leaves it unchanged")
+def scores_arrays(score: Answer, rng: Rng) -> None:
+    order = [19, *rng.permutation(19).tolist()]
+    for given in list(order), np.array(order):
+        _expect_score(score(given), _spearman(order), "An array must score as its list does.")
+        cause = "The order was changed. `sorted(order)` makes a copy; `order.sort()` does not."
+        expect(list(given), equals=order, cause=cause)
+
+
+mix_checks = Checks(
+    measures.label_mix,
+    hints=(
+        "Solve it for one batch first. Which Python container keeps only one of each value?",
+        "`set(batch)` holds each label of a batch once, so its length is that batch's number.",
+        "Start with an empty list. For each batch, append the length of the set of its labels. "
+        "Return the list.",
+    ),
+)
+
+
+@mix_checks.add("counts the different labels in each batch")
+def counts_labels(mix: Answer, rng: Rng) -> None:
+    got = mix([[4, 4, 4], [1, 2, 1], [3, 2]])
+    if not isinstance(got, list):
+        fail("Return a list, with one number for each batch.", expected=[1, 2, 2], got=got)
+    cause = "Count each label once in its batch, wherever it stands. Start afresh for each batch."
+    expect(got, equals=[1, 2, 2], cause=cause)
+    counts = rng.integers(1, 13, size=6).tolist()
+    batches = [rng.permutation(np.resize(rng.permutation(50)[:n] - 9, 16)) for n in counts]
+    expect(mix([batch.tolist() for batch in batches]), equals=counts, cause=cause)
+
+
+@mix_checks.add("counts a label 0, an empty batch and no batches")
+def counts_nothing(mix: Answer, rng: Rng) -> None:
+    expect(mix([[0, 0], [0, 1]]), equals=[1, 2], cause="0 is a label like any other.")
+    cause = "An empty batch holds 0 labels, and keeps its place in the list."
+    expect(mix([[5], [], [6]]), equals=[1, 0, 1], cause=cause)
+    expect(mix([]), equals=[], cause="No batches give an empty list.")
+
+
+@mix_checks.add("takes arrays and strings from any iterable, and leaves them unchanged")
+def counts_anything(mix: Answer, rng: Rng) -> None:
+    cause = "Loop over `batches` once, and do not take the labels to be small integers."
+    expect(mix([["cat", "dog", "cat"], ["dog"]]), equals=[2, 1], cause=cause)
+    expect(mix(iter([np.array([7, 3, 7]), np.array([3, 3])])), equals=[2, 1], cause=cause)
+    batches = [[3, 1, 3], [2, 0]]
+    mix(batches)
+    cause = "The batches were changed. `sorted(batch)` makes a copy; `batch.sort()` does not."
+    expect(batches, equals=[[3, 1, 3], [2, 0]], cause=cause)
+
+
+gallery_letters = Question(
+    "gallery_letters",
+    digest="492569b3871ba024",
+    form="a dict that gives each of the four faults its letter, as a string",
+    hints=(
+        "Read each map's bottom row: which inputs can come out first, and how often? Then read "
+        "its left column: how late can input 0 come out?",
+        "One fault leaves outputs missing. One lets an input out too early. One lets no input "
+        "leave its group. One reaches the same squares as the right shuffle, with other chances.",
+    ),
+)
+
+law_checks = Checks(
+    law.position_law,
+    stretch=True,
+    hints=(
+        "Follow one input. At which step does it enter the buffer? To come out at step j, it must "
+        "have been passed over at every step since, and then be picked.",
+        "At step j the buffer holds `min(buffer_size, n - j)` elements, and input i has entered if "
+        "`i < j + buffer_size`. Keep the chance that it has not come out yet: at first, 1.",
+        "For each j: the chance is 0 if i has not entered, and otherwise the chance that it is "
+        "still waiting, divided by the number held. Append it, and subtract it from the chance "
+        "that it is still waiting.",
+    ),
+)
+
+
+def _expect_chances(answer: Answer, n: int, size: int, i: int, due: object, cause: str) -> None:
+    got = answer(n, size, i)
+    if not isinstance(got, list) or len(got) != n or not all(isinstance(p, Real) for p in got):
+        fail("Give one chance for each output.", expected=Words(f"a list of {n} numbers"), got=got)
+    expect([float(chance) for chance in got], near=due, within=1e-9, cause=cause)
+
+
+@law_checks.add("gives every position the same chance when the buffer holds everything")
+def is_flat_when_full(answer: Answer, rng: Rng) -> None:
+    for n, size in (2, 2), (4, 4), (1, 1), (4, 9):
+        cause = "Once the input has ended, the buffer shrinks. How many does it hold at step j?"
+        _expect_chances(answer, n, size, int(rng.integers(n)), [1 / n] * n, cause)
+
+
+@law_checks.add("agrees with a count of all the orders")
+def agrees_with_counting(answer: Answer, rng: Rng) -> None:
+    for n, size in (3, 2), (3, 1), (4, 2), (5, 3):
+        allowed = [p for p in permutations(range(n)) if all(p[j] < j + size for j in range(n))]
+        for i in range(n):
+            due = np.mean(np.equal(allowed, i), axis=0).tolist()
+            cause = (
+                f"Input {i} can first come out at step {max(0, i - size + 1)}. From then on, it "
+                "must have been passed over at each step so far, and then be picked."
+            )
+            _expect_chances(answer, n, size, i, due, cause)
+
+
+@law_checks.add("holds for larger sizes")
+def holds_at_scale(answer: Answer, rng: Rng) -> None:
+    n, size = int(rng.integers(60, 100)), int(rng.integers(5, 30))
+    table = law.position_probabilities(n, size)
+    for i in 0, int(rng.integers(size, n)), n - 1:
+        cause = "Small sizes are right. Do you round, or leave out the small chances?"
+        _expect_chances(answer, n, size, i, table[i].tolist(), cause)
