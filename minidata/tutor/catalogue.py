@@ -10,7 +10,7 @@ from pathlib import Path
 
 from minidata.errors import UsageError
 from minidata.tutor import lessons
-from minidata.tutor.checks import Checks, Question
+from minidata.tutor.checks import Answer, Checks, Question
 
 KIT_FILE = Path(__file__).with_name("kit.json")
 
@@ -57,6 +57,11 @@ def lesson_of(name: str) -> str:
         if name in tasks(lesson):
             return lesson
     raise unknown("exercise", name, [task for lesson in lesson_names() for task in tasks(lesson)])
+
+
+def library_slot(name: str) -> Answer:
+    """Return the library's function for an exercise: it runs whatever is plugged in."""
+    return exercises(lesson_of(name))[name].exercise
 
 
 @cache

@@ -20,6 +20,10 @@ class Failure(BaseException):
         self.cause, self.expected, self.got = cause, expected, got
 
 
+class Endless(Failure):
+    """The answer would not have ended by itself, so it is not safe to plug in."""
+
+
 def fail(cause: str, *, expected: Any = UNSET, got: Any = UNSET) -> NoReturn:
     """End the property. `cause` says what is wrong and where to look."""
     raise Failure(cause, *("" if value is UNSET else show(value) for value in (expected, got)))
@@ -84,9 +88,9 @@ def drain(result: Any, limit: int = 10_000) -> list[Any]:
     """Pull all the elements from an answer's iterator, which must end within `limit`."""
     elements = first(result, limit + 1)
     if len(elements) > limit:
-        fail(
+        raise Endless(
             "The output never ends. What is meant to stop your loop, and does that ever happen?",
-            got=Words(f"over {limit:,} elements, starting {show(elements[:6])}"),
+            got=f"over {limit:,} elements, starting {show(elements[:6])}",
         )
     return elements
 

@@ -26,6 +26,19 @@ class CheckFailed(UsageError):
     """Raised under nbgrader's Validate, which would call a score of zero "partial credit"."""
 
 
+class _Parked:
+    """Takes the name of an answer that is a stub or never ends, so that no demo calls it."""
+
+    def __init__(self, answer: object, checks: Checks) -> None:
+        self.answer, self._slot = answer, checks.exercise
+
+    def __call__(self, *args: Any, **kwargs: Any) -> Any:
+        return self._slot(*args, **kwargs)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return catalogue.library_slot, (self._slot.__name__,)
+
+
 def open_lesson(name: str) -> "Lesson":
     """Blank a lesson's exercises, so that only your answers fill them. Safe to run again."""
     global _open
@@ -65,7 +78,7 @@ class Lesson:
     def check(self, name: str, points: float | None = None) -> Score:
         """Judge your answer, and plug it into the library. An instructor may set its `points`."""
         task = self._task(name)
-        answer = self._namespace.get(name)
+        answer = self._answer(name)
         if answer is None:
             note = "not answered yet. Run its cell first; if that shows an error, mend it."
             report = Report(name, status="unanswered", note=note)
@@ -82,8 +95,10 @@ class Lesson:
         if isinstance(task, Checks) and report.status != "borrowed":
             self._borrowed.discard(name)
             self._answers.pop(name, None)
-            if report.status == "judged" and callable(answer):
+            if report.can_run and callable(answer):
                 self._answers[name] = self._seen[name] = answer
+            elif answer is not None:
+                self._namespace[name] = _Parked(answer, task)
             self._fill_slots()
         if os.environ.get("NBGRADER_VALIDATING") and not report.passed and not task.stretch:
             raise CheckFailed(str(report))
@@ -171,6 +186,10 @@ class Lesson:
         )
         return Path(self._scratch.name)
 
+    def _answer(self, name: str) -> Any:
+        value = self._namespace.get(name)
+        return value.answer if isinstance(value, _Parked) else value
+
     def _task(self, name: str) -> Checks | Question:
         tasks = catalogue.tasks(self.name)
         if not isinstance(name, str):
@@ -193,10 +212,10 @@ class Lesson:
 
     def _judge(self, name: str, only: str | None = None) -> Report:
         others = {other: checks for other, checks in self._exercises.items() if other != name}
-        with self._siblings_defined(others):
+        with self._names_defined(others, name):
             return judge(
                 name,
-                self._namespace[name],
+                self._answer(name),
                 os.environ.get("MINIDATA_SEED", 0),
                 siblings={other: self._namespace[other] for other in others},
                 plugged={n: a for n, a in exercise.answers().items() if self._needs_own(n, name)},
@@ -208,13 +227,15 @@ class Lesson:
         return other != judged and other in catalogue.withheld()
 
     @contextlib.contextmanager
-    def _siblings_defined(self, others: dict[str, Checks]) -> Iterator[None]:
-        """Lend the library's slot for each sibling whose cell is missing or did not run."""
+    def _names_defined(self, others: dict[str, Checks], name: str) -> Iterator[None]:
+        """Let an answer call itself, though parked, and a sibling whose cell did not run."""
+        held, self._namespace[name] = self._namespace[name], self._answer(name)
         missing = [other for other in others if other not in self._namespace]
         self._namespace.update({other: others[other].exercise for other in missing})
         try:
             yield
         finally:
+            self._namespace[name] = held
             for other in missing:
                 del self._namespace[other]
 

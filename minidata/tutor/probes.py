@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from minidata.tutor.expectations import fail
+from minidata.tutor.expectations import Endless, fail
 from minidata.tutor.showing import show
 
 MOST_PULLS = 100_000
@@ -27,7 +27,7 @@ class CountingSource:
     def __iter__(self) -> Iterator[Any]:
         self.passes += 1
         if self.passes > MOST_PULLS:
-            fail("Your code starts the input again and again. When should it stop?")
+            raise Endless("Your code starts the input again and again. When should it stop?")
         return map(self._count, count() if self._values is None else self._values)
 
     def _count(self, value: Any) -> Any:

@@ -20,6 +20,7 @@ class Outcome:
     place: tuple[str, int] | None = None  # The learner's own line, as a file name and a number.
     line: str = ""
     printed: str = ""
+    unsafe: bool = False  # Left to run, the answer would have hung or ended the kernel.
 
     def details(self) -> list[str]:
         """Return the call, what was due and what came, as aligned lines."""
@@ -44,6 +45,11 @@ class Report:
     @property
     def passed(self) -> bool:
         return self.status == "judged" and bool(self.outcomes) and not self.failures
+
+    @property
+    def can_run(self) -> bool:
+        """Tell whether the answer, right or wrong, may be run in the notebook."""
+        return self.status == "judged" and not any(outcome.unsafe for outcome in self.outcomes)
 
     @property
     def headline(self) -> str:

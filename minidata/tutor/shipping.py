@@ -33,11 +33,6 @@ def pack(answer: Answer, siblings: Mapping[str, Answer], plugged: Mapping[str, A
     return _dumps((answer, plugged), siblings)
 
 
-def library_slot(name: str) -> Answer:
-    """Return the library's function for an exercise: it runs whatever is plugged in."""
-    return catalogue.exercises(catalogue.lesson_of(name))[name].exercise
-
-
 def _dumps(parcel: tuple[Answer, Mapping[str, Answer]], siblings: Mapping[str, Answer]) -> bytes:
     kept = [parcel[0], *parcel[1].values()]
     names = {id(f): name for name, f in siblings.items() if not any(f is k for k in kept)}
@@ -45,7 +40,7 @@ def _dumps(parcel: tuple[Answer, Mapping[str, Answer]], siblings: Mapping[str, A
     class Packer(cloudpickle.Pickler):  # type: ignore[misc]
         def reducer_override(self, value: Any) -> Any:
             if isinstance(value, FunctionType | type) and id(value) in names:
-                return library_slot, (names[id(value)],)
+                return catalogue.library_slot, (names[id(value)],)
             if isinstance(value, CodeType):  # cloudpickle would forget which cell it came from.
                 return marshal.loads, (marshal.dumps(value),)
             return super().reducer_override(value)

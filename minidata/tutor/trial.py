@@ -17,7 +17,7 @@ import numpy as np
 
 from minidata.exercise import UnsolvedError
 from minidata.tutor.checks import Answer, Checks
-from minidata.tutor.expectations import Failure, fail
+from minidata.tutor.expectations import Endless, Failure, fail
 from minidata.tutor.report import Outcome
 from minidata.tutor.showing import Words, show, show_call
 
@@ -47,11 +47,15 @@ class Terminal(io.TextIOBase):
         self.writes += 1
         self.characters += len(text)
         if self.writes > MOST_WRITES or self.characters > MOST_CHARACTERS:
-            fail("Your code prints without end. What is meant to stop the loop around `print`?")
+            raise Endless(
+                "Your code prints without end. What is meant to stop the loop around `print`?"
+            )
         return len(text)
 
     def read(self, size: int | None = -1, /) -> NoReturn:
-        fail("Your code waits for someone to type. Remove `input()`: all it needs is passed in.")
+        raise Endless(
+            "Your code waits for someone to type. Remove `input()`: all it needs is passed in."
+        )
 
     readline = read
 
@@ -150,7 +154,10 @@ def _diagnose(title: str, error: BaseException, watched: Watched) -> Outcome:
             got = ""
         elif place is None:
             got = f"{show(watched.result)}, which led to {got}"
-    return Outcome(title, cause, watched.call, expected, got, place, printed=watched.terminal.kept)
+    unsafe = isinstance(error, Endless | SystemExit | MemoryError)
+    return Outcome(
+        title, cause, watched.call, expected, got, place, "", watched.terminal.kept, unsafe
+    )
 
 
 def _frames(error: BaseException) -> list[tuple[FrameType, int]]:

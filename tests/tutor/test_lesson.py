@@ -65,6 +65,22 @@ def test_a_wrong_answer_is_plugged_in_and_a_killed_one_is_not(notebook, lesson):
         order()
 
 
+@pytest.mark.parametrize("body", ["raise NotImplementedError()", "while True: yield 0", "input()"])
+def test_no_demo_runs_a_stub_or_an_endless_answer(notebook, lesson, body):
+    notebook.run(f"def shuffle(elements, size, rng):\n    {body}")
+    first = str(lesson.check("shuffle").report)
+    for demo in order, lambda: notebook["shuffle"]([], 1, None):
+        with pytest.raises(UnsolvedError):
+            demo()
+    assert str(lesson.check("shuffle").report) == first
+
+
+def test_the_lesson_goes_on_without_its_stretch_exercise(notebook, lesson):
+    notebook.run("def position_law(n, buffer_size, i):\n    raise NotImplementedError()")
+    assert lesson.check("position_law") == 0
+    assert list(notebook["position_law"](2, 2, 0)) == [0.5, 0.5]
+
+
 def test_a_missing_answer_scores_nothing(lesson):
     assert lesson.check("shuffle") == 0
     assert lesson.check("earliest_output") == 0
