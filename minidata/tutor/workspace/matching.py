@@ -5,6 +5,7 @@ import re
 from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass
+from itertools import pairwise
 
 from minidata.tutor.workspace.intake import CHECKED, Cell, Notebook
 
@@ -53,21 +54,25 @@ def match(notebook: Notebook, released: Notebook) -> Work:
             claim(slot, reversed(_copies(slot, candidates, notebook)))
     for slot in given:
         claim(slot, (cell for cell in free if cell.label == slot.id))
-    for before, slot in zip(released.cells, released.cells[1:], strict=False):
+    for before, slot in pairwise(released.cells):
         if slot.flag("solution") and slot.kind != "code":
             copies = [cell for cell in free if cell.label == slot.id]
             claim(slot, (cell for cell in reversed(copies) if not is_untouched(cell, slot)))
             claim(slot, iter(copies))
-            following = zip(notebook.cells, notebook.cells[1:], strict=False)
+            following = pairwise(notebook.cells)
             below = (cell for above, cell in following if above is theirs.get(before.id))
             claim(slot, (cell for cell in below if cell in free and not is_as_given(cell)))
 
     places = {cell: name for name, cell in theirs.items()}
+    order = ["", *(slot.id for slot in released.cells)]
+    replaced = {a: b for a, b in pairwise(order) if b not in theirs}
     added, place = defaultdict(list), ""
     for cell in notebook.cells:
         place = places.get(cell, place)
         if cell in free and not is_as_given(cell):
             added[place].append(cell)
+        elif cell in free:  # An older edition's: a note below it goes below its successor.
+            place = replaced.get(place, place)
     return Work(released, notebook, theirs, dict(added))
 
 

@@ -1,0 +1,85 @@
+"""`minidata check`: grade notebooks or a workspace, and show what comes next."""
+
+import argparse
+import contextlib
+import json
+import sys
+import textwrap
+from collections.abc import Iterator
+from dataclasses import asdict
+from pathlib import Path
+from typing import Any
+
+from minidata.errors import UsageError
+from minidata.tutor.workspace import course_map, progress, storage
+from minidata.tutor.workspace.progress import Standing
+
+
+def configure(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "paths", nargs="*", type=Path, metavar="PATH", help="default: your workspace"
+    )
+    parser.add_argument("--json", action="store_true", help="print the results as JSON")
+
+
+def run(options: argparse.Namespace) -> int:
+    paths = options.paths or [storage.existing()]
+    notebooks = dict(found for path in paths for found in _notebooks(path))
+    standings = []
+    for path, lesson in notebooks.items():
+        if sys.stderr.isatty():
+            print(f"Grading {path.name:<40}", end="\r", file=sys.stderr, flush=True)
+        standings.append(progress.grade(path, lesson))
+    if sys.stderr.isatty():
+        print(" " * 60, end="\r", file=sys.stderr, flush=True)
+    for root in filter(None, {storage.around(path.parent) for path in notebooks}):
+        if (root / storage.PRIVATE).is_dir():
+            with contextlib.suppress(UsageError):  # A read-only workspace can still be graded.
+                course_map.write_page(root)
+    print(json.dumps(_as_json(standings), indent=2) if options.json else _as_text(standings))
+    return int(any(s.problem or s.passed < len(s.required) for s in standings))
+
+
+def _notebooks(path: Path) -> Iterator[tuple[Path, str | None]]:
+    """Yield the notebooks that a path means, each with its lesson if its place tells that."""
+    if not path.exists():
+        raise UsageError(f"{path}: there is no such file or folder.")
+    if not path.is_dir():
+        yield path, None
+    elif lessons := storage.lessons_in(path):
+        yield from ((storage.notebook_path(path, lesson), lesson) for lesson in lessons)
+    elif (own := path / f"{path.resolve().name}.ipynb").is_file():
+        yield own, None
+    elif files := sorted(path.glob("*.ipynb")):
+        yield from ((file, None) for file in files)
+    else:
+        raise UsageError(f"{path} holds no notebook.")
+
+
+def _as_json(standings: list[Standing]) -> dict[str, Any]:
+    exercises: dict[str, dict[str, Any]] = {}
+    for standing in standings:
+        for name, result in standing.results.items():
+            if exercises.get(name, {"passed": True})["passed"]:  # Of two copies, a failure shows.
+                exercises[name] = {"lesson": standing.lesson, **asdict(result)}
+    following = progress.next_lesson(standings)
+    return {
+        "format": 1,
+        "exercises": exercises,
+        "problems": [standing.problem for standing in standings if standing.problem],
+        "next": following.lesson if following else None,
+    }
+
+
+def _as_text(standings: list[Standing]) -> str:
+    """Explain what was tried and fails. Of a single notebook, list every exercise."""
+    parts = []
+    for standing in standings:
+        results = standing.results.values()
+        shown = [r for r in results if len(standings) == 1 or r.status in ("judged", "stopped")]
+        lines = [
+            r.text + " (stretch)" * r.stretch for r in shown if len(standings) == 1 or not r.passed
+        ]
+        if text := standing.problem or "\n".join(lines):
+            parts.append(f"{standing.lesson}\n{textwrap.indent(text, '    ')}")
+    return "\n\n".join([*parts, str(course_map.CourseMap(standings))])

@@ -1,0 +1,27 @@
+"""`minidata start`: make or update the workspace, and open the next lesson in JupyterLab."""
+
+import argparse
+from pathlib import Path
+
+from minidata.tutor.workspace import course_map, progress, server, storage, updating
+
+
+def configure(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("folder", nargs="?", type=Path, metavar="DIR", help="default: workspace")
+    parser.add_argument("--no-browser", action="store_true", help="only print the address")
+    parser.add_argument("--port", type=int, metavar="N", help="default: the first free from 8888")
+
+
+def run(options: argparse.Namespace) -> int:
+    root, port = storage.find(options.folder), server.free_port(options.port)
+    for line in updating.prepare(root):
+        print(line, flush=True)
+    found = course_map.write_page(root)
+    for standing in found.standings:
+        if standing.problem:
+            print(f"{standing.problem} For a fresh one: minidata reset {standing.lesson}")
+    print(found.summary(), flush=True)
+    following = progress.next_lesson([s for s in found.standings if not s.problem])
+    page = storage.notebook_path(Path(), following.lesson) if following else Path(course_map.PAGE)
+    server.serve(root, page.as_posix(), port, browser=not options.no_browser)
+    return 0
