@@ -1,5 +1,6 @@
 """What a pipeline does to the order of its data: measured, predicted and explained."""
 
+from minidata.analysis.detectors import blended_epochs, frozen_batches, leaked_ids
 from minidata.analysis.law import (
     displacement_probabilities,
     expected_score,
@@ -15,10 +16,13 @@ from minidata.analysis.trace import run_shuffle, trace_shuffle
 
 __all__ = [
     "Sample",
+    "blended_epochs",
     "displacement_probabilities",
     "displacements",
     "expected_score",
+    "frozen_batches",
     "label_mix",
+    "leaked_ids",
     "least_buffer",
     "order_of",
     "position_law",

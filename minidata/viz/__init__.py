@@ -4,28 +4,43 @@ from minidata.viz.buffer_steps import shuffle_steps, step_through
 from minidata.viz.example_bytes import example_map
 from minidata.viz.explorer import shuffle_explorer, shuffle_report
 from minidata.viz.gallery import wrong_shuffles
+from minidata.viz.orders import batch_strips, batches_over_epochs, order_playground, six_orders
+from minidata.viz.padding import padded_batches
 from minidata.viz.picture import Picture
 from minidata.viz.record_maps import damage_map, record_map
 from minidata.viz.shuffle_law import landing_chances, position_scatter, probability_map, score_curve
 from minidata.viz.shuffle_training import accuracy_by_buffer, batch_labels, label_mix_by_buffer
+from minidata.viz.split_map import split_by_epoch
+from minidata.viz.switching import input_routes, taking_turns
+from minidata.viz.training import resumed_run, training_curves
 from minidata.viz.varints import varint_bits, varint_sizes
 
 __all__ = [
     "Picture",
     "accuracy_by_buffer",
     "batch_labels",
+    "batch_strips",
+    "batches_over_epochs",
     "damage_map",
     "example_map",
+    "input_routes",
     "label_mix_by_buffer",
     "landing_chances",
+    "order_playground",
+    "padded_batches",
     "position_scatter",
     "probability_map",
     "record_map",
+    "resumed_run",
     "score_curve",
     "shuffle_explorer",
     "shuffle_report",
     "shuffle_steps",
+    "six_orders",
+    "split_by_epoch",
     "step_through",
+    "taking_turns",
+    "training_curves",
     "varint_bits",
     "varint_sizes",
     "wrong_shuffles",

@@ -1,0 +1,159 @@
+"""Batches as strips coloured by epoch: what the order of shuffle, batch and repeat does."""
+
+from collections.abc import Iterable, Sequence
+from typing import Any
+
+import ipywidgets
+from matplotlib.axes import Axes
+from matplotlib.patches import Rectangle
+
+from minidata.viz import style
+from minidata.viz.guard import guarded
+from minidata.viz.picture import Picture
+from minidata.viz.strips import ORDERS, Cell, Strip, run_order, strip_of
+from minidata.viz.widget import Widget, slider
+
+ROOM = 36.0  # The width of a line, in cells.
+GAP = 0.6
+LINE = 2.2  # The height of a line of batches with its marks, in cells.
+INCHES = 0.235  # Of height, for one cell.
+EPOCH_STYLES = ("normal", "bold")  # So that neighbouring epochs differ in more than colour.
+DEFINITIONS = {
+    "short": "short: fewer elements than the batch size",
+    "unmixed": "unmixed: neighbours, just as they are stored",
+    "straddling": "straddling: holds more than one epoch",
+    "with a duplicate": "duplicate: twice in one batch",
+    "early": "early: ahead of an older epoch, so the two blend",
+}
+
+
+@guarded
+def six_orders(n: int = 10, batch_size: int = 4, epochs: int = 3, seed: int = 1) -> Picture:
+    """Draw the batches of all six orders of shuffle, batch and repeat. The buffer is `n`."""
+    strips = [run_order(order, n, batch_size, epochs, n, seed=seed) for order in ORDERS]
+    return _picture("Each stage sees only what the stage before it yields", strips)
+
+
+@guarded
+def batches_over_epochs(n: int = 10, batch_size: int = 4, epochs: int = 3) -> Picture:
+    """Draw batch before and after repeat, with the short batches kept and dropped."""
+    strips = [
+        run_order(order, n, batch_size, epochs, drop_remainder=drop)
+        for drop in (False, True)
+        for order in (("batch", "repeat"), ("repeat", "batch"))
+    ]
+    title = "After repeat, batch cannot see where an epoch ends"
+    return _picture(title, strips, shown=("short", "straddling"))
+
+
+@guarded
+def batch_strips(batches: Iterable[Any]) -> Picture:
+    """Draw any batches of ids: a dataset's, or a list from another library.
+
+    The k-th time that an id comes is drawn as its epoch k, and the longest batch is taken as full.
+
+    >>> print(batch_strips([[2, 0, 2], [1, 0, 1]]).alt.splitlines()[1])
+    2 batches: 0 short, 0 unmixed, 2 straddling, 2 with a duplicate; 1 element early.
+    """
+    return _picture("What each batch holds, and from which epoch", [strip_of(batches)])
+
+
+def order_playground(
+    order: Sequence[str] = ("repeat", "shuffle", "batch"),
+    n: int = 10,
+    batch_size: int = 4,
+    epochs: int = 3,
+    buffer_size: int = 10,
+    drop_remainder: bool = False,
+    seed: int = 1,
+) -> Widget:
+    """Choose the order of shuffle, batch and repeat, and their sizes, and see the batches."""
+    if tuple(order) not in ORDERS:
+        raise ValueError(f"order must hold shuffle, batch and repeat, each once; got {order!r}")
+    wide = {"style": {"description_width": "initial"}, "layout": {"width": "250px"}}
+    options = [(" → ".join(stages), stages) for stages in ORDERS]
+    controls = {
+        "order": ipywidgets.Dropdown(
+            options=options, value=tuple(order), description="order", **wide
+        ),
+        "n": slider("elements", n, 1, max(24, n)),
+        "epochs": slider("epochs", epochs, 1, max(4, epochs)),
+        "batch_size": slider("batch_size", batch_size, 1, max(12, batch_size)),
+        "buffer_size": slider("buffer_size", buffer_size, 1, max(48, buffer_size)),
+        "seed": slider("seed", seed, min(0, seed), max(20, seed)),
+        "drop_remainder": ipywidgets.Checkbox(
+            drop_remainder, description="drop_remainder", indent=False
+        ),
+    }
+
+    def draw(**settings: Any) -> Picture:
+        title = "The order of the stages decides what shares a batch"
+        return _picture(title, [run_order(**settings)])
+
+    return Widget(draw, controls)
+
+
+def _picture(title: str, strips: list[Strip], shown: Sequence[str] = (*DEFINITIONS,)) -> Picture:
+    figure, [ax] = style.panels(title)
+    y = 0.0
+    for strip in strips:
+        if strip.code:
+            style.note(ax, 0, y, strip.code, family=style.MONO, weight="bold", size=9)
+            y += 0.8
+        style.note(ax, 0, y, strip.summary(shown), style.MUTED)
+        y = _draw_strip(ax, strip, y + 1.25, shown) - 0.3
+    epochs = {cell.epoch for strip in strips for batch in strip.batches for cell in batch}
+    y = _draw_key(ax, y + 0.2, sorted(epochs), shown)
+    ax.set(xlim=(-0.2, ROOM + 0.2), ylim=(y, -0.6))
+    ax.set_axis_off()
+    figure.set_figheight(0.4 + INCHES * (y + 0.6))
+    lines = [f"{strip.code} gives " * bool(strip.code) + strip.summary(shown) for strip in strips]
+    if len(strips) == 1:
+        ids = (" ".join(str(cell.id) for cell in batch) for batch in strips[0].batches)
+        lines.append(f"The batches are: {' | '.join(ids) or 'none'}")
+    return Picture(figure, ".\n".join([title, *lines]) + ".")
+
+
+def _draw_strip(ax: Axes, strip: Strip, y: float, shown: Sequence[str]) -> float:
+    """Draw the batches from left to right, on as many lines as they need. Return the next y."""
+    x = 0.0
+    for batch in strip.batches:
+        marks = [mark for mark in strip.marks(batch) if mark in shown]
+        text = marks[0] if len(batch) < 4 and marks else ", ".join(marks)
+        width = max(len(batch), 0.28 * len(text))
+        if x + width > ROOM:
+            x, y = 0.0, y + LINE
+        for place, cell in enumerate(batch):
+            _draw_cell(ax, x + place + 0.5, y, cell, shown)
+        ax.add_patch(Rectangle((x, y - 0.45), len(batch), 0.9, fill=False, ec=style.INK, lw=0.8))
+        style.note(ax, x, y + 0.85, text, style.MUTED, size=7.5)
+        x += width + GAP
+    return y + LINE
+
+
+def _draw_cell(ax: Axes, x: float, y: float, cell: Cell, shown: Sequence[str]) -> None:
+    color = style.SERIES[cell.epoch % len(style.SERIES)]
+    doubled = cell.doubled and "with a duplicate" in shown
+    ax.add_patch(Rectangle((x - 0.5, y - 0.45), 1, 0.9, fc=color, ec=style.GROUND, lw=0.6))
+    if doubled:
+        ax.plot(x, y, "o", ms=13, mfc=style.GROUND, mec=style.BAD, mew=1.6, zorder=2.5)
+    ink = style.INK if doubled else style.ink_on(color)
+    style.note(ax, x, y + 0.04, str(cell.id), ink, ha="center", weight=EPOCH_STYLES[cell.epoch % 2])
+    if cell.early and "early" in shown:
+        ax.plot(x, y - 0.68, "v", ms=4, color=style.BAD)
+
+
+def _draw_key(ax: Axes, y: float, epochs: list[int], shown: Sequence[str]) -> float:
+    ax.plot([0, ROOM], [y - 0.7] * 2, color=style.FAINT, lw=1)
+    for place, epoch in enumerate(epochs[:8]):
+        color = style.SERIES[epoch % len(style.SERIES)]
+        style.box(ax, 4.4 * place + 2, y, f"epoch {epoch}", color, width=4)
+        ax.texts[-1].set_fontweight(EPOCH_STYLES[epoch % 2])
+    for place, name in enumerate(shown):
+        x, row = (0, place) if place < 3 else (17.5, place - 3)
+        style.note(ax, x + (place >= 3), y + 1 + 0.75 * row, DEFINITIONS[name], style.MUTED)
+        if name == "early":
+            ax.plot(x + 0.4, y + 1 + 0.75 * row, "v", ms=4, color=style.BAD)
+        elif name == "with a duplicate":
+            ax.plot(x + 0.4, y + 1 + 0.75 * row, "o", ms=9, mfc="none", mec=style.BAD, mew=1.6)
+    return y + 0.7 + 0.75 * min(3, len(shown))

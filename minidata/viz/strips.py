@@ -1,0 +1,134 @@
+"""The numbers behind the order figures: batches whose elements know their epoch."""
+
+import itertools
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from minidata.dataset import Dataset
+from minidata.specs import TensorSpec
+from minidata.viz.guard import FigureError, at_most
+
+STAGES = ("shuffle", "batch", "repeat")
+ORDERS = tuple(itertools.permutations(STAGES))
+MOST_CELLS = 400
+WIDEST_BATCH = 32
+
+
+class Cell(NamedTuple):
+    """One element of a batch."""
+
+    id: int
+    epoch: int
+    doubled: bool  # Its batch holds this id more than once.
+    early: bool  # An element of an earlier epoch is still to come.
+
+
+@dataclass(frozen=True)
+class Strip:
+    """The batches that a pipeline gave, and the line of code that made them."""
+
+    code: str
+    batches: list[list[Cell]]
+    batch_size: int
+
+    def marks(self, batch: list[Cell]) -> list[str]:
+        """Name what is notable about one batch as a whole."""
+        stored = all(b.id - a.id == 1 for a, b in itertools.pairwise(batch))
+        found = {"short": len(batch) < self.batch_size, "unmixed": stored and len(batch) > 1}
+        return [mark for mark, holds in found.items() if holds]
+
+    @property
+    def counts(self) -> dict[str, int]:
+        """Count each thing that the figures mark. All are batches, but `early` is elements."""
+        marks = Counter(mark for batch in self.batches for mark in self.marks(batch))
+        cells = list(itertools.chain(*self.batches))
+        return {
+            "short": marks["short"],
+            "unmixed": marks["unmixed"],
+            "straddling": sum(len({cell.epoch for cell in batch}) > 1 for batch in self.batches),
+            "with a duplicate": sum(any(cell.doubled for cell in batch) for batch in self.batches),
+            "early": sum(cell.early for cell in cells),
+        }
+
+    def summary(self, shown: Iterable[str] | None = None) -> str:
+        """Put the counts into words.
+
+        >>> run_order(["repeat", "batch"], n=3, batch_size=4, epochs=2).summary()
+        '2 batches: 1 short, 1 unmixed, 1 straddling, 1 with a duplicate; 0 elements early'
+        """
+        counts = {name: self.counts[name] for name in shown or self.counts}
+        early = counts.pop("early", None)
+        text = f"{len(self.batches)} batch{'es' * (len(self.batches) != 1)}: "
+        text += ", ".join(f"{count} {name}" for name, count in counts.items())
+        return text if early is None else f"{text}; {early} element{'s' * (early != 1)} early"
+
+
+def run_order(
+    order: Sequence[str],
+    n: int,
+    batch_size: int,
+    epochs: int,
+    buffer_size: int = 1,
+    drop_remainder: bool = False,
+    seed: int = 0,
+) -> Strip:
+    """Put `range(n)` through the stages named in `order`, on whatever code is plugged in."""
+    if "batch" not in order or len(set(order) & set(STAGES)) != len(order):
+        raise FigureError(f"No figure: name batch, and perhaps shuffle and repeat, not {order!r}.")
+    if min(n, epochs) < 1 or n * epochs > MOST_CELLS:
+        raise FigureError(f"No figure: n × epochs must be from 1 to {MOST_CELLS}.")
+    passes = itertools.count()
+
+    def serials() -> Iterator[int]:
+        """Number the elements on from pass to pass, so that each one tells its epoch."""
+        start = n * next(passes)
+        yield from range(start, start + n)
+
+    dataset = Dataset.from_generator(serials, output_signature=TensorSpec((), np.int64))
+    arguments: dict[str, tuple[Any, ...]] = {
+        "shuffle": (buffer_size, seed),
+        "batch": (batch_size, drop_remainder),
+        "repeat": (epochs,),
+    }
+    calls = [f"range({n})"]
+    for name in order:
+        dataset = getattr(dataset, name)(*arguments[name])
+        calls.append(dataset.stage.call())
+    return _strip(".".join(calls), _read(dataset), n, batch_size)
+
+
+def strip_of(batches: Iterable[Any]) -> Strip:
+    """Make a strip of any batches of ids. An id's k-th appearance is taken for its k-th epoch."""
+    rows = _read(batches)
+    n = 1 + max(itertools.chain(*rows), default=0)
+    appearances = {x: itertools.count() for x in itertools.chain(*rows)}
+    serials = [[x + n * next(appearances[x]) for x in row] for row in rows]
+    return _strip("", serials, n, max(map(len, rows), default=0))
+
+
+def _read(batches: Iterable[Any]) -> list[list[int]]:
+    rows = [np.asarray(batch) for batch in at_most(batches, MOST_CELLS, "the pipeline")]
+    for row in rows:
+        if row.ndim != 1 or (row.size and (row.dtype.kind not in "iu" or row.min() < 0)):
+            found = " ".join(repr(row).split())
+            raise FigureError(f"No figure: a batch must be a row of ids from 0, not {found:.60}.")
+    if sum(map(len, rows)) > MOST_CELLS or max(map(len, rows), default=0) > WIDEST_BATCH:
+        raise FigureError(
+            f"No figure: there is room for {MOST_CELLS} elements, {WIDEST_BATCH} to a batch."
+        )
+    return [row.tolist() for row in rows]
+
+
+def _strip(code: str, rows: list[list[int]], n: int, batch_size: int) -> Strip:
+    """Turn serial numbers, which are epoch × n + id, into cells."""
+    epochs = [serial // n for row in rows for serial in row]
+    early = (epoch > min(epochs[place:]) for place, epoch in enumerate(epochs))
+    batches = []
+    for row in rows:
+        ids = [serial % n for serial in row]
+        batches.append([Cell(s % n, s // n, ids.count(s % n) > 1, next(early)) for s in row])
+    return Strip(code, batches, batch_size)
