@@ -73,7 +73,8 @@ class ClickModel:
         gradient = np.bincount(slots.ravel(), shares, len(self.weights))
         self._squares += gradient**2
         self.weights -= self.rate * gradient / np.sqrt(self._squares)
-        return float(-np.log1p(-abs(errors)).mean())
+        self.losses.append(float(-np.log1p(-abs(errors)).mean()))
+        return self.losses[-1]
 
 
 def train_click_model(batches: Iterable[Any], steps: int | None = None) -> ClickModel:
@@ -86,5 +87,6 @@ def train_click_model(batches: Iterable[Any], steps: int | None = None) -> Click
     True
     """
     model = ClickModel()
-    model.losses += map(model.train_step, limited(batches, steps))
+    for batch in limited(batches, steps):
+        model.train_step(batch)
     return model

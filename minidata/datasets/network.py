@@ -81,7 +81,7 @@ class Network(Classifier):
             slopes = (slopes @ weights.T) * (given > 0)
         return loss, gradients
 
-    def train_step(self, images: ArrayLike, labels: ArrayLike) -> float:
+    def _learn(self, images: ArrayLike, labels: ArrayLike) -> float:
         loss, gradients = self.gradients(images, labels)
         adam_step(self.variables, gradients, self.rate)
         return loss

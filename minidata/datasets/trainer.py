@@ -61,15 +61,20 @@ class Classifier(ABC):
 
     def __init__(self) -> None:
         self.losses: list[float] = []
-        """The loss of each batch that `fit` has trained on."""
+        """The loss of each batch that was trained on."""
 
     @abstractmethod
     def scores(self, images: ArrayLike) -> Array:
         """Return a row of ten scores for each image of a batch."""
 
     @abstractmethod
+    def _learn(self, images: ArrayLike, labels: ArrayLike) -> float:
+        """Change the weights, and return the loss from before."""
+
     def train_step(self, images: ArrayLike, labels: ArrayLike) -> float:
         """Learn from one batch, and return the loss that it had before."""
+        self.losses.append(self._learn(images, labels))
+        return self.losses[-1]
 
     def predict(self, images: ArrayLike) -> Array:
         """Return the likeliest label for each image of a batch."""
@@ -89,11 +94,11 @@ class Classifier(ABC):
         for batch in limited(batches, steps):
             if not isinstance(batch, tuple | list) or len(batch) != 2:
                 raise ValueError(f"Each batch must be a pair (images, labels), not {batch!r:.60}")
-            self.losses.append(self.train_step(*batch))
+            self.train_step(*batch)
         return self
 
     def __repr__(self) -> str:
-        return f"<{type(self).__name__}, fitted to {len(self.losses):,} batches>"
+        return f"<{type(self).__name__}, trained on {len(self.losses):,} batches>"
 
 
 class Softmax(Classifier):
@@ -108,7 +113,7 @@ class Softmax(Classifier):
     def scores(self, images: ArrayLike) -> Array:
         return np.asarray(as_rows(images, len(self.weights)) @ self.weights + self.biases)
 
-    def train_step(self, images: ArrayLike, labels: ArrayLike) -> float:
+    def _learn(self, images: ArrayLike, labels: ArrayLike) -> float:
         rows = as_rows(images, len(self.weights))
         loss, slopes = cross_entropy(self.scores(rows), labels)
         self.weights -= self.rate * rows.T @ slopes

@@ -6,6 +6,8 @@ from minidata.viz.explorer import shuffle_explorer, shuffle_report
 from minidata.viz.gallery import wrong_shuffles
 from minidata.viz.orders import batch_strips, batches_over_epochs, order_playground, six_orders
 from minidata.viz.padding import padded_batches
+from minidata.viz.images import augmentation_scores, image_rows
+from minidata.viz.text import field_cuts, penguin_scatter, token_grid
 from minidata.viz.picture import Picture
 from minidata.viz.record_maps import damage_map, record_map
 from minidata.viz.shuffle_law import landing_chances, position_scatter, probability_map, score_curve
@@ -17,6 +19,11 @@ from minidata.viz.varints import varint_bits, varint_sizes
 
 __all__ = [
     "Picture",
+    "augmentation_scores",
+    "image_rows",
+    "field_cuts",
+    "penguin_scatter",
+    "token_grid",
     "accuracy_by_buffer",
     "batch_labels",
     "batch_strips",
