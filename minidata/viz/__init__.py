@@ -4,37 +4,36 @@ from minidata.viz.buffer_steps import shuffle_steps, step_through
 from minidata.viz.example_bytes import example_map
 from minidata.viz.explorer import shuffle_explorer, shuffle_report
 from minidata.viz.gallery import wrong_shuffles
+from minidata.viz.images import augmentation_scores, image_rows
 from minidata.viz.orders import batch_strips, batches_over_epochs, order_playground, six_orders
 from minidata.viz.padding import padded_batches
-from minidata.viz.images import augmentation_scores, image_rows
-from minidata.viz.text import field_cuts, penguin_scatter, token_grid
 from minidata.viz.picture import Picture
 from minidata.viz.record_maps import damage_map, record_map
 from minidata.viz.shuffle_law import landing_chances, position_scatter, probability_map, score_curve
 from minidata.viz.shuffle_training import accuracy_by_buffer, batch_labels, label_mix_by_buffer
 from minidata.viz.split_map import split_by_epoch
 from minidata.viz.switching import input_routes, taking_turns
+from minidata.viz.text import field_cuts, penguin_scatter, token_grid
 from minidata.viz.training import resumed_run, training_curves
 from minidata.viz.varints import varint_bits, varint_sizes
 
 __all__ = [
     "Picture",
-    "augmentation_scores",
-    "image_rows",
-    "field_cuts",
-    "penguin_scatter",
-    "token_grid",
     "accuracy_by_buffer",
+    "augmentation_scores",
     "batch_labels",
     "batch_strips",
     "batches_over_epochs",
     "damage_map",
     "example_map",
+    "field_cuts",
+    "image_rows",
     "input_routes",
     "label_mix_by_buffer",
     "landing_chances",
     "order_playground",
     "padded_batches",
+    "penguin_scatter",
     "position_scatter",
     "probability_map",
     "record_map",
@@ -47,6 +46,7 @@ __all__ = [
     "split_by_epoch",
     "step_through",
     "taking_turns",
+    "token_grid",
     "training_curves",
     "varint_bits",
     "varint_sizes",

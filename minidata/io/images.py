@@ -1,0 +1,103 @@
+"""PNG and JPEG files as arrays. Pillow does the decoding, and is loaded at the first call."""
+
+import io
+from typing import Any
+
+import numpy as np
+from numpy.typing import DTypeLike, NDArray
+
+from minidata.errors import InvalidArgumentError
+
+MAX_PIXELS = 80_000_000
+_GREY_WEIGHTS = np.array([9797, 19234, 3737], np.uint32)  # libpng's red, green and blue, of 2¹⁵.
+
+
+def decode_image(
+    contents: Any,
+    channels: int | None = None,
+    dtype: DTypeLike = np.uint8,
+    name: str | None = None,
+    expand_animations: bool = True,
+) -> NDArray[Any]:
+    """Return the pixels of a PNG or JPEG file's bytes, with shape (height, width, channels).
+
+    `channels` is 1 for grey, 3 for RGB, 4 for RGBA, and 0 or `None` for what the file has.
+    Values run up to 255 as uint8, 65,535 as uint16 and 1 as float32. The last two arguments are
+    TensorFlow's, and change nothing for these formats.
+
+    >>> from PIL import Image
+    >>> Image.new("RGB", (3, 2), "red").save(file := io.BytesIO(), "PNG")
+    >>> image = decode_image(file.getvalue())
+    >>> image.shape, image[0, 0]
+    ((2, 3, 3), array([255,   0,   0], dtype=uint8))
+    """
+    if isinstance(contents, np.ndarray) and contents.ndim == 0:
+        contents = contents.item()
+    if not isinstance(contents, bytes):
+        raise InvalidArgumentError(
+            f"decode_image takes the bytes of one file, not {type(contents).__name__}."
+        )
+    if channels not in (None, 0, 1, 3, 4):
+        raise InvalidArgumentError(f"channels must be 0, 1, 3 or 4, not {channels!r}.")
+    if np.dtype(dtype) not in (np.uint8, np.uint16, np.float32):
+        raise InvalidArgumentError(f"dtype must be uint8, uint16 or float32, not {dtype!r}.")
+    pixels = _decode(contents, channels)
+    return _rescale(_with_channels(pixels, channels) if channels else pixels, np.dtype(dtype))
+
+
+def _decode(contents: bytes, channels: int | None) -> NDArray[Any]:
+    from PIL import Image
+
+    try:
+        with Image.open(io.BytesIO(contents), formats=["PNG", "JPEG"]) as image:
+            if image.width * image.height > MAX_PIXELS:
+                raise Image.DecompressionBombError
+            image.verify()  # A PNG's checksums. Afterwards the file must be opened again.
+        with Image.open(io.BytesIO(contents)) as image:
+            return np.atleast_3d(np.array(_in_plain_mode(image, channels)))
+    except Image.DecompressionBombError:
+        raise InvalidArgumentError(
+            f"The image has more than the limit of {MAX_PIXELS:,} pixels."
+        ) from None
+    except Image.UnidentifiedImageError:
+        raise InvalidArgumentError(
+            f"This is not a whole PNG or JPEG file: it begins with {contents[:24]!r}. "
+            "If that is a file's name, read the file first. For bare pixels, use decode_raw."
+        ) from None
+    except (OSError, SyntaxError, ValueError, IndexError) as error:
+        raise InvalidArgumentError(f"The image is damaged or cut short ({error}).") from None
+
+
+def _in_plain_mode(image: Any, channels: int | None) -> Any:
+    """Expand palettes, single bits and CMYK, so that each channel is a plain number."""
+    if image.format != "PNG":
+        if channels == 4:
+            raise InvalidArgumentError("A JPEG has no alpha channel: pass channels=3.")
+        if channels == 1:
+            image.draft("L", None)  # A JPEG stores its grey, so nothing need be mixed.
+    has_alpha = "transparency" in image.info
+    if image.mode == "P" or (has_alpha and channels == 4 and image.mode in ("L", "RGB")):
+        return image.convert("RGBA" if has_alpha else "RGB")
+    return image.convert({"1": "L", "CMYK": "RGB"}.get(image.mode, image.mode))
+
+
+def _with_channels(pixels: NDArray[Any], channels: int) -> NDArray[Any]:
+    colour, alpha = np.split(pixels, [3 if pixels.shape[2] >= 3 else 1], axis=2)
+    if channels == 1:
+        if colour.shape[2] == 3:
+            return (colour @ _GREY_WEIGHTS >> 15).astype(pixels.dtype)[..., None]
+        return colour
+    colour = colour.repeat(3 // colour.shape[2], axis=2)
+    if channels == 3:
+        return colour
+    opaque = np.full_like(pixels[..., :1], np.iinfo(pixels.dtype).max)
+    return np.concatenate([colour, alpha if alpha.size else opaque], axis=2)
+
+
+def _rescale(pixels: NDArray[Any], dtype: np.dtype[Any]) -> NDArray[Any]:
+    if dtype == pixels.dtype:
+        return pixels
+    deep = pixels.astype(np.uint16) * np.uint16(257 if pixels.dtype == np.uint8 else 1)
+    if dtype == np.float32:
+        return deep.astype(np.float32) * np.float32(1 / 65535)
+    return deep if dtype == np.uint16 else (deep >> 8).astype(np.uint8)

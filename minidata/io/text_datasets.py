@@ -1,0 +1,131 @@
+"""The datasets that read lines, CSV records and fixed-length records from files.
+
+All of them stream. `buffer_size` is checked and has no effect: files are read in chunks of 64 KiB.
+"""
+
+from collections.abc import Iterable
+from typing import Any
+
+from minidata import arguments as check
+from minidata.arguments import Integer
+from minidata.dataset import Dataset
+from minidata.io.compression import compression_name
+from minidata.io.csv import csv_format, read_csv
+from minidata.io.file_dataset import reader_stage
+from minidata.io.fixed_length import read_fixed_length
+from minidata.io.lines import read_lines
+from minidata.specs import TensorSpec
+
+
+class TextLineDataset(Dataset):
+    """The lines of one or more text files, as `bytes` without their endings.
+
+    >>> from minidata.datasets import penguins_csv
+    >>> list(TextLineDataset(penguins_csv()).skip(1).take(1))
+    [b'Adelie,Torgersen,39.1,18.7,181,3750,male,2007']
+    """
+
+    def __init__(
+        self,
+        filenames: Any,
+        compression_type: str | None = None,
+        buffer_size: Integer | None = None,
+        num_parallel_reads: Integer | None = None,
+        name: str | None = None,
+    ) -> None:
+        compression = compression_name(compression_type)
+        _size("buffer_size", buffer_size)
+        stage = reader_stage(
+            "TextLineDataset",
+            _arguments(filenames, compression, num_parallel_reads),
+            lambda path: read_lines(path, compression),
+        )
+        super().__init__(stage)
+
+
+class CsvDataset(Dataset):
+    """The records of one or more CSV files, each a tuple with one value for each default.
+
+    Defaults work as in `decode_csv`, and a bare dtype makes a required column. A quoted field may
+    span lines. A byte-order mark, and blank lines at the end of a file, are dropped.
+
+    >>> from minidata.datasets import penguins_csv
+    >>> masses = CsvDataset(penguins_csv(), ["", 0], header=True, select_cols=[0, 5])
+    >>> next(iter(masses))
+    (b'Adelie', np.int32(3750))
+    """
+
+    def __init__(
+        self,
+        filenames: Any,
+        record_defaults: Iterable[Any],
+        compression_type: str | None = None,
+        buffer_size: Integer | None = None,
+        header: bool = False,
+        field_delim: str | bytes = ",",
+        use_quote_delim: bool = True,
+        na_value: str | bytes = "",
+        select_cols: Iterable[int] | None = None,
+        exclude_cols: Iterable[int] | None = None,
+    ) -> None:
+        compression, header = compression_name(compression_type), check.flag("header", header)
+        if buffer_size is not None:
+            check.positive("buffer_size", buffer_size)
+        layout = csv_format(
+            record_defaults, field_delim, use_quote_delim, na_value, select_cols, exclude_cols
+        )
+        stage = reader_stage(
+            "CsvDataset",
+            _arguments(filenames, compression),
+            lambda path: read_csv(path, compression, layout, header),
+            tuple(TensorSpec((), default.dtype) for default in layout.defaults),
+        )
+        super().__init__(stage)
+
+
+class FixedLengthRecordDataset(Dataset):
+    """Records of `record_bytes` each, as `bytes`. Every file has its own header and footer.
+
+    >>> from minidata.datasets import penguins_csv
+    >>> list(FixedLengthRecordDataset(penguins_csv(), 1, header_bytes=8).take(3))
+    [b'i', b's', b'l']
+    """
+
+    def __init__(
+        self,
+        filenames: Any,
+        record_bytes: Integer,
+        header_bytes: Integer | None = None,
+        footer_bytes: Integer | None = None,
+        buffer_size: Integer | None = None,
+        compression_type: str | None = None,
+        num_parallel_reads: Integer | None = None,
+        name: str | None = None,
+    ) -> None:
+        compression = compression_name(compression_type)
+        _size("buffer_size", buffer_size)
+        sizes = {
+            "record_bytes": check.positive("record_bytes", record_bytes),
+            "header_bytes": _size("header_bytes", header_bytes),
+            "footer_bytes": _size("footer_bytes", footer_bytes),
+        }
+        stage = reader_stage(
+            "FixedLengthRecordDataset",
+            _arguments(filenames, compression, num_parallel_reads) | sizes,
+            lambda path: read_fixed_length(
+                path, compression, *(int(size or 0) for size in sizes.values())
+            ),
+        )
+        super().__init__(stage)
+
+
+def _arguments(filenames: Any, compression: str, at_once: Integer | None = None) -> dict[str, Any]:
+    return {
+        "filenames": filenames,
+        "compression_type": compression or None,
+        "num_parallel_reads": at_once,
+    }
+
+
+def _size(name: str, value: Integer | None) -> Integer | None:
+    return None if value is None else check.integer(name, value, "at least 0", lambda n: n >= 0)

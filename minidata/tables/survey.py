@@ -1,0 +1,165 @@
+"""The first pass: read every row, to count them and to choose each column's type."""
+
+import re
+from collections import Counter
+from collections.abc import Callable, Mapping, Sequence
+from contextlib import closing
+from dataclasses import dataclass, field
+from difflib import get_close_matches
+
+from minidata.errors import UsageError
+from minidata.io.fields import shown
+from minidata.tables.cells import Notation
+from minidata.tables.options import Options
+from minidata.tables.reading import Table, open_table
+
+_TOTAL = re.compile(r"\W*((grand |sub-?)?totals?|sum|summe|gesamt|average|mean)\W*", re.IGNORECASE)
+KINDS = ("int64", "float", "bytes")
+Tick = Callable[[], None]  # Called once a row, to show progress.
+
+
+@dataclass
+class Tally:
+    """How many of a column's cells have each form, and the first cell of each."""
+
+    counts: Counter[str] = field(default_factory=Counter)
+    firsts: dict[str, str] = field(default_factory=dict)
+
+    def __add__(self, later: "Tally") -> "Tally":
+        return Tally(self.counts + later.counts, later.firsts | self.firsts)
+
+
+@dataclass(frozen=True)
+class Survey:
+    """All that the first pass keeps of one file. Its size does not grow with the rows."""
+
+    table: Table
+    notation: Notation
+    rows: int
+    positions: dict[str, int]
+    tallies: dict[str, Tally]
+    notes: list[str]
+
+
+@dataclass(frozen=True)
+class Column:
+    """One feature of the Examples: its kind, and how many of them leave it out."""
+
+    kind: str
+    missing: int
+
+
+def survey_file(name: str, options: Options, tick: Tick) -> Survey:
+    """Read a whole file. One with semicolons and plain decimal commas is read again as such."""
+    table = open_table(name, options)
+    decimal = options.decimal or ("," if options.thousands == "." else ".")
+    survey = _survey(table, Notation(decimal, options.thousands), tick)
+    if table.delimiter == ";" and not (options.decimal or options.thousands):
+        forms = [tally.counts.keys() for tally in survey.tallies.values()]
+        if any("other decimal" in found and "text" not in found for found in forms):
+            survey = _survey(table, Notation(","), lambda: None)
+            survey.notes.append(f"{name}: read the comma as the decimal mark.")
+    return survey
+
+
+def _survey(table: Table, notation: Notation, tick: Tick) -> Survey:
+    tallies, absent = [Tally() for _ in table.header], {"", *table.options.na}
+    skipped: Counter[str] = Counter()
+    count, line, cells = 0, 0, [""]
+    with closing(table.rows(skipped)) as rows:
+        for line, cells in rows:
+            for tally, cell in zip(tallies, cells, strict=True):
+                if cell not in absent:
+                    form = "blank" if cell.strip() in absent else notation.form(cell)
+                    tally.counts[form] += 1
+                    if form not in tally.firsts:
+                        tally.firsts[form] = f"{shown(cell)} ({table.name}, line {line})"
+            count += 1
+            tick()
+    notes = [f"{table.name}: skipped {n:,} {what}{'s' * (n > 1)}." for what, n in skipped.items()]
+    if _TOTAL.fullmatch(label := next(filter(None, cells), "")):
+        notes.append(
+            f"{table.name}, line {line}: the last row, {label!r}, became a record like any other. "
+            "If it sums up the table, delete it and convert again."
+        )
+    positions = _positions(table, tallies)
+    for name, position in positions.items():
+        if not table.header[position]:
+            notes.append(f"{table.name}: column {position + 1} has no name, so it is {name!r}.")
+    by_name = {name: tallies[position] for name, position in positions.items()}
+    return Survey(table, notation, count, positions, by_name, table.notes + notes)
+
+
+def _positions(table: Table, tallies: list[Tally]) -> dict[str, int]:
+    """Find each column. One with no name is dropped if empty; an index may go without one."""
+    positions = {name: position for position, name in enumerate(table.header) if name}
+    filled = [at for at, tally in enumerate(tallies) if tally.counts.keys() - {"blank"}]
+    unnamed = [position for position in filled if not table.header[position]]
+    if len(unnamed) > 1:
+        raise UsageError(
+            f"{table.name}, line {table.start}: {len(unnamed)} columns have no name. If the real "
+            "header is further down, pass --skip-rows with the number of lines above it."
+        )
+    for position in unnamed:
+        name = f"column_{position + 1}"
+        while name in positions:
+            name += "_"
+        positions[name] = position
+    return dict(sorted(positions.items(), key=lambda item: item[1]))
+
+
+def choose_columns(
+    surveys: Sequence[Survey], types: Mapping[str, str]
+) -> tuple[dict[str, Column], list[str]]:
+    """Return each column's kind, as given or as inferred, and notes on doubtful choices."""
+    first, rows = surveys[0], sum(survey.rows for survey in surveys)
+    for other in surveys:
+        if odd := sorted(first.tallies.keys() ^ other.tallies.keys()):
+            raise UsageError(
+                f"{first.table.name} and {other.table.name} have different columns: "
+                f"{shown(odd[0])} is in only one of them."
+            )
+    for name in types.keys() - first.tallies.keys():
+        near = get_close_matches(name, first.tallies, n=1) or list(first.tallies)[:20]
+        raise UsageError(f"There is no column {name!r}. Try {', '.join(map(repr, near))}.")
+    columns, notes = {}, []
+    for name in first.tallies:
+        tally = sum((survey.tallies[name] for survey in surveys), Tally())
+        kind = types.get(name) or _infer(name, tally)
+        blank = tally.counts["blank"] if kind != "bytes" else 0
+        columns[name] = Column(kind, rows - tally.counts.total() + blank)
+        if name not in types and kind == "bytes":
+            notes += _why_text(name, tally)
+    return columns, notes
+
+
+def _infer(name: str, tally: Tally) -> str:
+    forms = tally.counts.keys() - {"blank"}
+    if forms <= {"int64", "float", "not finite"} and forms - {"not finite"}:
+        return "int64" if forms == {"int64"} else "float"
+    dressed = sorted(forms & {"grouped", "other decimal"})
+    if dressed and not forms & {"text", "code", "with unit"}:
+        raise UsageError(
+            f"Column {name!r} holds {tally.firsts[dressed[-1]]}, which can be read in more than "
+            "one way. Name the marks in its numbers, as in --decimal , or --thousands , or keep "
+            f"it as text with --type {name + '=bytes'!r}."
+        )
+    return "bytes"
+
+
+def _why_text(name: str, tally: Tally) -> list[str]:
+    """Explain a column that has numbers in it and is text nonetheless."""
+    numbers = sum(tally.counts[form] for form in ("int64", "float", "grouped", "other decimal"))
+    if numbers and "text" in tally.firsts:
+        return [
+            f"Column {name!r} has {numbers:,} number{'s' * (numbers > 1)}, but is text because of "
+            f"{tally.firsts['text']}. If that means missing, name it with --na."
+        ]
+    if "code" in tally.firsts and "text" not in tally.firsts:
+        return [
+            f"Column {name!r} is text, to keep {tally.firsts['code']} as written. "
+            "--type can make it a number."
+        ]
+    if "with unit" in tally.firsts and "text" not in tally.firsts:
+        return [f"Column {name!r} is text, because {tally.firsts['with unit']} is no bare number."]
+    return []
