@@ -33,7 +33,7 @@ Function = Callable[..., Any]
 
 
 class Dataset:
-    """A recipe for a sequence of elements. Each `for` loop over it cooks a new pass.
+    """A recipe for a sequence of elements. Each `for` loop over it makes a new pass.
 
     >>> numbers = Dataset.range(5).batch(2)
     >>> numbers
@@ -58,6 +58,8 @@ class Dataset:
         start, stop = check.integer("start", bounds[0]), check.integer("stop", bounds[1])
         step = check.integer("step", args[2] if len(args) == 3 else 1, "other than 0", bool)
         dtype = as_dtype(output_type)
+        if dtype.kind not in "iuf":
+            raise TypeError(f"output_type must be a type of number, got {output_type!r}")
         return _source(
             "range",
             {"start": start, "stop": stop, "step": step},

@@ -6,6 +6,7 @@ import os
 import random
 from collections.abc import Iterator
 from contextlib import contextmanager
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -49,7 +50,7 @@ def philox_words(a: int, b: int, first_block: int, blocks: int) -> NDArray[np.ui
     >>> [hex(word) for word in philox_words(0, 0, 0, 1)]
     ['0x6627e8d5', '0xe169c58d', '0xbc57ac4c', '0x9b00dbd8']
     """
-    counter = np.arange(first_block, first_block + blocks, dtype=np.uint64)
+    counter: Any = np.arange(first_block, first_block + blocks, dtype=np.uint64)
     c0, c1 = counter & _WORD, counter >> 32
     c2, c3 = np.full_like(counter, b), np.zeros_like(counter)
     k0, k1 = a, 0

@@ -26,7 +26,7 @@ _DEFAULTS = {
 class Stage:
     """A step of a pipeline. Iterating over it starts a new pass.
 
-    `open` starts its inputs' passes at once, since that is when a shuffle takes its epoch.
+    `open` as a rule starts its inputs' passes at once: that is when a shuffle takes its epoch.
     `derive_spec` makes this stage's spec from its inputs' specs. A stage that runs the user's
     function has `probe_spec` in its place, which takes the same arguments and reads an element.
     """

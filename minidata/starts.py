@@ -26,6 +26,11 @@ from minidata.stage import Stage
 from minidata.structure import flatten, pack
 
 
+def when_needed(source: Stage) -> Iterator[Any]:
+    """Put off starting a pass until its first element is asked for."""
+    return itertools.chain(source)
+
+
 def fed_slices(tensors: Any) -> Iterator[Any]:
     fed = resolve(tensors)
     try:
@@ -52,7 +57,7 @@ def repeat(source: Stage, count: int) -> Iterator[Any]:
 
 
 def concatenate(first: Stage, second: Stage) -> Iterator[Any]:
-    passes = [iter(first), iter(second)]
+    passes = [iter(first), when_needed(second)]
     if first.spec is None or second.spec is None:
         specs: list[Any] = []
         passes = [checked_on_arrival(elements, specs) for elements in passes]
@@ -63,7 +68,7 @@ def shuffle(source: Stage, buffer_size: int, epochs: Epochs) -> Iterator[Any]:
     if is_probing():
         return iter(source)
     size = sys.maxsize if buffer_size == cardinality.UNKNOWN else buffer_size
-    return shuffling.shuffle(iter(source), size, epochs.next_rng())
+    return shuffling.shuffle(when_needed(source), size, epochs.next_rng())
 
 
 def cache(source: Stage, memory: caching.Memory) -> Iterator[Any]:

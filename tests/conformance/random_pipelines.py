@@ -24,6 +24,9 @@ class Pipeline:
     def then(self, call, **changes):
         return replace(self, code=f"{self.code}.{call}", **changes)
 
+    def has_empty_tensor(self):
+        return "[]" in self.code or ("from_tensors((" in self.code and "((0," in self.code)
+
     def function(self, body):
         return f"lambda {'*e' if self.form == 'tuple' else 'e'}: {body}"
 
@@ -73,13 +76,15 @@ def grow(rng, p):
             return p.then(call, reshuffled=p.reshuffled or again)
         case "repeat" if not p.one_pass:  # A finished repeat(k) sometimes skips an epoch's seed.
             call = rng.choice([f"repeat({small - 1})", f"repeat().take({small * 4})"])
+            if call == "repeat(0)" and "shuffle" in p.code:
+                return p  # TensorFlow fuses the two, and then refuses the count.
             return p.then(call, one_pass=p.reshuffled)
         case "batch" if not p.ragged:
             return p.then(f"batch({small}, {drop})", rank=p.rank + 1, ragged=not drop)
         case "padded_batch":
             call = f"padded_batch({small}, drop_remainder={drop})"
             return p.then(call, rank=p.rank + 1, ragged=p.ragged or not drop)
-        case "unbatch" if p.rank:
+        case "unbatch" if p.rank and not p.has_empty_tensor():  # That can crash TensorFlow.
             return p.then("unbatch()", rank=p.rank - 1)
         case "take" | "skip" as name:
             return p.then(f"{name}({count if name == 'take' else count // 2})")
