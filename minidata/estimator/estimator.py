@@ -48,7 +48,7 @@ class Estimator:
         self._arguments = calls.model_arguments(model_fn, has_params=params is not None)
         self.model_fn = model_fn
         self.model_dir = _folder(model_dir, config.model_dir)
-        self.params = copy.deepcopy({} if params is None else params)
+        self.params: Any = copy.deepcopy({} if params is None else params)
         self.config = config.replace(model_dir=self.model_dir)
 
     def train(

@@ -77,8 +77,8 @@ def taking_turns(runs: Mapping[str, Reads]) -> Picture:
     style.note(ax, span - 0.55, 0.75, "time →", style.MUTED, ha="right")
     ax.set(xlim=(-0.6, span - 0.4), ylim=(bottom - 0.5, 1.2))
     ax.set_axis_off()
-    again = ", ".join(f"{sum(repeats(reads))} with {name}" for name, reads in rows.items())
-    return Picture(figure, f"Reads in order, a row for each run. {title}. Read again: {again}.")
+    repeated = ", ".join(f"{sum(repeats(reads))} with {name}" for name, reads in rows.items())
+    return Picture(figure, f"Reads in order, a row for each run. {title}. Read again: {repeated}.")
 
 
 def _read(ax: Axes, x: float, y: float, kind: str, number: object, again: bool) -> None:

@@ -9,7 +9,7 @@ from minidata.iterators import checked_feed, find_iterator, start_pass
 from minidata.signatures import check_fits
 from minidata.specs import shapes_agree
 from minidata.tensors import shape_of
-from tests.answers import right, wrong
+from tests.answers import equivalent, right, wrong
 
 OWN = "returns its own value, as a tensor of its dtype"
 SHAPES = "takes exactly the shapes that agree with its own"
@@ -253,3 +253,16 @@ def lets_the_type_error_out(self, feed_dict):
     iterator = named(self, feed_dict)
     check_fits(self.element_spec, iterator.element_spec)
     return iterator
+
+
+equivalent(
+    "read_feed",
+    "shapes_agree(self.shape, shape_of(tensor)) -> shapes_agree(shape_of(tensor), self.shape)",
+    because="Agreement of shapes is symmetric.",
+)
+equivalent(
+    "choose_iterator",
+    "check_fits(self.element_spec, iterator.element_spec)"
+    " -> check_fits(iterator.element_spec, self.element_spec)",
+    because="The same specs are refused, and the contract leaves the message open.",
+)

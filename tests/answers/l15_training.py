@@ -7,7 +7,7 @@ import numpy as np
 
 from minidata.errors import OutOfRangeError
 from minidata.recipes.training import run_until_end
-from tests.answers import right, wrong
+from tests.answers import equivalent, right, wrong
 
 EACH = "returns the result of a step on each batch, in order"
 ERRORS = "lets other errors through"
@@ -344,3 +344,6 @@ def predicts_twice(batches, predict_batch):
             yield from rows_of(predict_batch(batch))
         else:
             yield from predict_batch(batch)
+
+
+equivalent("predict_rows", "min -> max", because="The arrays of a dict are all equally long.")

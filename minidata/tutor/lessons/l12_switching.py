@@ -161,9 +161,12 @@ class _Missing:
 def keeps_its_place(restart: Answer, rng: Rng) -> None:
     z = placeholder("int64", [])
     numbers = Dataset.range(3).map(partial(np.add, z))
-    cases: list[tuple[type[Exception], Any, dict[Any, Any]]]
-    cases = [(InvalidArgumentError, numbers, {}), (ValueError, numbers, {z: [1, 2]})]
-    for error, dataset, feed in *cases, (NotFoundError, _Missing(), {}):
+    cases: list[tuple[type[Exception], Any, dict[Any, Any]]] = [
+        (InvalidArgumentError, numbers, {}),
+        (ValueError, numbers, {z: [1, 2]}),
+        (NotFoundError, _Missing(), {}),
+    ]
+    for error, dataset, feed in cases:
         iterator = _started([1, 2, 3])
         cause = (
             "Call `read_feed` for all of `find_placeholders(dataset)`, and let its error through."
