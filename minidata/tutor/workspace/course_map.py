@@ -57,7 +57,7 @@ class CourseMap:
         links = " · ".join(f"[{Path(n).stem.replace('-', ' ').capitalize()}]({n})" for n in others)
         footer = (
             "This page is rewritten each time you save a notebook: reopen it to see the change. "
-            "It shows your checks as you last ran them. `minidata check` runs them all afresh."
+            "It shows your checks as you last ran them. `minidata check` grades the code itself."
         )
         return "\n".join([*lines, "", *([links, ""] if links else []), footer, ""])
 

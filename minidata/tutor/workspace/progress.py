@@ -143,7 +143,9 @@ def _saved(work: Work, lesson: str) -> dict[str, Any]:
         verdict = at(last, "metadata", "minidata")
         ran, checked = answer.get("execution_count"), check.get("execution_count")
         stale = isinstance(ran, int) and isinstance(checked, int) and ran > checked
-        if not work.answer(name) and at(verdict, "status") != "borrowed":
+        if at(verdict, "status") == "borrowed":
+            verdict = {"status": "borrowed", "text": f"{name}: borrowed, which earns nothing."}
+        elif not work.answer(name):
             verdict = {"status": "unanswered", "text": f"{name}: not answered yet."}
         elif stale:
             verdict = None

@@ -4,6 +4,7 @@ Tests, points, tags and order come from the release. Of the learner's notebook o
 of the answers and of the added cells is used.
 """
 
+import builtins
 import copy
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -106,7 +107,8 @@ def _needed_by(answer: Step, listed: list[Step]) -> list[Step]:
         for name in code.reads(reader.source):
             others = [step for step in makers.get(name, []) if step is not reader]
             above = [step for step in others if step.position <= reader.position]
-            below = [] if name in code.binds(reader.source) else others[:1]
+            is_known = hasattr(builtins, name) or name in code.binds(reader.source)
+            below = [] if is_known else others[:1]
             for step in set(above[-1:] or below) - needed:
                 needed.add(step)
                 readers += [] if step.is_answer else [step]

@@ -35,6 +35,7 @@ SETTINGS = {
 }
 EXTENSIONS = (
     "jupyterlab",
+    "jupyter_lsp",
     "jupyter_server_terminals",
     "nbgrader.server_extensions.validate_assignment",
 )
@@ -83,6 +84,8 @@ def serve(root: Path, page: str, port: int, browser: bool) -> None:
         "IdentityProvider.token": token,
         "KernelSpecManager.allowed_kernelspecs": "python3",
         "LabApp.default_url": f"/lab/tree/{page}",
+        "LabApp.log_level": "ERROR",
+        "LanguageServerManager.autodetect": False,
         "LabApp.news_url": None,
         "LabApp.check_for_updates_class": "jupyterlab.NeverCheckForUpdate",
         "LabApp.extension_manager": "readonly",
