@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 from minidata.datasets.digits import held_out_digits, load_digits, training_digits
 
-_INKS = np.array([(255, 160, 0), (90, 180, 255), (0, 220, 140), (255, 120, 200)])
+_INKS = np.array([(255, 180, 90), (110, 190, 255), (100, 230, 160), (255, 120, 200)])
 _ZOOMS = ((1, 1), (2, 2), (3, 2), (3, 3))
 
 

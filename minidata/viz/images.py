@@ -25,7 +25,7 @@ def brightness(image: NDArray[Any]) -> NDArray[Any]:
 @guarded
 def image_rows(title: str, rows: Mapping[str, Iterable[Any]], count: int = 10) -> Picture:
     """Draw the first `count` `(image, label)` pairs of each named row."""
-    figure = style.figure(title, height=0.45 + 1.25 * len(rows))
+    figure = style.figure(title, height=0.3 + 1.12 * len(rows))
     parts = figure.subfigures(len(rows), squeeze=False).flat
     said = []
     for part, (name, elements) in zip(parts, rows.items(), strict=True):
@@ -36,7 +36,7 @@ def image_rows(title: str, rows: Mapping[str, Iterable[Any]], count: int = 10) -
             ax.set_axis_off()
         for ax, (image, label) in zip(axes, pairs, strict=False):
             ax.imshow(brightness(image), interpolation="nearest")
-            ax.set(xticks=[], yticks=[])
+            ax.set(xticks=[], yticks=[], anchor="N")
             ax.set_xlabel(f"label {label}", size=style.SMALL, color=style.MUTED, labelpad=2)
         labels = " ".join(str(label) for _, label in pairs)
         top_half = sum(brightness(image)[: len(image) // 2].mean() for image, _ in pairs)

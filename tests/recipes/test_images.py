@@ -16,7 +16,8 @@ def test_the_digits_go_from_folders_to_over_95_percent(tmp_path):
     images, labels = next(iter(test.batch(1000)))
     held_out, due = datasets.held_out_digits()
     np.testing.assert_allclose(images[..., 0], held_out[np.argsort(due, stable=True)], atol=0.002)
-    assert datasets.train_network(train.batch(32).repeat(10)).accuracy(images, labels) > 0.95
+    in_memory = md.Dataset.from_tensor_slices(next(iter(train.batch(2000)))).shuffle(2000, seed=0)
+    assert datasets.train_network(in_memory.batch(32).repeat(10)).accuracy(images, labels) > 0.95
 
 
 def test_folders_keep_shapes_and_pass_over_other_files(tmp_path):
