@@ -24,3 +24,9 @@ def tensorflow(version=2):
     return os.environ.get(variable) or pytest.skip(
         f"needs TensorFlow {version}: set {variable} to a Python that has it"
     )
+
+
+def newest_python():
+    return os.environ.get("MINIDATA_NEWEST_PYTHON") or pytest.skip(
+        "needs the newest supported Python: set MINIDATA_NEWEST_PYTHON"
+    )

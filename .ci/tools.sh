@@ -1,0 +1,29 @@
+# Sourced by .ci/run: installs the programs that optional tests need into $tools, once.
+sudo=$([ "$(id -u)" = 0 ] || echo sudo)
+missing=()
+for pair in chromium:chromium bwrap:bubblewrap java:default-jre-headless; do
+    command -v "${pair%:*}" >/dev/null || missing+=("${pair#*:}")
+done
+if [ ${#missing[@]} -gt 0 ]; then
+    $sudo apt-get update -qq
+    $sudo env DEBIAN_FRONTEND=noninteractive apt-get install -y -qq "${missing[@]}" >/dev/null
+fi
+command -v micromamba >/dev/null || { echo ".ci/run needs micromamba on PATH." >&2; exit 1; }
+
+# environment NAME "CONDA PACKAGES" "PIP PACKAGES"
+environment() {
+    local folder=$tools/$1
+    [ "$(cat "$folder/installed" 2>/dev/null)" = "$*" ] && return
+    rm -rf "$folder"
+    micromamba create --yes --quiet --prefix "$folder" --channel conda-forge $2
+    [ -z "$3" ] || "$folder/bin/python" -m pip install --quiet $3
+    echo "$*" >"$folder/installed"
+}
+environment programs "actionlint seaweedfs" ""
+environment tf2 "python=3.11 pip" "tensorflow-cpu==2.21.0 pillow pandas"
+environment tf1 "python=3.7 pip" "tensorflow-cpu==1.15.0 protobuf==3.20.3 numpy==1.18.5"
+environment newest "python=3.13 pip" ""
+
+export PATH="$PATH:$tools/programs/bin"
+export MINIDATA_TF2_PYTHON=$tools/tf2/bin/python MINIDATA_TF1_PYTHON=$tools/tf1/bin/python
+export MINIDATA_NEWEST_PYTHON=$tools/newest/bin/python
