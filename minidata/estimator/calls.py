@@ -7,7 +7,9 @@ from typing import Any
 
 import numpy as np
 
+from minidata.conversion import to_tensor
 from minidata.estimator.spec import EstimatorSpec
+from minidata.tensors import shape_of
 
 MODEL_ARGUMENTS = ("features", "labels", "mode", "params", "config", "variables")
 
@@ -94,16 +96,16 @@ def split_labels(batch: Any) -> tuple[Any, Any]:
 
 
 def select_predictions(predictions: Any, keys: Sequence[str] | None, by_row: bool) -> Any:
-    """Return the predictions as arrays, only those of `keys` if any are given."""
+    """Return the predictions as tensors, only those of `keys` if any are given."""
     if not isinstance(predictions, dict):
         if keys:
             raise ValueError("predict_keys needs predictions that are a dict.")
         return select_predictions({"predictions": predictions}, None, by_row)["predictions"]
     wanted = [keys] if isinstance(keys, str) else keys or predictions
-    chosen = {key: np.asarray(value) for key, value in predictions.items() if key in wanted}
+    chosen = {key: to_tensor(value) for key, value in predictions.items() if key in wanted}
     if not chosen:
         raise ValueError(f"Asked for the predictions {keys}, but there are {list(predictions)}.")
-    shapes = {key: value.shape for key, value in chosen.items()}
+    shapes = {key: shape_of(value) for key, value in chosen.items()}
     if by_row and (() in shapes.values() or len({shape[0] for shape in shapes.values()}) > 1):
         raise ValueError(
             f"Each prediction needs one row an example, but their shapes are {shapes}. Batch the "

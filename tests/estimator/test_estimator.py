@@ -88,6 +88,11 @@ def test_predicting_unbatched_input_says_so(estimator):
         next(estimator.predict(lambda: three().unbatch()))
 
 
+def test_predicted_strings_are_whole_bytes(tmp_path):
+    estimator = Estimator(summing(predictions=lambda features: [b"a\0", "é"]), tmp_path)
+    assert list(estimator.predict(three))[:2] == [b"a\0", "é".encode()]
+
+
 @pytest.mark.parametrize("spell", [str, os.fsencode, lambda path: path])
 def test_the_folder_may_have_any_name(tmp_path, spell):
     folder = tmp_path / "modèle [1]" / "数据"
