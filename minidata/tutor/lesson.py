@@ -46,11 +46,28 @@ def open_lesson(name: str) -> "Lesson":
     if _open is None or _open.name != name or _open._namespace is not namespace:
         exercise.restore()
         _open = Lesson(name, namespace)
+    _plug_own_earlier(name)
     _open._fill_slots()
     ipython = sys.modules["IPython"].get_ipython() if "IPython" in sys.modules else None
     if ipython and _after_cell not in ipython.events.callbacks["post_run_cell"]:
         ipython.events.register("post_run_cell", _after_cell)
     return _open
+
+
+def _plug_own_earlier(name: str) -> None:
+    """In a student kit of several lessons, a later one runs on your answers to the earlier."""
+    earlier = [other for other in catalogue.lesson_names() if other < name]
+    withheld = catalogue.withheld()
+    if withheld and any(withheld & catalogue.exercises(other).keys() for other in earlier):
+        from minidata.tutor.workspace.own_answers import plug_earlier  # No other lesson needs it.
+
+        beside = {other: path for other in earlier if (path := Path(f"{other}.ipynb")).is_file()}
+        unsolved = plug_earlier(name, withheld_only=True, notebooks=beside or None).provided
+        for other, lesson in unsolved.items():
+            advice = (
+                f"Pass it in lesson {lesson[:2]}, save that, and run the first cell here again."
+            )
+            exercise.blank(other, f"This needs your `{other}`. {advice}")
 
 
 def _after_cell(result: object) -> None:
