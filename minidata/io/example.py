@@ -133,7 +133,7 @@ def parse_single_example(serialized: bytes, features: dict[str, Any]) -> dict[st
         if kind is None and feature.default_value is not None:
             parsed[name] = feature.default_value.copy()
         elif kind is None:
-            problem = f"is absent and has no default_value. The record names {sorted(stored)}"
+            problem = f"is absent and has no default. The record names {sorted(stored)!s:.2000}"
             raise InvalidArgumentError(f"Feature {name!r} {problem}.")
         elif kind != feature.kind:
             problem = f"is stored as {kind}, but its dtype asks for {feature.kind}"

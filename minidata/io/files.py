@@ -1,5 +1,6 @@
 """The one place where files are opened: local or remote, plain or compressed."""
 
+import errno
 import io
 import itertools
 import os
@@ -63,7 +64,10 @@ def _local_chunks(name: str) -> Generator[bytes, None, None]:
 def _remote_chunks(url: str) -> Generator[bytes, None, None]:
     system, path = file_system(url)
     with explained(url):
-        size = system.size(path)
+        details = system.info(path)
+        if details["type"] == "directory":
+            raise IsADirectoryError(errno.EISDIR, "this is a folder, not a file")
+        size = details["size"]
         file = system.open(path, "rb", block_size=_REMOTE_BLOCK_BYTES)
     position = 0
     with file:

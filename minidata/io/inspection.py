@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from contextlib import closing
 from dataclasses import dataclass, field
+from itertools import islice
 from typing import Any
 
 from minidata.errors import DataLossError
@@ -16,7 +17,9 @@ from minidata.io.record_file import read_record_file, starts_with_header
 from minidata.io.wire import SIZED, read_fields
 
 MAX_NAMES = 10_000  # Names that differ in every record must not make memory grow with the file.
-MAX_DECODED_BYTES = 16 << 20  # A list of Python numbers takes ten times the room of its bytes.
+MAX_DECODED_BYTES = 64 << 20  # Each level of nesting holds its own copy of a record's bytes.
+MAX_NUMBER_BYTES = 16 << 20  # A list of Python numbers takes many times the room of its bytes.
+MAX_FIELDS = 1_000_000
 SAMPLE_VALUES, SAMPLE_BYTES = 8, 40
 
 Decoded = tuple[str | None, list[Any]]
@@ -129,13 +132,20 @@ def _compression(start: bytes) -> str:
     return detect_compression(start) or by_magic.get(start[:2], "")
 
 
+def _fields(data: bytes) -> list[tuple[int, int, Any]]:
+    fields = list(islice(read_fields(data), MAX_FIELDS + 1))
+    if len(fields) > MAX_FIELDS:
+        raise ValueError(f"it has over {MAX_FIELDS:,} fields, too many to look into")
+    return fields
+
+
 def _only(data: bytes, *numbers: int) -> list[tuple[int, bytes]]:
     """Return a message's fields, refusing unknown ones.
 
     A parser skips them, and so would take many other kinds of message for an empty Example.
     """
     fields = []
-    for number, wire_type, value in read_fields(data):
+    for number, wire_type, value in _fields(data):
         if number not in numbers or wire_type != SIZED:
             raise ValueError(f"an Example has no field {number} of wire type {wire_type} there")
         fields.append((number, value))
@@ -160,8 +170,10 @@ def _check_entry(parts: list[tuple[int, bytes]]) -> None:
 
 
 def _strict_feature(data: bytes) -> Decoded:
-    for _, values in _only(data, *KINDS):
-        if any(number != 1 for number, _, _ in read_fields(values)):
+    for kind, values in _only(data, *KINDS):
+        if KINDS[kind] != "bytes_list" and len(data) > MAX_NUMBER_BYTES:
+            raise ValueError(f"a list has over {MAX_NUMBER_BYTES:,} bytes, too large to look into")
+        if any(number != 1 for number, _, _ in _fields(values)):
             raise ValueError("a Feature's list has a field other than 1")
     return decode_feature(data)
 

@@ -71,6 +71,9 @@ def parse_single_sequence_example(
         raise ValueError("Give context_features, sequence_features or both.")
     _check_spec(context, "context_features", FixedLenFeature, VarLenFeature)
     _check_spec(sequences, "sequence_features", FixedLenSequenceFeature, VarLenFeature)
+    for key, feature in sequences.items():
+        if getattr(feature, "default_value", None) is not None:
+            raise ValueError(f"The feature list {key!r} cannot have a default_value.")
     record = _one_record(serialized)
     with _refusing_other_bytes(record, "SequenceExample"):
         stored = example.stored_features(record, 2)
@@ -150,7 +153,7 @@ def _parse_steps(stored: dict[str, bytes], key: str, feature: Any) -> Any:
     if key not in stored and not feature.allow_missing:
         raise InvalidArgumentError(
             f"Feature list {key!r} is absent, and allow_missing is not set. "
-            f"The record's lists are {sorted(stored)}."
+            f"The record's lists are {sorted(stored)!s:.2000}."
         )
     for index, values in enumerate(steps):
         if len(values) != math.prod(feature.shape):

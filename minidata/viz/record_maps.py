@@ -42,7 +42,7 @@ def verdicts(data: bytes, records: Sequence[bytes]) -> list[str]:
 def record_map(records: Sequence[bytes]) -> Picture:
     """Draw the file of a few short records, one frame a row."""
     frames = _frames(records)
-    title = "Each record travels between a length and two checksums"
+    title = "A frame gives each record a length and two checksums"
     figure, ax = _draw(title, frames, b"".join(frames))
     for row, record in enumerate(records):
         style.note(ax, max(map(len, frames)), row, f"{record!r:.16}", family=style.MONO)
