@@ -16,7 +16,7 @@ pytestmark = pytest.mark.chromium
 
 def validate(lab):
     lab.command("docmanager:save")
-    lab.page.get_by_text("Validate", exact=True).click()
+    lab.page.get_by_role("toolbar").get_by_text("Validate").click()
     dialog = lab.page.locator(".jp-Dialog")
     expect(dialog).to_contain_text("Validation Results")
     text = dialog.inner_text()
