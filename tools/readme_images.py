@@ -10,7 +10,7 @@ from minidata import datasets, viz
 
 def animation(path: Path) -> None:
     """Save the step-through as a GIF, one frame for each place of its slider."""
-    player = viz.step_through(12, buffer_size=4, seed=7)
+    player = viz.step_through(12, buffer_size=4, seed=6)
     slider, frames = player.controls["step"], []
     for step in range(slider.min, slider.max + 1):
         slider.value = step

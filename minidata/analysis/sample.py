@@ -1,8 +1,11 @@
 """Runs of one shuffle, with each measurement set beside what the law predicts for it."""
 
+import math
+import reprlib
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from itertools import islice
+from numbers import Real
 from typing import Any, NamedTuple, Self
 
 import numpy as np
@@ -73,7 +76,12 @@ class Sample:
     def score(self) -> float | None:
         """Score the first order, if it holds every input once."""
         lost, repeated, _ = self.faults()
-        return None if lost or repeated else float(shuffle_score(self.orders[0].tolist()))
+        if lost or repeated:
+            return None
+        score: object = shuffle_score(self.orders[0].tolist())
+        if not isinstance(score, Real) or not math.isfinite(score):
+            raise TypeError(f"`shuffle_score` returned {reprlib.repr(score)}, not one number.")
+        return float(score)
 
     def positions(self, bands: int = 20) -> Comparison:
         """Compare, for bands of positions, where the inputs came out."""

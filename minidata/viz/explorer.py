@@ -15,8 +15,8 @@ DATA_SIZES = (10, 20, 50, 100, 200, 500, 1000, 2000, 5000, 10_000)
 BUFFER_SIZES = (1, 2, 3, 5, 10, 20, 30, 50, 100, 200, 300, 500, 1000, 2000, 3000, 5000, 10_000)
 
 # Placed by hand, as left, bottom, width, height: working a layout out would double a redraw.
-_TOP = [(0.095 + 0.328 * column, 0.585, 0.225, 0.295) for column in range(3)]
-_BOTTOM = [(0.095 + 0.328 * column, 0.135, 0.225, 0.295) for column in range(3)]
+_TOP = [(0.085 + 0.328 * column, 0.585, 0.225, 0.295) for column in range(3)]
+_BOTTOM = [(0.085 + 0.328 * column, 0.135, 0.225, 0.295) for column in range(3)]
 
 
 @guarded
@@ -51,7 +51,7 @@ def shuffle_report(
     for ax, name in zip(axes, names, strict=True):  # Fixed places spare measuring each label.
         ax.set_title(name, size=style.TEXT, color=style.INK, loc="left", y=1)
         ax.xaxis.set_label_coords(0.5, -0.15)
-        ax.yaxis.set_label_coords(-0.27 if ax in axes[::3] else -0.21, 0.5)
+        ax.yaxis.set_label_coords(-0.24, 0.5)
     return Picture(figure, f"Six views of a shuffle of {sizes_of(sample)}. {' '.join(said)}")
 
 

@@ -52,6 +52,8 @@ def wrong_shuffles() -> Picture:
     for ax, letter, name in zip([*axes[1:3], *axes[4:]], LETTERS, hung, strict=True):
         _table(ax, tables[name], letter)
         said.append(f"{letter}: {_described(tables[name])}.")
+    for ax in axes[0], axes[4]:
+        ax.set_ylabel("output position")
     axes[3].set_axis_off()
     key = (
         "Each number is the chance,\nin percent, that the input\nbelow it comes out at the\n"
@@ -70,7 +72,7 @@ def _table(ax: Axes, table: NDArray[np.float64], name: str) -> None:
     corners = np.arange(BUFFER, N + 1) - 0.5
     ax.step(corners, corners - BUFFER, where="pre", color=style.INK, lw=1.2)
     ax.set(xticks=range(N), yticks=range(N), xlim=(-0.5, N - 0.5))
-    style.label(ax, "input position", "output position")
+    style.label(ax, "input position")
     ax.set_title(name, size=style.TITLE, color=style.INK, loc="left")
 
 

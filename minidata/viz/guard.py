@@ -1,5 +1,6 @@
 """Figures run code that may raise, print, block or loop. The guard makes that one line."""
 
+import builtins
 import contextlib
 import ctypes
 import functools
@@ -8,9 +9,9 @@ import itertools
 import threading
 import time
 import traceback
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future, wait
-from typing import ParamSpec, TypeVar
+from typing import NoReturn, ParamSpec, TypeVar
 
 import psutil
 
@@ -52,7 +53,7 @@ def guarded(draw: Callable[P, T]) -> Callable[P, T]:
     def run(*args: P.args, **kwargs: P.kwargs) -> T:
         if isinstance(threading.current_thread(), _Worker):
             return draw(*args, **kwargs)
-        with contextlib.redirect_stdout(_Silence()):
+        with _no_console():
             outcome = _watch(lambda: draw(*args, **kwargs))
         error = outcome.exception()
         if error is None or isinstance(error, UnsolvedError | FigureError):
@@ -74,6 +75,19 @@ def at_most(elements: Iterable[T], limit: int, what: str = "the dataset") -> lis
     return found
 
 
+@contextlib.contextmanager
+def _no_console() -> Iterator[None]:
+    def refuse(prompt: object = "", /) -> NoReturn:
+        raise FigureError("No figure: the code calls `input()`, and a figure cannot answer.")
+
+    usual, builtins.input = builtins.input, refuse
+    try:
+        with contextlib.redirect_stdout(_Silence()):
+            yield
+    finally:
+        builtins.input = usual
+
+
 def _watch(job: Callable[[], T]) -> Future[T]:
     """Run `job` in a thread until it ends or passes a limit."""
     outcome: Future[T] = Future()
@@ -92,15 +106,24 @@ def _watch(job: Callable[[], T]) -> Future[T]:
         while not wait([outcome], timeout=0.05).done:
             if process.memory_info().rss - memory > MEMORY_BYTES:
                 raise FigureError("No figure: the code kept taking memory. Does every loop end?")
-            if time.process_time() - cpu > CPU_SECONDS or time.monotonic() - wall > WALL_SECONDS:
+            waited = time.monotonic() - wall
+            worked = min(time.process_time() - cpu, waited)  # Many cores count as one.
+            if worked > CPU_SECONDS or waited > WALL_SECONDS:
                 raise FigureError("No figure: the code did not finish. Does every loop end?")
     finally:
         if not outcome.done():  # Past a limit, or the kernel was interrupted.
+            _stop(worker)
+    return outcome
+
+
+def _stop(worker: threading.Thread) -> None:
+    """Raise `SystemExit` in a thread, and again if a bare `except:` swallows it."""
+    for patience in 0.3, *[0.01] * 50:
+        if worker.is_alive():
             ctypes.pythonapi.PyThreadState_SetAsyncExc(
                 ctypes.c_ulong(worker.ident or 0), ctypes.py_object(SystemExit)
             )
-            worker.join(1)
-    return outcome
+            worker.join(patience)
 
 
 def _one_line(error: BaseException) -> str:

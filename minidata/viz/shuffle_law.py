@@ -8,6 +8,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from typing import Any
 
 import numpy as np
+from matplotlib.axis import Axis
 from matplotlib.ticker import MaxNLocator, PercentFormatter
 
 from minidata.analysis.law import expected_score, position_law
@@ -33,6 +34,7 @@ def position_scatter(
         title = f"This is not a buffer shuffle of {sample.buffer_size:,}: {sample.faults()}"
     figure, [left, right] = style.panels(title, 1, 2, height=3.7)
     said = shuffle_panels.scatter(left, sample), shuffle_panels.histogram(right, sample)
+    _more_ticks(left.xaxis, left.yaxis, right.xaxis)
     return Picture(figure, f"Output against input position, {sizes_of(sample)}. {' '.join(said)}")
 
 
@@ -51,8 +53,9 @@ def probability_map(
     """
     sample = sample_of(data, buffer_size, runs, seed, shuffle)
     title = f"Where each input comes out: {sizes_of(sample)}"
-    figure, axes = style.panels(title, 1, 3, height=3.5)
+    figure, axes = style.panels(title, 1, 3, height=3.5, gridspec_kw={"wspace": 0.08})
     said = shuffle_panels.maps(axes, sample, bands=30)
+    _more_ticks(axes[0].yaxis, *(ax.xaxis for ax in axes))
     for group, name in (axes[:2], "chance"), (axes[2:], "too rare ← → too common"):
         bar = figure.colorbar(
             group[0].collections[0],
@@ -84,7 +87,8 @@ def landing_chances(
     ax.bar(range(n), measured, color=style.tint(style.DATA, 0.6), label=name)
     ax.plot(exact, "o", c=style.INK, ms=4, clip_on=False, label="position_law")
     ax.legend(fontsize=style.SMALL, frameon=False)
-    ax.xaxis.set_major_locator(MaxNLocator(integer=True, steps=[1, 2, 5, 10]))
+    ax.set_xlim(-0.6, n - 0.4)
+    _more_ticks(ax.xaxis)
     ax.yaxis.set_major_formatter(PercentFormatter(1, decimals=0))
     style.label(ax, "output position", "chance")
     return Picture(
@@ -109,8 +113,7 @@ def score_curve(
     for size, score in scores.items():
         if score is not None:
             style.note(ax, min(size / n, 1), score + 0.07, f"{score:z.2f}", style.DATA, ha="center")
-    ax.legend(fontsize=style.SMALL, frameon=False, loc="lower right")
-    ax.set_ylim(top=ax.get_ylim()[1] + 0.1)
+    ax.set(xlim=(-0.025, 1.025), ylim=(ax.get_ylim()[0], ax.get_ylim()[1] + 0.1))
     return Picture(figure, f"Score against buffer size for {n:,} elements. {said}")
 
 
@@ -141,6 +144,13 @@ def sample_of(
 def sizes_of(sample: Sample) -> str:
     """Say how large a sample's data and buffer are."""
     return f"{sample.n:,} elements, buffer of {sample.buffer_size:,}"
+
+
+def _more_ticks(*scales: Axis) -> None:
+    """The panels have few ticks, to be quick in the explorer. A still can afford more."""
+    for scale in scales:
+        scale.set_major_locator(MaxNLocator(5, integer=True, steps=[1, 2, 5, 10], min_n_ticks=1))
+        scale.set_major_formatter("{x:,.0f}")
 
 
 def _afford(runs: int, n: int, budget: int) -> int:

@@ -42,7 +42,7 @@ def scatter(ax: Axes, sample: Sample) -> str:
 def maps(axes: Sequence[Axes], sample: Sample, bands: int) -> str:
     """Draw the measured and the exact chances of each move, and their difference."""
     edges, measured, exact = sample.positions(bands)
-    top = float(exact.max())
+    top = max(float(exact.max()), min(3 / len(exact), 1))  # A flat map is not to be all dark.
     shades = PowerNorm(0.6, 0, top)  # Or the long, thin tail would not show.
     runs = len(sample.orders)
     layers = [
@@ -52,9 +52,8 @@ def maps(axes: Sequence[Axes], sample: Sample, bands: int) -> str:
     ]
     for ax, (name, table, colors, norm) in zip(axes, layers, strict=True):
         ax.pcolormesh(edges - 0.5, edges - 0.5, table.T, cmap=colors, norm=norm)
-        _positions(ax, sample.n, sample.n)
+        _positions(ax, sample.n, sample.n, mark_outputs=ax is axes[0])
         style.label(ax, "input position", "output position" * (ax is axes[0]), name)
-        ax.tick_params(labelleft=ax is axes[0])
     gap = 100 * np.abs(measured - exact).max()
     return f"Measured and exact chances differ by at most {gap:.0f} in 100."
 
@@ -65,11 +64,11 @@ def histogram(ax: Axes, sample: Sample) -> str:
     ax.stairs(measured, edges - 0.5, fill=True, color=style.tint(style.DATA, 0.6), label="measured")
     ax.stairs(exact, edges - 0.5, color=style.INK, lw=1.1, label="exact")
     ax.axvline(0, color=style.MUTED, lw=0.8, ls=":")
-    ax.set_ylim(0, 1.3 * max(measured.max(), exact.max()))
-    ax.legend(fontsize=style.SMALL, frameon=False, loc="upper right", handlelength=1, borderpad=0)
-    ax.xaxis.set_major_locator(MaxNLocator(4, integer=True, min_n_ticks=1))
+    ax.set_ylim(0, 1.35 * max(measured.max(), exact.max()))
+    _key(ax, "■", x=1, side="right")
+    ax.xaxis.set_major_locator(MaxNLocator(3, integer=True, min_n_ticks=1))
     ax.xaxis.set_major_formatter(StrMethodFormatter("{x:,.0f}"))
-    ax.yaxis.set_major_locator(MaxNLocator(3, steps=[1, 2, 5, 10]))
+    ax.yaxis.set_major_locator(MaxNLocator(2, steps=[1, 2, 5, 10]))
     ax.yaxis.set_major_formatter(PercentFormatter(1, decimals=0))
     style.label(ax, "places late (− is early)", "share of elements")
     early = np.mean(np.concatenate([displacements(order) for order in sample.orders]) < 0)
@@ -83,10 +82,10 @@ def curve(ax: Axes, n: int, scores: Mapping[int, float | None]) -> str:
     known = {size: score for size, score in scores.items() if score is not None}
     shares = [min(size / n, 1) for size in known]
     ax.plot(shares, list(known.values()), "o", c=style.DATA, clip_on=not known, label="measured")
-    ax.legend(fontsize=style.SMALL, frameon=False, loc="upper left", handlelength=1, borderpad=0)
+    _key(ax, "●", x=0.04, side="left")
     ax.set(xlim=(0, 1), ylim=(min([0, *known.values()]), max([1.05, *known.values()])))
     ax.set_xticks([0, 0.5, 1], ["0", "50%", "100%"])
-    ax.set_yticks([0, 0.5, 1])
+    ax.set_yticks([0, 1])
     style.label(ax, "buffer size / data size", "score")
     return " ".join(
         f"Buffer {size:,}: {scored(score)}, expected {expected_score(n, size):.3f}."
@@ -99,8 +98,14 @@ def scored(score: float | None) -> str:
     return "no score" if score is None else f"score {score:z.3f}"
 
 
-def _positions(ax: Axes, inputs: int, outputs: int) -> None:
-    for axis, count in (ax.xaxis, inputs), (ax.yaxis, outputs):
-        ticks = sorted({0, count // 2, count - 1})
-        axis.set_ticks(ticks, [f"{tick:,}" for tick in ticks])
+def _key(ax: Axes, mark: str, x: float, side: str) -> None:
+    """Name the two layers in a top corner. A legend would slow the explorer."""
+    for y, text, color in (0.95, f"{mark} measured", style.DATA), (0.86, "— exact", style.INK):
+        style.note(ax, x, y, text, color, transform=ax.transAxes, ha=side)
+
+
+def _positions(ax: Axes, inputs: int, outputs: int, mark_outputs: bool = True) -> None:
+    ax.set_xticks([0, inputs - 1], ["0", f"{inputs - 1:,}"])
+    marked = [0, outputs - 1] if mark_outputs else []
+    ax.set_yticks(marked, [f"{position:,}" for position in marked])
     ax.set(xlim=(-0.5, inputs - 0.5), ylim=(-0.5, outputs - 0.5))

@@ -73,15 +73,16 @@ def label(ax: Axes, x: str = "", y: str = "", title: str = "") -> None:
 
 def note(ax: Axes, x: float, y: float, text: str, color: str = INK, **options: Any) -> None:
     """Write a direct label. It is taken as plain text, dollar signs and all."""
-    ax.text(x, y, text, **{"size": SMALL, "va": "center", "parse_math": False} | options, c=color)
+    usual: dict[str, Any] = {"size": SMALL, "va": "center", "parse_math": False}
+    ax.text(x, y, text, color=color, **usual | options)
 
 
 def box(
     ax: Axes, x: float, y: float, text: str, color: str, width: float = 0.9, **options: Any
 ) -> None:
     """Draw one element as a labelled box, 0.8 high, centred on (x, y)."""
-    corner = (x - width / 2, y - 0.4)
-    ax.add_patch(Rectangle(corner, width, 0.8, **{"facecolor": color, "lw": 0} | options))
+    usual: dict[str, Any] = {"facecolor": color, "lw": 0}
+    ax.add_patch(Rectangle((x - width / 2, y - 0.4), width, 0.8, **usual | options))
     note(ax, x, y, text, ink_on(color), ha="center")
 
 

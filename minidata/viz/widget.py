@@ -42,7 +42,8 @@ class Widget:
         self.picture: Picture | None = self._draw(**self.values)
         self.problem = ""  # The line that stands in for the picture after a failed move.
         self.panel = ipywidgets.HBox(
-            list(layout or self.controls.values()), layout={"flex_flow": "row wrap"}
+            list(layout or self.controls.values()),
+            layout={"flex_flow": "row wrap", "align_items": "center"},
         )
         for control in self.controls.values():
             control.observe(self._redraw, "value")
@@ -86,4 +87,7 @@ def stops(name: str, value: int, choices: Iterable[int]) -> Any:
 
 
 def _look() -> dict[str, Any]:
-    return {"style": {"description_width": "initial"}, "layout": {"width": "250px"}}
+    return {
+        "style": {"description_width": "initial"},
+        "layout": {"width": "240px", "margin": "2px 12px 2px 2px"},
+    }

@@ -6,7 +6,7 @@ from itertools import groupby, islice
 
 import numpy as np
 
-from tests.answers import right, wrong
+from tests.answers import equivalent, right, wrong
 
 ONCE = "yields every element once"
 AHEAD = "reads at most buffer_size elements ahead"
@@ -312,3 +312,15 @@ def leaves_out_the_zeros(n, buffer_size, i):
 @wrong("position_law", fails="holds for larger sizes", says="small chances")
 def cuts_the_tail(n, buffer_size, i):
     return [p if p > 0.02 else 0 for p in by_the_formula_in_fractions(n, buffer_size, i)]
+
+
+equivalent(
+    "shuffle_score",
+    "np.corrcoef(order, np.arange(len(order))) -> np.corrcoef(np.arange(len(order)), order)",
+    because="Correlation is symmetric.",
+)
+equivalent(
+    "position_law",
+    "min(buffer_size, n - j) -> min(n - j, buffer_size)",
+    because="`min` is symmetric.",
+)

@@ -1,3 +1,4 @@
+import contextlib
 import itertools
 import sys
 import threading
@@ -55,6 +56,30 @@ def test_an_endless_loop_is_stopped_and_its_prints_are_muted(monkeypatch, capsys
     assert ended.wait(60)
     print("after")
     assert capsys.readouterr().out.endswith("after\n")
+
+
+def test_a_loop_that_swallows_the_first_stop_is_stopped_too(monkeypatch):
+    monkeypatch.setattr(guard, "CPU_SECONDS", 0.05)
+    threads = []
+
+    def stubborn():
+        threads.append(threading.current_thread())
+        for _ in range(3):
+            with contextlib.suppress(BaseException):
+                while True:
+                    len(threads)
+
+    with pytest.raises(FigureError, match="did not finish"):
+        guarded(stubborn)()
+    threads[0].join(60)
+    assert not threads[0].is_alive()
+
+
+def test_input_is_refused_only_while_drawing():
+    usual = input
+    with pytest.raises(FigureError, match="calls `input"):
+        guarded(lambda: input("well?"))()
+    assert input is usual
 
 
 def test_a_wait_without_end_is_left_behind(monkeypatch):

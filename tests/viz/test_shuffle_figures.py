@@ -130,6 +130,19 @@ def test_the_curve_plots_the_plugged_in_score_on_the_expected_one():
     assert drawn(ax, "exact").get_xydata().tolist() == line
 
 
+@pytest.mark.parametrize("name", ["shuffle_score", "label_mix", "position_law"])
+@pytest.mark.parametrize("result", [None, float("nan"), np.eye(2)])
+def test_a_result_of_the_wrong_kind_names_its_exercise(name, result):
+    figures = {
+        "shuffle_score": lambda: viz.shuffle_report(ORDER),
+        "label_mix": lambda: viz.label_mix_by_buffer(ORDER, [2]),
+        "position_law": lambda: viz.landing_chances(5, 2, 0, runs=1),
+    }
+    exercise.plug(name, lambda *_: result)
+    with pytest.raises(FigureError, match=name):
+        figures[name]()
+
+
 def test_each_slider_of_the_explorer_drives_every_panel():
     explorer = viz.shuffle_explorer(1000, 100)
     for name, value in {"data": 2000, "buffer_size": 500, "seed": 3}.items():
