@@ -1,21 +1,30 @@
 """Reading, writing and parsing: TensorFlow's `tf.io`."""
 
-import importlib
-from typing import Any
+from minidata.io.csv import decode_csv
+from minidata.io.features import (
+    FixedLenFeature,
+    FixedLenSequenceFeature,
+    SparseTensor,
+    VarLenFeature,
+)
+from minidata.io.images import decode_image
+from minidata.io.matching import match_filenames_once
+from minidata.io.parsing import parse_example, parse_single_example, parse_single_sequence_example
+from minidata.io.raw import decode_raw
+from minidata.io.record_writer import TFRecordOptions, TFRecordWriter
 
-_HOMES = {
-    "record_writer": "TFRecordWriter TFRecordOptions",
-    "features": "FixedLenFeature VarLenFeature FixedLenSequenceFeature SparseTensor",
-    "parsing": "parse_single_example parse_example parse_single_sequence_example",
-    "csv": "decode_csv",
-    "raw": "decode_raw",
-    "images": "decode_image",
-    "matching": "match_filenames_once",
-}
-
-
-def __getattr__(name: str) -> Any:
-    for home, names in _HOMES.items():
-        if name in names.split():
-            return getattr(importlib.import_module(f"minidata.io.{home}"), name)
-    raise AttributeError(f"module 'minidata.io' has no attribute {name!r}")
+__all__ = [
+    "FixedLenFeature",
+    "FixedLenSequenceFeature",
+    "SparseTensor",
+    "TFRecordOptions",
+    "TFRecordWriter",
+    "VarLenFeature",
+    "decode_csv",
+    "decode_image",
+    "decode_raw",
+    "match_filenames_once",
+    "parse_example",
+    "parse_single_example",
+    "parse_single_sequence_example",
+]
