@@ -1,13 +1,16 @@
 """Figures and widgets. Each figure function returns a `Picture`."""
 
 from minidata.viz.buffer_steps import shuffle_steps, step_through
+from minidata.viz.cursors import two_cursors
 from minidata.viz.example_bytes import example_map
 from minidata.viz.explorer import shuffle_explorer, shuffle_report
 from minidata.viz.gallery import wrong_shuffles
 from minidata.viz.images import augmentation_scores, image_rows
+from minidata.viz.nests import first_axis_cut, nest_tree
 from minidata.viz.orders import batch_strips, batches_over_epochs, order_playground, six_orders
 from minidata.viz.padding import padded_batches
 from minidata.viz.picture import Picture
+from minidata.viz.pull_figures import element_flow, pull_trace
 from minidata.viz.record_maps import damage_map, record_map
 from minidata.viz.shuffle_law import landing_chances, position_scatter, probability_map, score_curve
 from minidata.viz.shuffle_training import accuracy_by_buffer, batch_labels, label_mix_by_buffer
@@ -25,17 +28,21 @@ __all__ = [
     "batch_strips",
     "batches_over_epochs",
     "damage_map",
+    "element_flow",
     "example_map",
     "field_cuts",
+    "first_axis_cut",
     "image_rows",
     "input_routes",
     "label_mix_by_buffer",
     "landing_chances",
+    "nest_tree",
     "order_playground",
     "padded_batches",
     "penguin_scatter",
     "position_scatter",
     "probability_map",
+    "pull_trace",
     "record_map",
     "resumed_run",
     "score_curve",
@@ -48,6 +55,7 @@ __all__ = [
     "taking_turns",
     "token_grid",
     "training_curves",
+    "two_cursors",
     "varint_bits",
     "varint_sizes",
     "wrong_shuffles",
