@@ -63,7 +63,6 @@ class BytesList(_List):
     """A list of `bytes`, in `.value`."""
 
     _number = 1
-    _show = staticmethod(quoted)
 
     @staticmethod
     def _converted(values: list[Any]) -> list[Any]:
@@ -72,6 +71,10 @@ class BytesList(_List):
                 advice = " Call .encode() on text." if isinstance(value, str) else ""
                 raise TypeError(f"BytesList holds bytes, not {value!r:.40}.{advice}")
         return [bytes(value) for value in values]
+
+    @staticmethod
+    def _show(value: Any) -> str:
+        return quoted(value)
 
 
 class FloatList(_List):

@@ -1,11 +1,15 @@
 """The checksum that guards each part of a TFRecord: CRC-32C, masked."""
 
+from collections.abc import Callable
+from contextlib import suppress
+
 from minidata.exercise import exercise, is_provided
 
-try:
-    from google_crc32c import value as compiled_crc32c
-except ImportError:
-    compiled_crc32c = None
+compiled_crc32c: Callable[[bytes], int] | None = None
+with suppress(ImportError):
+    import google_crc32c
+
+    compiled_crc32c = google_crc32c.value
 
 
 @exercise

@@ -25,6 +25,7 @@ def reader_stage(
     """
     element_spec = TensorSpec((), string) if spec is None else spec
     filenames = arguments["filenames"]
+    inputs: tuple[Stage, ...]
     if isinstance(filenames, Dataset):
         names, inputs, shown = filenames, (filenames.stage,), None
     else:

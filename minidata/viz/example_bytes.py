@@ -76,8 +76,10 @@ def example_map(serialized: bytes) -> Picture:
             style.box(ax, x, y, text, color)
         ax.plot([row.depth + len(cells) - 0.3, 15.2 + row.depth / 2], [y, y], c=style.FAINT, lw=0.8)
         style.note(ax, 15.5 + row.depth / 2, y, row.meaning, weight="bold" if row.payload else None)
-    for x, name, color in zip((0.5, 2.7, 5.3), ("tag", "size", "content"), colors, strict=True):
-        style.box(ax, x, -1.3, name, color, width=2.8 if name == "content" else 1.9)
+    for centre, name, color in zip(
+        (0.5, 2.7, 5.3), ("tag", "size", "content"), colors, strict=True
+    ):
+        style.box(ax, centre, -1.3, name, color, width=2.8 if name == "content" else 1.9)
     ax.set(xlim=(-0.6, 27), ylim=(len(rows) - 0.5, -1.8))
     ax.axis("off")
     leaves = "; ".join(row.meaning.partition(": ")[2] for row in rows if row.payload)

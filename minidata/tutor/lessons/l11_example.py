@@ -64,28 +64,31 @@ def reads_fixed_fields(read_fields: Answer, rng: Rng) -> None:
 
 @fields_checks.add("walks many fields, with tags and sizes of several bytes")
 def walks(read_fields: Answer, rng: Rng) -> None:
-    number, value = int(rng.integers(16, 2**20)), rng.bytes(int(rng.integers(128, 200)))
     pieces = [
         (_hex("08 01"), (1, 0, 1)),
         (_hex("1a 01 00"), (3, 2, b"\0")),
         (_hex("15 61626364"), (2, 5, b"abcd")),
-        (_hex("08 ffffffffffffffffff01"), (1, 0, 2**64 - 1)),
         (_hex("11 6162636465666768"), (2, 1, b"abcdefgh")),
-        (encode_field(number, b"x"), (number, 2, b"x")),
-        (encode_field(1, value), (1, 2, value)),
-        (_hex("08 00"), (1, 0, 0)),
     ]
-    for end in range(2, len(pieces) + 1):
-        data = Hex(b"".join(piece for piece, _ in pieces[:end]))
-        cause = (
-            "Look at the last field or two. Does `position` move past each value? Tags and "
-            "sizes are varints, which can be longer than a byte, and values stay unsigned."
-        )
-        fields = [due for _, due in pieces[:end]]
-        try:
-            expect(drain(read_fields(data)), equals=fields, cause=cause)
-        except ValueError as error:  # One false step, and the rest looks like damage.
-            fail(cause, expected=fields, got=Words(f"ValueError: {error}"))
+    for piece, field in pieces:
+        cause = "Does `position` move just past each value, so that the next tag is found?"
+        _expect_fields(read_fields, piece + _hex("08 00"), [field, (1, 0, 0)], cause)
+    cause = "Varint values stay unsigned here. Only a Feature knows that they have a sign."
+    _expect_fields(read_fields, _hex("08 ffffffffffffffffff01"), [(1, 0, 2**64 - 1)], cause)
+    cause = "Tags and sizes are varints, which can be longer than a byte."
+    for number, size in (int(rng.integers(16, 2**20)), 1), (1, int(rng.integers(128, 200))):
+        data = encode_field(number, b"x" * size) + _hex("08 00")
+        _expect_fields(read_fields, data, [(number, 2, b"x" * size), (1, 0, 0)], cause)
+    mixed = [pieces[index] for index in rng.integers(len(pieces), size=12)]
+    cause = "Yield every field, in order, repeated numbers too."
+    _expect_fields(read_fields, b"".join(p for p, _ in mixed), [f for _, f in mixed], cause)
+
+
+def _expect_fields(read_fields: Answer, data: bytes, due: list[Any], cause: str) -> None:
+    try:
+        expect(drain(read_fields(Hex(data))), equals=due, cause=cause)
+    except ValueError as error:  # One false step, and the rest looks like damage.
+        fail(cause, expected=due, got=Words(f"ValueError: {error}"))
 
 
 @fields_checks.add("raises ValueError if the data ends inside a field")
@@ -148,7 +151,7 @@ def reads_each_kind(decode_feature: Answer, rng: Rng) -> None:
 
 @feature_checks.add("tells an empty list from no list")
 def tells_empty_from_absent(decode_feature: Answer, rng: Rng) -> None:
-    cases = {"": (None, []), "1a00": ("int64_list", []), "0a00": ("bytes_list", [])}
+    cases: dict[str, Any] = {"": (None, []), "1a00": ("int64_list", []), "0a00": ("bytes_list", [])}
     _expect_features(decode_feature, cases, "The kind is None only if there is no list at all.")
 
 
