@@ -3,6 +3,7 @@
 import codecs
 import itertools
 import operator
+import re
 from collections.abc import Generator, Iterable, Iterator, Sequence
 from contextlib import closing
 from dataclasses import dataclass
@@ -168,6 +169,7 @@ def read_csv(
     name: str, compression: str, layout: CsvFormat, header: bool
 ) -> Generator[tuple[Any, ...], None, None]:
     """Yield a tuple for each record of a file. An error names the line where its record begins."""
+    has_header = header
     with closing(read_chunks(name, compression)) as chunks:
         records = _records(split_lines(checked_chunks(chunks, name)), name, layout.quotes)
         for line, record in records:
@@ -176,13 +178,24 @@ def read_csv(
                     raise InvalidArgumentError("the file is UTF-16 text. Save it as UTF-8.")
                 values = layout.split(record) if header else layout.parse(record)
             except InvalidArgumentError as error:
-                hint = " If this is the header, pass header=True." * (line == 1 and not header)
+                hint = _hint(line, record, has_header)
                 raise InvalidArgumentError(f"{name}, line {line}: {error}{hint}") from None
             if not header:
                 yield tuple(values)
             header = False
     if header:
         raise InvalidArgumentError(f"{name} is empty, but header=True says that it has a header.")
+
+
+def _hint(line: int, record: bytes, has_header: bool) -> str:
+    """Guess why a record failed, from where it is and what it looks like."""
+    if not record.strip():
+        return " The line is blank, and blank lines are dropped only at the end of a file."
+    if line == 1:
+        return "" if has_header else " If this is the header, pass header=True."
+    if line <= 5 and has_header and not re.search(rb"[0-9]", record):
+        return " Is there a title above the header, or a second header? Only one is skipped."
+    return ""
 
 
 def _records(lines: Iterable[bytes], name: str, quotes: bool) -> Iterator[tuple[int, bytes]]:

@@ -46,7 +46,7 @@ def decode_image(
 
 
 def _decode(contents: bytes, channels: int | None) -> NDArray[Any]:
-    from PIL import Image
+    from PIL import Image, UnidentifiedImageError
 
     try:
         with Image.open(io.BytesIO(contents), formats=["PNG", "JPEG"]) as image:
@@ -59,7 +59,7 @@ def _decode(contents: bytes, channels: int | None) -> NDArray[Any]:
         raise InvalidArgumentError(
             f"The image has more than the limit of {MAX_PIXELS:,} pixels."
         ) from None
-    except Image.UnidentifiedImageError:
+    except UnidentifiedImageError:
         raise InvalidArgumentError(
             f"This is not a whole PNG or JPEG file: it begins with {contents[:24]!r}. "
             "If that is a file's name, read the file first. For bare pixels, use decode_raw."
@@ -85,7 +85,7 @@ def _with_channels(pixels: NDArray[Any], channels: int) -> NDArray[Any]:
     colour, alpha = np.split(pixels, [3 if pixels.shape[2] >= 3 else 1], axis=2)
     if channels == 1:
         if colour.shape[2] == 3:
-            return (colour @ _GREY_WEIGHTS >> 15).astype(pixels.dtype)[..., None]
+            return np.asarray(colour @ _GREY_WEIGHTS >> 15, pixels.dtype)[..., None]
         return colour
     colour = colour.repeat(3 // colour.shape[2], axis=2)
     if channels == 3:

@@ -11,7 +11,7 @@ from minidata.errors import InvalidArgumentError
 from minidata.tensors import as_dtype, string
 
 
-def as_strings(value: Any, name: str) -> NDArray[np.object_]:
+def as_strings(value: Any, name: str) -> NDArray[Any]:
     """Return a string, or any number of them, as an array of `bytes`."""
     try:
         return np.asarray(to_tensor(value, string), object)

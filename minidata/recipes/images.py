@@ -107,7 +107,7 @@ def image_dataset(pattern: str, training: bool, seed: int) -> Dataset:
         image, label = example_to_image(record)
         return resize(image, (8, 8)) / 255, label
 
-    records = TFRecordDataset(match_filenames_once(pattern))
+    records: Dataset = TFRecordDataset(match_filenames_once(pattern))
     if training:
         records = records.shuffle(2000, seed=seed)
     return records.map(prepare)

@@ -2,6 +2,7 @@
 
 import itertools
 import os
+import re
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
@@ -19,6 +20,7 @@ from minidata.tables.shards import Plan, write_shards
 from minidata.tables.survey import KINDS, Column, Tick, choose_columns, survey_file
 
 MAX_SHARDS = 99_999
+_MASTER = re.compile(r"local(\[(\*|[1-9]\d*)(, *\d+)?\]|-cluster\[.+\])?|yarn|(spark|k8s)://.+")
 Progress = Callable[[str, int, int | None], None]
 
 # For each kind: its dtype and the value that fills an empty cell, as objects and as code.
@@ -148,6 +150,10 @@ def _check_request(
         raise UsageError(f"--engine must be local or spark, not {engine!r}.")
     if master is not None and engine != "spark":
         raise UsageError("--master needs --engine spark.")
+    if master is not None and not _MASTER.fullmatch(master):
+        raise UsageError(
+            f"--master must be local[N], spark://HOST:PORT, k8s://URL or yarn, not {master!r}."
+        )
 
 
 def _input_names(tables: PathLike | Iterable[PathLike]) -> list[str]:

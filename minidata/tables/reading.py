@@ -7,6 +7,7 @@ from collections import Counter
 from collections.abc import Generator, Iterable, Iterator
 from contextlib import closing, suppress
 from dataclasses import dataclass
+from typing import Any
 
 from minidata.errors import UsageError
 from minidata.io.fields import shown
@@ -111,12 +112,14 @@ def _cut(
                 raise csv.Error(f"the row is over the limit of {MAX_LINE_BYTES:,} characters")
             yield text
 
-    quoting = csv.QUOTE_MINIMAL if quotes else csv.QUOTE_NONE
+    quoting: Any = csv.QUOTE_MINIMAL if quotes else csv.QUOTE_NONE
     reader = csv.reader(
         limited(), delimiter=delimiter, quoting=quoting, skipinitialspace=padded, strict=True
     )
     try:
         for cells in reader:
+            if len(cells) > MAX_COLUMNS:
+                raise UsageError(f"{name}, line {line}: over the limit of {MAX_COLUMNS:,} columns.")
             yield line, cells
             line, size = start + reader.line_num + 1, 0
     except csv.Error as error:
@@ -185,8 +188,8 @@ def _check_is_header(name: str, line: int, cells: list[str]) -> None:
 
 
 def _checked_names(name: str, header: list[str]) -> list[str]:
-    if not any(header) or len(header) > MAX_COLUMNS:
-        raise UsageError(f"{name}: a table needs from 1 to {MAX_COLUMNS:,} named columns.")
+    if not any(header):
+        raise UsageError(f"{name}: no column has a name.")
     [(commonest, count)] = Counter(filter(None, header)).most_common(1)
     if count > 1:
         raise UsageError(

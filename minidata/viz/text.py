@@ -54,9 +54,8 @@ def penguin_scatter(penguins: Iterable[Any]) -> Picture:
     for (name, found), colour, marker in zip(
         groups.items(), style.SERIES, style.MARKERS, strict=False
     ):
-        ax.scatter(
-            *found.T, s=14, color=colour, marker=marker, lw=0, label=f"{name} ({len(found)})"
-        )
+        x, y = found.T
+        ax.scatter(x, y, s=14, color=colour, marker=marker, lw=0, label=f"{name} ({len(found)})")
     ax.legend(frameon=False, fontsize=style.SMALL, loc="upper left", markerscale=1.5)
     if zeros:
         ax.scatter(0, 0, s=170, facecolor="none", edgecolor=style.BAD, lw=1.5)

@@ -83,6 +83,8 @@ def test_one_column_has_blank_records_inside_but_not_at_the_end(file):
     [
         (CLEAN + b"1.5 ,x\n", "line 5: field 0: b'1.5 ' is not a valid int32"),
         (CLEAN + b"\n3,x\n", "line 5: expected 2 fields, but b'' has 1."),
+        (CLEAN + b"  \n3,x\n", "The line is blank"),
+        (CLEAN + b"n,note\n", "a second header"),
         (CLEAN + b"3;x\n", "Should field_delim be ';'?"),
         (CLEAN + b'3,"x\n4,y\n', "line 5: b'\"x\\n4,y\\n' opens a quote"),
         (CLEAN + b'3,5" nail\n4,y\n', "use_quote_delim=False"),
