@@ -17,9 +17,6 @@ def run(options: argparse.Namespace) -> int:
     for line in updating.prepare(root):
         print(line, flush=True)
     found = course_map.write_page(root)
-    for standing in found.standings:
-        if standing.problem:
-            print(f"{standing.problem} For a fresh one: minidata reset {standing.lesson}")
     print(found.summary(), flush=True)
     following = progress.next_lesson([s for s in found.standings if not s.problem])
     page = storage.notebook_path(Path(), following.lesson) if following else Path(course_map.PAGE)

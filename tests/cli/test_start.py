@@ -77,7 +77,7 @@ def test_the_server_is_private_and_validates_on_this_python(tmp_path, monkeypatc
         assert [kernel["spec"]["argv"][0] for kernel in kernels] == [sys.executable]
 
         name, page = f"{LESSON}/{LESSON}.ipynb", tmp_path / "workspace/course-map.md"
-        draft = Draft.read(tmp_path / "workspace" / name).answer(shuffle=RIGHT)
+        draft = Draft.read(tmp_path / "workspace" / name).paste("shuffle", RIGHT)
         page.unlink()
         ask(f"/api/contents/{name}", {"type": "notebook", "content": draft.stored}, "PUT")
         assert f"({name})" in page.read_text(encoding="utf-8")

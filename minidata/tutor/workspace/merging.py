@@ -4,6 +4,7 @@ import ast
 import json
 from collections.abc import Iterator
 from dataclasses import dataclass
+from itertools import pairwise
 from typing import Any
 
 import nbformat
@@ -32,6 +33,13 @@ def merge(work: Work) -> Merged:
     return Merged(f"{text}\n".encode(errors="replace"), list(_changes(work, altered)))
 
 
+def is_of_another_edition(work: Work) -> bool:
+    """Tell whether the notebook has a cell that was handed out, but not by this release."""
+    current = {slot.checksum or slot.id for slot in work.released.cells}
+    handed_out = (cell for cell in work.notebook.cells if cell.checksum or is_as_given(cell))
+    return any((cell.checksum or cell.id) not in current for cell in handed_out)
+
+
 def _cells(work: Work, altered: list[str]) -> Iterator[JSON]:
     yield from map(_own, work.added.get("", []))
     for slot in work.released.cells:
@@ -52,6 +60,10 @@ def _cells(work: Work, altered: list[str]) -> Iterator[JSON]:
 def _changes(work: Work, altered: list[str]) -> Iterator[str]:
     for name in altered:
         yield f"CHANGED: what `{name}` asks. Your answer is kept: read the note above it."
+    for above, slot in pairwise(work.released.cells):
+        is_question = slot.flag("solution") and not _contract(slot.source, slot.id)
+        if is_question and above.id not in work.theirs and work.answer(slot.id):
+            yield f"CHANGED: the text of the question `{slot.id}`. Does your answer still fit?"
     slots = {slot.id: slot for slot in work.released.cells}
     for name, slot in slots.items():
         cell = work.theirs.get(name)

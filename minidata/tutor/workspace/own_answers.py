@@ -72,7 +72,8 @@ def plug_earlier(
     if notebooks is None:
         notebooks = {n: storage.notebook_path(root, n) for n in earlier.values()} if root else {}
     found = collect({n: path for n, path in notebooks.items() if n in earlier.values()}, root)
-    yours, rejected = {}, {}
+    yours: dict[str, str] = {}
+    rejected: dict[str, str] = {}
     for answer in (answer for answer in found if answer.name in earlier):
         if answer.verdict == PASSES:
             exercise.plug(answer.name, load(answer.name, answer.text))

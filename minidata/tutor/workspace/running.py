@@ -1,6 +1,7 @@
 """Run a rebuilt notebook with nbgrader, so that one bad cell costs only what it must."""
 
 import contextlib
+import logging
 import os
 import threading
 import time
@@ -101,10 +102,10 @@ class _Runner(Execute):  # type: ignore[misc]
         self.interrupt_on_timeout, self.shutdown_kernel = False, "immediate"
         self.startup_timeout, self.iopub_timeout = 180, limits.cell_seconds
         self.extra_arguments = ["--log-level=ERROR"]
-        self.log = self.log.getChild("minidata")
+        self.log = logging.getLogger(__name__)
         self.log.disabled = True  # What it would say ends up in the cell.
         specs = ThisPython(command=list(command))
-        self.km = manager(kernel_spec_manager=specs, log=self.log)
+        self.km: Any = manager(kernel_spec_manager=specs, log=self.log)
 
     def run_cells(self, done: dict[int, str], environment: dict[str, str]) -> bool:
         """Repeat what earlier kernels did, and go on. Tell whether the end was reached."""
@@ -122,7 +123,8 @@ class _Runner(Execute):  # type: ignore[misc]
         return True
 
     def _attempt(self, cell: NotebookNode, index: int) -> str:
-        self.timeout = self.limits.test_seconds if is_test(cell) else self.limits.cell_seconds
+        is_ours = at(cell, "metadata", "nbgrader", "locked")  # In a kit, set-up judges too.
+        self.timeout = self.limits.test_seconds if is_ours else self.limits.cell_seconds
         self.deadline, self.room = time.monotonic() + self.timeout, self.limits.output_characters
         self.exiting, kept = False, self.nb.cells[index]
         try:

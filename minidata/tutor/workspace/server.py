@@ -12,6 +12,7 @@ from typing import Any
 
 from minidata.errors import UsageError
 from minidata.tutor.workspace import course_map, storage
+from minidata.tutor.workspace.intake import at, text_at
 from minidata.tutor.workspace.kernel import COMMAND
 
 HOST = "127.0.0.1"
@@ -91,12 +92,14 @@ def serve(root: Path, page: str, port: int, browser: bool) -> None:
         "LabApp.extension_manager": "readonly",
         "LabApp.expose_app_in_browser": True,
     }
-    server = CourseLab.initialize_server([f"--{key}={value}" for key, value in options.items()])
+    arguments = [f"--{key}={value}" for key, value in options.items()]
+    server = CourseLab.initialize_server(arguments)  # type: ignore[no-untyped-call]
 
     def saved(**_: Any) -> None:
         with contextlib.suppress(UsageError):
             course_map.write_page(root)
 
+    server.contents_manager.register_pre_save_hook(unmark_copies)
     server.contents_manager.register_post_save_hook(saved)
     address = f"http://{HOST}:{port}/lab/tree/{page}?token={token}"
     greeting = f"\nJupyterLab is at\n\n    {address}\n\nTo stop it: save, then press Ctrl-C here."
@@ -130,6 +133,17 @@ def configure(root: Path) -> dict[str, str]:
         "JUPYTERLAB_WORKSPACES_DIR": str(folder / "layouts"),
         "PATH": os.pathsep.join([str(Path(sys.executable).parent), os.environ.get("PATH", "")]),
     }
+
+
+def unmark_copies(model: dict[str, Any], **_: Any) -> None:
+    """Leave nbgrader's name on only the last copy of a pasted cell, or Validate refuses to run."""
+    seen = set()
+    cells = at(model, "content", "cells")
+    for cell in reversed(cells) if isinstance(cells, list) else ():
+        if name := text_at(cell, "metadata", "nbgrader", "grade_id"):
+            if name in seen:
+                del cell["metadata"]["nbgrader"]
+            seen.add(name)
 
 
 def has_screen() -> bool:

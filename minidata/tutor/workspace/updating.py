@@ -3,12 +3,13 @@
 A notebook is replaced only in one step, and only after a copy of it is on the disk.
 """
 
+import os
 from collections.abc import Iterator
 from pathlib import Path
 
 from minidata.errors import UsageError
 from minidata.tutor.workspace import intake, rebuilding, shipped, storage
-from minidata.tutor.workspace.merging import merge
+from minidata.tutor.workspace.merging import is_of_another_edition, merge
 
 NBGRADER_CONFIG = '''"""Settings for the Validate button."""
 
@@ -24,6 +25,8 @@ def prepare(root: Path) -> Iterator[str]:
         raise UsageError(f"This copy of minidata has no lessons in {shipped.folder()}.")
     if root.exists() and not root.is_dir():
         raise UsageError(f"{root} is a file. Name a folder for the workspace.")
+    if root.exists() and not os.access(root, os.W_OK):
+        raise UsageError(f"{root} is read-only, so your work could not be saved there.")
     is_new = not storage.lessons_in(root)
     storage.refresh(root / storage.PRIVATE / ".gitignore", "*\n")
     editions = storage.recall(root, "editions")  # What each file was last made from.
@@ -40,9 +43,9 @@ def prepare(root: Path) -> Iterator[str]:
         if not path.exists():
             storage.write(path, data)
             yield from [] if is_new else [f"{lesson} was added."]
-        elif editions.get(lesson) != storage.digest(data):
+        else:
             try:
-                yield from _update(root, lesson)
+                yield from _update(root, lesson, editions.get(lesson) != storage.digest(data))
             except intake.NotebookError as error:
                 yield f"{error} It was left as it is. For a fresh one: minidata reset {lesson}"
                 continue
@@ -60,12 +63,15 @@ def reset(root: Path, lesson: str) -> Path | None:
     return backup
 
 
-def _update(root: Path, lesson: str) -> Iterator[str]:
+def _update(root: Path, lesson: str, course_changed: bool) -> Iterator[str]:
     path = storage.notebook_path(root, lesson)
     notebook = intake.read(path)
     if (found := intake.recognise(notebook)) != lesson:
         raise intake.NotebookError(f"{path.name} holds lesson {found}.")
-    merged = merge(rebuilding.work_of(notebook, lesson))
+    work = rebuilding.work_of(notebook, lesson)
+    if not course_changed and not is_of_another_edition(work):
+        return  # So a cell that the learner deleted stays deleted.
+    merged = merge(work)
     if merged.changes:
         backup = storage.back_up(root, path)
         storage.write(path, merged.data)

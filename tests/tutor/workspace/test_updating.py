@@ -86,6 +86,26 @@ def test_an_untouched_stub_is_replaced_and_a_new_import_changes_no_contract(root
     assert RIGHT in sources(path)
 
 
+def test_an_old_notebook_that_is_copied_in_is_updated_too(root, path):
+    edition(prose="Older words").answer(shuffle=RIGHT).save(path)
+    assert "was updated" in update(root)
+    assert sources(path) == [cell["source"] for cell in edition().answer(shuffle=RIGHT).cells]
+
+
+def test_a_reworded_question_is_pointed_out(root, path, release):
+    worked().save(path)
+    newer = edition()
+    newer.cells[-3] = given("Why not?")
+    newer.save(release)
+    assert "CHANGED: the text of the question `why`" in update(root)
+
+
+def test_a_read_only_workspace_is_refused(root, monkeypatch):
+    monkeypatch.setattr(os, "access", lambda *_: False)  # Root may write anywhere.
+    with pytest.raises(UsageError, match="read-only"):
+        update(root)
+
+
 def test_exercises_may_come_and_go(root, path, release):
     worked().save(path)
     newer = edition().delete("shuffle").delete("check_shuffle")
