@@ -20,7 +20,7 @@ INCHES = 0.235  # Of height, for one cell.
 EPOCH_STYLES = ("normal", "bold")  # So that neighbouring epochs differ in more than colour.
 DEFINITIONS = {
     "short": "short: fewer elements than the batch size",
-    "unmixed": "unmixed: neighbours, just as they are stored",
+    "unmixed": "unmixed: a full batch of neighbours, as stored",
     "straddling": "straddling: holds more than one epoch",
     "with a duplicate": "duplicate: twice in one batch",
     "early": "early: ahead of an older epoch, so the two blend",
@@ -52,8 +52,8 @@ def batch_strips(batches: Iterable[Any]) -> Picture:
 
     The k-th time that an id comes is drawn as its epoch k, and the longest batch is taken as full.
 
-    >>> print(batch_strips([[2, 0, 2], [1, 0, 1]]).alt.splitlines()[1])
-    2 batches: 0 short, 0 unmixed, 2 straddling, 2 with a duplicate; 1 element early.
+    >>> print(batch_strips([[2, 0], [1, 1], [0, 2]]).alt.splitlines()[1])
+    3 batches: 0 short, 0 unmixed, 1 straddling, 1 with a duplicate; 0 epochs blended.
     """
     return _picture("What each batch holds, and from which epoch", [strip_of(batches)])
 
@@ -101,7 +101,7 @@ def _picture(title: str, strips: list[Strip], shown: Sequence[str] = (*DEFINITIO
             style.note(ax, 0, y, strip.code, family=style.MONO, weight="bold", size=9)
             y += 0.8
         style.note(ax, 0, y, strip.summary(shown), style.MUTED)
-        y = _draw_strip(ax, strip, y + 1.25, shown) - 0.3
+        y = _draw_strip(ax, strip, y + 1.3, shown) - 0.1
     epochs = {cell.epoch for strip in strips for batch in strip.batches for cell in batch}
     y = _draw_key(ax, y + 0.2, sorted(epochs), shown)
     ax.set(xlim=(-0.2, ROOM + 0.2), ylim=(y, -0.6))
@@ -118,27 +118,25 @@ def _draw_strip(ax: Axes, strip: Strip, y: float, shown: Sequence[str]) -> float
     """Draw the batches from left to right, on as many lines as they need. Return the next y."""
     x = 0.0
     for batch in strip.batches:
-        marks = [mark for mark in strip.marks(batch) if mark in shown]
-        text = marks[0] if len(batch) < 4 and marks else ", ".join(marks)
-        width = max(len(batch), 0.28 * len(text))
+        text = strip.mark(batch) if strip.mark(batch) in shown else ""
+        width = max(len(batch), 0.34 * len(text))
         if x + width > ROOM:
             x, y = 0.0, y + LINE
         for place, cell in enumerate(batch):
             _draw_cell(ax, x + place + 0.5, y, cell, shown)
         ax.add_patch(Rectangle((x, y - 0.45), len(batch), 0.9, fill=False, ec=style.INK, lw=0.8))
-        style.note(ax, x, y + 0.85, text, style.MUTED, size=7.5)
+        style.note(ax, x, y + 0.98, text, style.MUTED, size=7.5)
         x += width + GAP
     return y + LINE
 
 
 def _draw_cell(ax: Axes, x: float, y: float, cell: Cell, shown: Sequence[str]) -> None:
     color = style.SERIES[cell.epoch % len(style.SERIES)]
-    doubled = cell.doubled and "with a duplicate" in shown
     ax.add_patch(Rectangle((x - 0.5, y - 0.45), 1, 0.9, fc=color, ec=style.GROUND, lw=0.6))
-    if doubled:
-        ax.plot(x, y, "o", ms=13, mfc=style.GROUND, mec=style.BAD, mew=1.6, zorder=2.5)
-    ink = style.INK if doubled else style.ink_on(color)
-    style.note(ax, x, y + 0.04, str(cell.id), ink, ha="center", weight=EPOCH_STYLES[cell.epoch % 2])
+    face = {"weight": EPOCH_STYLES[cell.epoch % 2], "size": 9.5 - len(str(cell.id))}
+    style.note(ax, x, y + 0.04, str(cell.id), style.ink_on(color), ha="center", **face)
+    if cell.doubled and "with a duplicate" in shown:
+        ax.plot(x, y + 0.62, "_", ms=11, mew=3, color=style.BAD)
     if cell.early and "early" in shown:
         ax.plot(x, y - 0.68, "v", ms=4, color=style.BAD)
 
@@ -155,5 +153,5 @@ def _draw_key(ax: Axes, y: float, epochs: list[int], shown: Sequence[str]) -> fl
         if name == "early":
             ax.plot(x + 0.4, y + 1 + 0.75 * row, "v", ms=4, color=style.BAD)
         elif name == "with a duplicate":
-            ax.plot(x + 0.4, y + 1 + 0.75 * row, "o", ms=9, mfc="none", mec=style.BAD, mew=1.6)
+            ax.plot(x + 0.4, y + 1 + 0.75 * row, "_", ms=11, mew=3, color=style.BAD)
     return y + 0.7 + 0.75 * min(3, len(shown))

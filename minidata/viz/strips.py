@@ -35,22 +35,25 @@ class Strip:
     batches: list[list[Cell]]
     batch_size: int
 
-    def marks(self, batch: list[Cell]) -> list[str]:
-        """Name what is notable about one batch as a whole."""
-        stored = all(b.id - a.id == 1 for a, b in itertools.pairwise(batch))
-        found = {"short": len(batch) < self.batch_size, "unmixed": stored and len(batch) > 1}
-        return [mark for mark, holds in found.items() if holds]
+    def mark(self, batch: list[Cell]) -> str:
+        """Name what is notable about one batch as a whole, if anything is."""
+        if len(batch) < self.batch_size:
+            return "short"
+        steps = {b.id - a.id for a, b in itertools.pairwise(batch)}
+        return "unmixed" if steps == {1} else ""
 
     @property
     def counts(self) -> dict[str, int]:
-        """Count each thing that the figures mark. All are batches, but `early` is elements."""
-        marks = Counter(mark for batch in self.batches for mark in self.marks(batch))
+        """Count each thing that the figures mark. The last two are epochs and elements."""
+        marks = Counter(map(self.mark, self.batches))
         cells = list(itertools.chain(*self.batches))
+        falls = [(a.epoch, b.epoch) for a, b in itertools.pairwise(cells) if a.epoch > b.epoch]
         return {
             "short": marks["short"],
             "unmixed": marks["unmixed"],
             "straddling": sum(len({cell.epoch for cell in batch}) > 1 for batch in self.batches),
             "with a duplicate": sum(any(cell.doubled for cell in batch) for batch in self.batches),
+            "blended": len({epoch for high, low in falls for epoch in range(low, high + 1)}),
             "early": sum(cell.early for cell in cells),
         }
 
@@ -58,13 +61,18 @@ class Strip:
         """Put the counts into words.
 
         >>> run_order(["repeat", "batch"], n=3, batch_size=4, epochs=2).summary()
-        '2 batches: 1 short, 1 unmixed, 1 straddling, 1 with a duplicate; 0 elements early'
+        '2 batches: 1 short, 0 unmixed, 1 straddling, 1 with a duplicate; 0 epochs blended'
         """
-        counts = {name: self.counts[name] for name in shown or self.counts}
-        early = counts.pop("early", None)
+        counts, names = self.counts, list(shown or self.counts)
         text = f"{len(self.batches)} batch{'es' * (len(self.batches) != 1)}: "
-        text += ", ".join(f"{count} {name}" for name, count in counts.items())
-        return text if early is None else f"{text}; {early} element{'s' * (early != 1)} early"
+        text += ", ".join(
+            f"{counts[name]} {name}" for name in names if name not in ("blended", "early")
+        )
+        if "early" in names:
+            text += f"; {counts['blended']} epochs blended"
+            if early := counts["early"]:
+                text += f", {early} element{'s' * (early != 1)} early"
+        return text
 
 
 def run_order(

@@ -16,6 +16,22 @@ from minidata.tutor.showing import Words, show
 
 TITLE = "Ordering"
 
+shared_batches = Question(
+    "shared_batches",
+    digest="595617fdbe907357",
+    form="a whole number",
+    hints=(
+        "`batch` sees one stream of 400 elements. After which elements does an epoch end?",
+        "A batch ends after each multiple of 40. An epoch's end lies inside a batch unless it is "
+        "such a multiple.",
+    ),
+    mistakes={
+        "3": "There are three borders between epochs, but one of them is also a batch's end.",
+        "4": "Four epochs have three borders between them, and not every border is in a batch.",
+        "0": "That holds when `batch` comes before `repeat`. Here it sees one long stream.",
+    },
+)
+
 blended_checks = Checks(
     detectors.blended_epochs,
     hints=(
@@ -128,23 +144,6 @@ def takes_streams(frozen_batches: Answer, rng: Rng) -> None:
         expect(frozen_batches(iter(first), iter(second)), equals=3, cause=cause)
         cause = "A batch was changed. `.sort()` works in place; `sorted` makes a copy."
         expect([first, second], equals=before, cause=cause)
-
-
-shared_batches = Question(
-    "shared_batches",
-    digest="595617fdbe907357",
-    form="a whole number",
-    hints=(
-        "`batch` sees one stream of 400 elements. After which elements does an epoch end?",
-        "A batch ends after each multiple of 40. An epoch's end lies inside a batch unless it is "
-        "such a multiple.",
-    ),
-    mistakes={
-        "3": "There are three borders between epochs, but one of them is also a batch's end.",
-        "4": "Four epochs have three borders between them, and not every border is in a batch.",
-        "0": "That holds when `batch` comes before `repeat`. Here it sees one long stream.",
-    },
-)
 
 
 class _Passes:
