@@ -14,6 +14,7 @@ from minidata import cardinality as counts
 from minidata import iterators, probing, signatures, specs, splits, starts
 from minidata.arguments import AUTOTUNE, Integer
 from minidata.captures import find_placeholders
+from minidata.crews import check_stopped
 from minidata.errors import OpError
 from minidata.ops import batching, caching, mapping, padding, slicing, sources, windowing
 from minidata.passes import Cursor, Pass
@@ -97,7 +98,7 @@ class Dataset:
         return _source(
             "from_tensor_slices",
             {"tensors": data},
-            lambda: slicing.slices(data),
+            lambda: starts.slices(data),
             lambda: slicing.slice_spec(data),
             slicing.count_slices(data),
         )
@@ -176,7 +177,7 @@ class Dataset:
         return self._then(
             "map",
             {"map_func": map_func, "num_parallel_calls": calls},
-            lambda source: mapping.map_elements(iter(source), function),
+            lambda source: starts.mapped(source, map_func, calls),
             probe_spec=lambda spec: self._probe(spec, function, map_func),
         )
 
@@ -224,7 +225,7 @@ class Dataset:
                 "block_length": block,
                 "num_parallel_calls": calls,
             },
-            lambda source: starts.interleave(source, function, int(cycle or AUTOTUNE), int(block)),
+            lambda source: starts.interleave(source, function, cycle, int(block), calls),
             counts.UNKNOWN,
             probe_spec=lambda spec: self._probe_inner(spec, map_func),
         )
@@ -247,7 +248,7 @@ class Dataset:
         return self._then(
             "batch",
             {"batch_size": size, "drop_remainder": drop},
-            lambda source: batching.batch(iter(source), int(size), drop),
+            lambda source: starts.batch(source, int(size), drop),
             counts.batched(self.stage.cardinality, size, drop),
             derive_spec=lambda spec: specs.reshaped(spec, lambda shape: (rows, *shape)),
         )
@@ -417,9 +418,11 @@ class Dataset:
         return self._then("cache", {}, lambda source: starts.cache(source, memory))
 
     def prefetch(self, buffer_size: Integer | None, name: str | None = None) -> "Dataset":
-        """Allow up to `buffer_size` elements to be prepared before they are asked for."""
+        """Have a thread prepare up to `buffer_size` elements before they are asked for."""
         size = check.tunable("buffer_size", buffer_size, least=0)
-        return self._then("prefetch", {"buffer_size": size}, iter)
+        return self._then(
+            "prefetch", {"buffer_size": size}, lambda source: starts.prefetch(source, size)
+        )
 
     # Using a dataset
 
@@ -507,6 +510,7 @@ class Dataset:
                 lambda: start(source),
                 inputs=(source,),
                 cardinality=count,
+                start=start,
                 **spec_rules,
             )
         )
@@ -552,7 +556,12 @@ def _stage_of(value: Any, demand: str) -> Stage:
 
 def _giving_stage(map_func: Function) -> Callable[..., Stage]:
     check.function("map_func", map_func)
-    return lambda *arguments: _stage_of(map_func(*arguments), "map_func must return")
+
+    def stage(*arguments: Any) -> Stage:
+        check_stopped()
+        return _stage_of(map_func(*arguments), "map_func must return")
+
+    return stage
 
 
 def _row_spec(spec: Any) -> Any:

@@ -12,11 +12,21 @@ from typing import Any
 
 import numpy as np
 
-from minidata import cardinality
-from minidata.arguments import AUTOTUNE
+from minidata import cardinality, twins
+from minidata.arguments import AUTOTUNE, Integer
 from minidata.captures import find_placeholders
 from minidata.errors import InvalidArgumentError
-from minidata.ops import basics, caching, repeating, sharding, shuffling, slicing
+from minidata.ops import (
+    basics,
+    batching,
+    caching,
+    mapping,
+    repeating,
+    sharding,
+    shuffling,
+    slicing,
+    threads,
+)
 from minidata.passes import Started
 from minidata.placeholders import per_initialisation, resolve
 from minidata.probing import is_probing
@@ -25,10 +35,17 @@ from minidata.signatures import checked_on_arrival
 from minidata.stage import Stage
 from minidata.structure import flatten, pack
 
+AUTOTUNED_PREFETCH = 4
+READ_AHEAD = 16  # Elements from each input of a parallel interleave, or two blocks if that is more.
+
 
 def when_needed(source: Stage) -> Iterator[Any]:
     """Put off starting a pass until its first element is asked for."""
     return itertools.chain(source)
+
+
+def slices(tensors: Any) -> Iterator[Any]:
+    return twins.attempt("elements.slices", tensors) or slicing.slices(tensors)
 
 
 def fed_slices(tensors: Any) -> Iterator[Any]:
@@ -37,7 +54,15 @@ def fed_slices(tensors: Any) -> Iterator[Any]:
         slicing.count_slices(fed)
     except ValueError as error:
         raise InvalidArgumentError(f"cannot slice what was fed: {error}") from None
-    return slicing.slices(fed)
+    return slices(fed)
+
+
+def batch(source: Stage, size: int, drop_remainder: bool) -> Iterator[Any]:
+    gathered: Iterator[Any] | None = twins.attempt("rows.batch", source, size, drop_remainder)
+    if gathered:
+        return gathered
+    arguments = (iter(source), size, drop_remainder)
+    return twins.attempt("elements.batch", *arguments) or batching.batch(*arguments)
 
 
 def take(source: Stage, count: int) -> Iterator[Any]:
@@ -68,7 +93,8 @@ def shuffle(source: Stage, buffer_size: int, epochs: Epochs) -> Iterator[Any]:
     if is_probing():
         return iter(source)
     size = sys.maxsize if buffer_size == cardinality.UNKNOWN else buffer_size
-    return shuffling.shuffle(when_needed(source), size, epochs.next_rng())
+    arguments = (when_needed(source), size, epochs.next_rng())
+    return twins.attempt("shuffling.shuffle", *arguments) or shuffling.shuffle(*arguments)
 
 
 def cache(source: Stage, memory: caching.Memory) -> Iterator[Any]:
@@ -90,11 +116,40 @@ def check_shard(num_shards: int, index: int) -> None:
         raise InvalidArgumentError(f"index must be from 0 to {num_shards - 1}, got {index}")
 
 
+def prefetch(source: Stage, buffer_size: Integer | None) -> Iterator[Any]:
+    size = AUTOTUNE if buffer_size is None else int(buffer_size)
+    if size == 0 or is_probing():
+        return iter(source)
+    return threads.prefetch(iter(source), AUTOTUNED_PREFETCH if size == AUTOTUNE else size)
+
+
+def mapped(source: Stage, map_func: Callable[..., Any], calls: Integer | None) -> Iterator[Any]:
+    elements, function = iter(source), mapping.giving_element(map_func)
+    if calls is None or is_probing():
+        tuned = twins.attempt("elements.map_elements", elements, map_func)
+        return tuned or mapping.map_elements(elements, function)
+    return threads.parallel_map(elements, function, _or_cores(calls))
+
+
 def interleave(
-    source: Stage, function: Callable[..., Any], cycle_length: int, block_length: int
+    source: Stage,
+    function: Callable[..., Any],
+    cycle_length: Integer | None,
+    block_length: int,
+    calls: Integer | None,
 ) -> Iterator[Any]:
-    slots = (os.cpu_count() or 1) if cycle_length == AUTOTUNE else cycle_length
-    return sharding.interleave(iter(source), function, slots, block_length)
+    slots = _or_cores(cycle_length)
+    if calls is None or is_probing():
+        return sharding.interleave(iter(source), function, slots, block_length)
+    inner = mapping.map_elements(iter(source), function)
+    ahead = max(READ_AHEAD, 2 * block_length)
+    running = threads.running_sources(inner, slots, ahead, at_once=_or_cores(calls))
+    return sharding.interleave(running, iter, slots, block_length)
+
+
+def _or_cores(count: Integer | None) -> int:
+    """Return a count, or for `None` and `AUTOTUNE` the number of processor cores."""
+    return (os.cpu_count() or 1) if count is None or int(count) == AUTOTUNE else int(count)
 
 
 def zipped(nest: Any) -> Iterator[Any]:

@@ -12,6 +12,7 @@ from minidata.io.matching import match_filenames_once
 from minidata.io.parsing import parse_example, parse_single_example, parse_single_sequence_example
 from minidata.io.raw import decode_raw
 from minidata.io.record_writer import TFRecordOptions, TFRecordWriter
+from minidata.io.serializing import serialize_examples
 
 __all__ = [
     "FixedLenFeature",
@@ -27,4 +28,5 @@ __all__ = [
     "parse_example",
     "parse_single_example",
     "parse_single_sequence_example",
+    "serialize_examples",
 ]

@@ -12,6 +12,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from minidata import twins
 from minidata.conversion import to_tensor
 from minidata.errors import InvalidArgumentError
 from minidata.io.fields import parse_field, shown, split_fields, unbroken
@@ -153,6 +154,10 @@ def decode_csv(
             )
     layout = csv_format(record_defaults, field_delim, use_quote_delim, na_value, select_cols)
     lines = as_strings(records, "records")
+    return twins.attempt("text.decode_csv", lines, layout) or _decode_lines(lines, layout)
+
+
+def _decode_lines(lines: NDArray[Any], layout: CsvFormat) -> list[Any]:
     columns = [np.empty(lines.size, default.dtype) for default in layout.defaults]
     for row, line in enumerate(lines.flat):
         try:

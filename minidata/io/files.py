@@ -9,6 +9,7 @@ from collections.abc import Callable, Generator, Iterable, Iterator
 from contextlib import closing
 from typing import Any
 
+from minidata.crews import check_stopped
 from minidata.errors import DataLossError
 from minidata.io.compression import (
     CHUNK_BYTES,
@@ -58,6 +59,7 @@ def file_size(path: PathLike) -> int:
 def _local_chunks(name: str) -> Generator[bytes, None, None]:
     with explained(name), open(name, "rb") as file:
         while chunk := file.read(CHUNK_BYTES):
+            check_stopped()
             yield chunk
 
 
@@ -72,6 +74,7 @@ def _remote_chunks(url: str) -> Generator[bytes, None, None]:
     position = 0
     with file:
         while size is None or position < size:
+            check_stopped()
             try:
                 if file.tell() != position:  # Readers of one memory:// file may share a cursor.
                     file.seek(position)
@@ -110,6 +113,10 @@ class ChunkStream:
             self._chunk, self._used = chunk, 0
             gathered.write(self._take(size - gathered.tell()))
         return gathered.getvalue()
+
+    def at_hand(self) -> bytes:
+        """Return what is left of the present chunk, without using it up."""
+        return self._chunk[self._used :]
 
     def _take(self, size: int) -> bytes:
         data = self._chunk[self._used : self._used + size]

@@ -4,6 +4,7 @@ import codecs
 from collections.abc import Generator, Iterable, Iterator
 from contextlib import closing
 
+from minidata import twins
 from minidata.errors import InvalidArgumentError
 from minidata.exercise import exercise
 from minidata.io.files import read_chunks
@@ -61,5 +62,7 @@ def checked_chunks(chunks: Iterable[bytes], name: str) -> Iterator[bytes]:
 def read_lines(name: str, compression: str = "") -> Generator[bytes, None, None]:
     """Yield a file's lines, without their endings."""
     with closing(read_chunks(name, compression)) as chunks:
-        for line in split_lines(checked_chunks(chunks, name)):
-            yield line.rstrip(b"\r\n")
+        checked = checked_chunks(chunks, name)
+        yield from twins.attempt("text.bare_lines", checked) or (
+            line.rstrip(b"\r\n") for line in split_lines(checked)
+        )

@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from minidata import twins
 from minidata.errors import InvalidArgumentError
 from minidata.io import example
 from minidata.io.features import FixedLenFeature, FixedLenSequenceFeature, VarLenFeature
@@ -26,6 +27,9 @@ def parse_single_example(
     >>> parse_single_example(serialized, {"n": FixedLenFeature([2], np.int64)})
     {'n': array([  1, 300])}
     """
+    parsed: dict[str, Any] | None
+    if parsed := twins.attempt("parsing.parse_single_example", serialized, features):
+        return parsed
     _check_example_spec(features)
     return _scalars(_parse(_one_record(serialized), features))
 
@@ -44,10 +48,16 @@ def parse_example(
     if records.ndim > 1:
         raise InvalidArgumentError(f"parse_example takes a vector, not shape {records.shape}.")
     _check_example_spec(features)
+    tuned = twins.attempt("batch_parsing.parse_example", records.tolist(), features)
+    return tuned or _parse_each(records, features)
+
+
+def _parse_each(records: NDArray[Any], features: Spec) -> dict[str, Any]:
     rows = []
     for index, record in enumerate(map(_one_record, records)):
         try:
-            rows.append(_parse(record, features))
+            tuned = twins.attempt("parsing.parse_single_example", record, features)
+            rows.append(tuned or _parse(record, features))
         except InvalidArgumentError as error:
             raise InvalidArgumentError(f"At index {index} of the batch: {error}") from None
     return {key: _batch([row[key] for row in rows], features[key]) for key in features}

@@ -3,6 +3,7 @@
 from collections.abc import Generator, Iterable
 from contextlib import closing, suppress
 
+from minidata import twins
 from minidata.errors import DataLossError
 from minidata.io import tfrecord
 from minidata.io.checksum import masked_crc
@@ -21,9 +22,12 @@ def read_record_file(
     with closing(read_chunks(name, compression_type, is_plain=starts_with_header)) as chunks:
         stream = _WatchedStream(chunks)
         try:
-            for record in tfrecord.read_records(stream):
-                yield record
-                number, offset = number + 1, offset + tfrecord.FRAME_BYTES + len(record)
+            for run in twins.attempt("records.read_runs", stream) or (
+                [record] for record in tfrecord.read_records(stream)
+            ):
+                yield from run
+                number += len(run)
+                offset += sum(map(len, run)) + tfrecord.FRAME_BYTES * len(run)
         except DataLossError as error:
             unit = " of the decompressed data" if compression_type and offset else ""
             problem = stream.diagnose(str(error).removeprefix(f"{name}: "))

@@ -1,0 +1,191 @@
+"""Threads that belong to a `with` block, and end when it does.
+
+Python cannot kill a thread. So a crew's threads are asked to stop: they get `Stopped` at their
+next `check_stopped()`, which runs before each call of a user's function and each read of a file.
+"""
+
+import sys
+import threading
+import time
+from collections import deque
+from collections.abc import Callable
+from concurrent.futures import Future
+from contextvars import ContextVar, copy_context
+from queue import SimpleQueue
+from typing import Any, Self
+
+PATIENCE_SECONDS = 5.0  # For a call that is under way. If it is stuck, its thread ends later.
+MOST_WORKERS = 256
+
+# The crew of this thread, and those of the threads that started it.
+_crews: ContextVar[tuple["Crew", ...]] = ContextVar("crews", default=())
+
+
+class Stopped(BaseException):
+    """Ends a thread whose work is no longer wanted. `except Exception` lets it through."""
+
+
+def check_stopped() -> None:
+    """Raise `Stopped` if this thread works for a pass that was dropped."""
+    for crew in _crews.get():
+        if crew.closed:
+            raise Stopped
+
+
+class _Thread(threading.Thread):
+    """Tells its crew how it ended."""
+
+    crew: "Crew"
+
+    def run(self) -> None:
+        try:
+            super().run()
+        except BaseException as error:
+            self.crew.ended(error)
+        else:
+            self.crew.ended(None)
+
+
+class Crew:
+    """What `Belt` and `Workers` share: starting threads, and shutting them down."""
+
+    def __init__(self) -> None:
+        self.closed = False
+        self.threads: list[threading.Thread] = []
+
+    def start(self, function: Callable[..., Any], *arguments: Any) -> None:
+        """Call `function(*arguments)` in a new thread, which sees this one's placeholder feed."""
+        if not callable(function):
+            raise TypeError(f"start takes a function, got {function!r:.80}. Do not call it.")
+        context = copy_context()
+        context.run(_crews.set, (*_crews.get(), self))
+        thread = _Thread(None, context.run, "minidata", (function, *arguments), daemon=True)
+        thread.crew = self
+        self.threads.append(thread)
+        thread.start()
+
+    def ended(self, error: BaseException | None) -> None:
+        """Hear that a thread has ended, and of what."""
+
+    def wake(self) -> None:
+        """Wake the threads that wait, so that they see that the crew is closed."""
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *error: object) -> None:
+        self.closed = True
+        if sys.is_finalizing():  # The threads are frozen by now, perhaps holding a lock.
+            return
+        self.wake()
+        if self in _crews.get():  # The garbage collector ran in a thread that we would wait for.
+            return
+        deadline = time.monotonic() + PATIENCE_SECONDS
+        for thread in filter(threading.Thread.is_alive, self.threads):
+            thread.join(max(0, deadline - time.monotonic()))
+
+
+class Belt(Crew):
+    """A queue of at most `size` items, with the one thread that fills it.
+
+    >>> with Belt(1) as belt:
+    ...     belt.start(belt.put, "parcel")
+    ...     belt.get()
+    'parcel'
+    """
+
+    def __init__(self, size: int) -> None:
+        super().__init__()
+        if size < 1:
+            raise ValueError(f"a belt needs room for at least 1 item, got {size}")
+        self.size = size
+        self._items: deque[Any] = deque()
+        self._change = threading.Condition()
+        self._ended = False
+        self._error: BaseException | None = None
+
+    def put(self, item: Any) -> None:
+        """Add an item, waiting for room if need be."""
+        if threading.current_thread() not in self.threads:
+            raise RuntimeError("put belongs in the belt's own thread: use belt.start(function)")
+        with self._change:
+            while len(self._items) >= self.size and not self.closed:
+                self._change.wait()
+            if self.closed:
+                raise Stopped
+            self._items.append(item)
+            self._change.notify()
+
+    def get(self) -> Any:
+        """Remove the oldest item and return it, waiting for one if need be."""
+        with self._change:
+            while not self._items:
+                if self._ended or self.closed or not self.threads:
+                    raise self._why_empty()
+                self._change.wait()
+            self._change.notify()
+            return self._items.popleft()
+
+    def _why_empty(self) -> BaseException:
+        if self._error is not None and not isinstance(self._error, Exception):
+            return self._error  # Such as SystemExit, which no producer is expected to catch.
+        fate = "has ended" if self.threads else "was never started"
+        fate = fate if self._error is None else f"died of {self._error!r}"
+        error = RuntimeError(f"get would wait for ever: the belt's thread {fate}")
+        error.__cause__ = self._error
+        return error
+
+    def ended(self, error: BaseException | None) -> None:
+        with self._change:
+            self._ended, self._error = True, None if self.closed else error
+            self._change.notify()
+
+    def wake(self) -> None:
+        with self._change:
+            self._items.clear()
+            self._error = None
+            self._change.notify_all()
+
+
+class Workers(Crew):
+    """Up to `count` threads that take jobs in the order given. Closing drops jobs not yet begun.
+
+    >>> with Workers(2) as workers:
+    ...     workers.submit(pow, 2, 10).result()
+    1024
+    """
+
+    def __init__(self, count: int) -> None:
+        super().__init__()
+        if count < 1:
+            raise ValueError(f"there must be at least 1 worker, got {count}")
+        self.count = min(count, MOST_WORKERS)
+        self._jobs: SimpleQueue[Any] = SimpleQueue()
+
+    def submit(self, function: Callable[..., Any], *arguments: Any) -> Future[Any]:
+        """Have a thread call `function(*arguments)`, and return at once.
+
+        The future's `result()` waits for the call, and returns what it returned or raises what
+        it raised.
+        """
+        if self.closed:
+            raise RuntimeError("these workers have stopped: submit inside their `with` block")
+        future: Future[Any] = Future()
+        self._jobs.put((future, function, arguments))
+        if len(self.threads) < self.count:
+            self.start(self._work)
+        return future
+
+    def _work(self) -> None:
+        for future, function, arguments in iter(self._jobs.get, None):
+            if self.closed:
+                future.cancel()
+                continue
+            try:
+                future.set_result(function(*arguments))
+            except BaseException as error:
+                future.set_exception(error)
+
+    def wake(self) -> None:
+        for _ in self.threads:
+            self._jobs.put(None)

@@ -1,0 +1,129 @@
+"""Doing work before it is asked for, in threads. Order is kept, and errors keep their place."""
+
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator
+from itertools import chain
+from threading import Semaphore
+from typing import Any
+
+from minidata.crews import Belt, Workers, check_stopped
+from minidata.exercise import exercise
+from minidata.ops.mapping import call_with
+
+
+@exercise
+def prefetch(elements: Iterable[Any], buffer_size: int) -> Iterator[Any]:
+    """Yield the elements in order, while another thread reads ahead.
+
+    Write a generator, so that nothing happens until the first element is asked for. From then on,
+    the thread keeps `buffer_size` elements ready (that is at least 1), and may hold one more.
+    `elements` is any iterable, perhaps endless, of any values. If reading it raises an error,
+    yield all that came before, then raise that same error.
+
+    Start the thread through a `Belt`, in a `with` block. That carries placeholders' feeds over to
+    the thread, and ends it when the generator is closed.
+
+    >>> list(prefetch("abc", 2))
+    ['a', 'b', 'c']
+    """
+
+    def produce(source: Iterable[Any], belt: Belt) -> None:
+        try:
+            for element in source:
+                belt.put(("element", element))
+        except Exception as error:
+            belt.put(("error", error))
+        else:
+            belt.put(("end", None))
+
+    with Belt(buffer_size) as belt:
+        belt.start(produce, elements, belt)
+        while True:
+            kind, value = belt.get()
+            if kind == "end":
+                return
+            if kind == "error":
+                raise value
+            yield value
+
+
+@exercise
+def look_ahead(elements: Iterable[Any], count: int) -> Iterator[Any]:
+    """Yield the elements in order, each only when `count` later ones have been read.
+
+    Near the end there are fewer to read. Read nothing until an element is asked for, never more
+    than this needs, and use no thread. `elements` is any iterable, perhaps endless, of any values,
+    and `count` is at least 1. If reading raises an error, yield all that came before it, then
+    raise that same error. You may use `deque`.
+
+    >>> numbers = iter(range(9))
+    >>> next(look_ahead(numbers, 2)), next(numbers)
+    (0, 3)
+    """
+    waiting: deque[Any] = deque()
+    try:
+        for element in elements:
+            waiting.append(element)
+            if len(waiting) > count:
+                yield waiting.popleft()
+    except Exception:
+        yield from waiting
+        raise
+    yield from waiting
+
+
+@exercise
+def parallel_map(
+    elements: Iterable[Any], function: Callable[..., Any], num_parallel_calls: int
+) -> Iterator[Any]:
+    """Yield `call_with(function, element)` for each element, in order, several calls at a time.
+
+    Write a generator. From its first element on, `num_parallel_calls` calls (at least 1) run at
+    once, and never more. Call `function` once for each element. `elements` is any iterable,
+    perhaps endless: read at most `num_parallel_calls` elements beyond the one whose result you
+    yield. An error, in a call or in reading, is raised after all the results before it.
+
+    Make the calls through `Workers`, in a `with` block. That carries placeholders' feeds over to
+    the threads, and ends them when the generator is closed. You may use `look_ahead`.
+
+    >>> list(parallel_map([(2, 3), (10, 2)], pow, 2))
+    [8, 100]
+    """
+    with Workers(num_parallel_calls) as workers:
+        futures = (workers.submit(call_with, function, element) for element in elements)
+        for future in look_ahead(futures, num_parallel_calls):
+            yield future.result()
+
+
+def running_sources(
+    sources: Iterable[Iterable[Any]], count: int, buffer_size: int, at_once: int
+) -> Iterator[Iterator[Any]]:
+    """Yield an iterator over each source, while it and the next `count` are read in threads.
+
+    At most `at_once` reads are under way at a time. A parallel `interleave` takes these in turn.
+
+    >>> [list(source) for source in running_sources(["ab", "c"], 1, buffer_size=2, at_once=2)]
+    [['a', 'b'], ['c']]
+    """
+    permits = Semaphore(at_once)
+
+    def run(source: Iterable[Any]) -> Iterator[Any]:
+        running = prefetch(chain([None], _permitted(iter(source), permits)), buffer_size)
+        next(running)  # Starts the thread, and waits for nothing but the None.
+        return running
+
+    return look_ahead(map(run, sources), count)
+
+
+def _permitted(elements: Iterator[Any], permits: Semaphore) -> Iterator[Any]:
+    """Hold a permit during each read."""
+    while True:
+        while not permits.acquire(timeout=0.05):
+            check_stopped()
+        try:
+            element = next(elements)
+        except StopIteration:
+            return
+        finally:
+            permits.release()
+        yield element
