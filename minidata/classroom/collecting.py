@@ -83,7 +83,7 @@ class Collector:
                 except UsageError as error:
                     self._set_aside([file], str(error))
             for owner, own in groups.items():
-                labels = list(filter(None, map(uploads.label_of, own)))
+                labels = list(filter(None, map(owners.label, own)))
                 late = any(label.late for label in labels)
                 on_time = not late and any(label.system == "Canvas" for label in labels)
                 self._take(Attempt(owner, own, None if on_time else time, late))

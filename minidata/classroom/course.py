@@ -12,7 +12,7 @@ from typing import Any, Self
 
 from nbgrader.api import Gradebook
 from sqlalchemy.exc import DatabaseError
-from traitlets.config import Config, PyFileConfigLoader
+from traitlets.config.loader import Config, PyFileConfigLoader
 
 from minidata.classroom.files import write_json, write_whole
 from minidata.classroom.roster import Student, called

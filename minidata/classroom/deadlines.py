@@ -65,7 +65,7 @@ def extend(course: Course, lesson: str, student: str, until: datetime) -> None:
 def due_for(course: Course, assignment: Any, student: str) -> datetime | None:
     extended = course.settings.extensions.get(assignment.name, {}).get(student)
     if assignment.duedate and extended:
-        return max(assignment.duedate, datetime.fromisoformat(extended))  # type: ignore[no-any-return]
+        return max(assignment.duedate, datetime.fromisoformat(extended))
     return assignment.duedate  # type: ignore[no-any-return]
 
 

@@ -122,4 +122,4 @@ def _strip(course: Course, folder: Path, lessons: list[str], notebooks: dict[str
 
 def _skipped(course: Course, lessons: list[str]) -> list[str]:
     between = (name for name in course.settings.exercises if lessons[0] < name < lessons[-1])
-    return [name for name in between if name not in lessons]
+    return [n for n in between if n not in lessons and course.notebook("source", n).exists()]

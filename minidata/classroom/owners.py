@@ -22,17 +22,22 @@ class Owners:
     _known: dict[Label, Student] = field(default_factory=dict)
 
     def __post_init__(self) -> None:
-        for label in filter(None, map(label_of, self.uploads)):
-            self._numbers[squashed(label.name)].add(label.number)
         # Zipping a folder puts its name in front of every path.
         tops = {upload.parts[0] for upload in self.uploads}
-        second = {upload.parts[1:2] for upload in self.uploads if len(upload.parts) > 1}
-        people = [part for (part,) in second if self._personal(part)]
-        self._skip = int(len(tops) == 1 and len(people) > 1)
+        self._wrapped = len(tops) == 1 and not called(min(tops), self.students)
+        second = {upload.parts[1] for upload in self.uploads if len(upload.parts) > 1}
+        self._skip = int(self._wrapped and sum(bool(self._personal(p)) for p in second) > 1)
+        for label in filter(None, map(self.label, self.uploads)):
+            self._numbers[squashed(label.name)].add(label.number)
+
+    def label(self, upload: Upload) -> Label | None:
+        """Read a path as a school's system wrote it. Deeper down, names are the student's own."""
+        outer = upload.parts[: 1 + self._wrapped]
+        return next(filter(None, map(label_of, outer)), None)
 
     def of(self, upload: Upload) -> Student:
         """Return a file's owner, or raise `UsageError` with the reason why there is none."""
-        if label := label_of(upload):
+        if label := self.label(upload):
             if label not in self._known:
                 self._known[label] = self._labelled(label)
             return self._known[label]

@@ -14,6 +14,7 @@ from pathlib import Path
 from typing import IO
 
 from minidata.errors import UsageError
+from minidata.tutor import catalogue
 from minidata.tutor.workspace import intake
 
 MOST_FILE_BYTES = intake.MOST_BYTES
@@ -23,7 +24,7 @@ CLUTTER = {"__MACOSX", "__pycache__", "Thumbs.db", "desktop.ini"}
 DAMAGE = (zipfile.BadZipFile, zlib.error, EOFError, RuntimeError, OSError, ValueError)
 
 MOODLE = re.compile(r"(?P<name>.+?)_(?P<number>\d+)_assignsubmission_[a-z]+(_.*)?")
-CANVAS = re.compile(r"(?P<name>[^\d_][^_]*)_(?P<late>(LATE|late)_)?(?P<number>\d+)_\d+_.+")
+CANVAS = re.compile(r"(?P<name>[^\d_]\D*?)_(?P<late>(?i:late)_)?(?P<number>\d+)_(?P<rest>\d+_.+)")
 
 
 @dataclass(frozen=True)
@@ -52,7 +53,7 @@ class Upload:
 
 @dataclass(frozen=True)
 class Label:
-    """What a school's system wrote into a file's path."""
+    """What a school's system wrote into a name."""
 
     system: str
     name: str
@@ -60,17 +61,17 @@ class Label:
     late: bool = False
 
 
-def label_of(upload: Upload) -> Label | None:
-    """Read the outermost part of a path that a school's system named.
+def label_of(name: str) -> Label | None:
+    """Read the name of a file or a folder, if it is one that Canvas or Moodle gives.
 
-    >>> label_of(Upload(("doejane_LATE_4711_900_07_shuffle-1.ipynb",), 0, None))
+    >>> label_of("doejane_LATE_4711_900_07_shuffle-1.ipynb")
     Label(system='Canvas', name='doejane', number='4711', late=True)
+    >>> label_of("jane_4711_07_shuffle.ipynb")  # The second number is only the lesson's.
     """
-    for part in upload.parts:
-        if found := MOODLE.fullmatch(part):
-            return Label("Moodle", found["name"], found["number"])
-        if found := CANVAS.fullmatch(part):
-            return Label("Canvas", found["name"], found["number"], bool(found["late"]))
+    if found := MOODLE.fullmatch(name):
+        return Label("Moodle", found["name"], found["number"])
+    if (found := CANVAS.fullmatch(name)) and not found["rest"].startswith(catalogue.lesson_names()):
+        return Label("Canvas", found["name"], found["number"], bool(found["late"]))
     return None
 
 
@@ -81,7 +82,7 @@ def uploads_in(path: Path) -> Iterator[list[Upload]]:
         raise UsageError(f"There is no file or folder {path}.")
     if path.is_dir():
         yield _within_limits(str(path), _walk(path))
-    elif path.suffix.lower() == ".zip" and not label_of(_file(path, path.parent)):
+    elif path.suffix.lower() == ".zip" and not label_of(path.name):
         with _archive(str(path), path) as archive:
             yield _within_limits(str(path), _members(archive))
     else:

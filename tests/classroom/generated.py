@@ -47,9 +47,9 @@ def add_own_tasks(notebook):
     ]
 
 
-def grades(course):
+def grades(course, lesson=LESSON):
     with open(course.root / "grades.csv", encoding="utf-8", newline="") as file:
-        return {row["student"]: row for row in csv.DictReader(file) if row["lesson"] == LESSON}
+        return {row["student"]: row for row in csv.DictReader(file) if row["lesson"] == lesson}
 
 
 class Paper:

@@ -71,6 +71,11 @@ def test_a_folder_goes_by_its_outermost_name(course, command, tmp_path):
     assert placed(course).keys() == {"007", "009", "010"}
 
 
+def test_a_students_own_file_name_is_not_taken_for_canvass(bare_course, collect):
+    collect({f"{name}/hw_2030_03_final.ipynb": paper(bare_course) for name in ("ada", "bob")})
+    assert placed(bare_course).keys() == {"ada", "bob"}
+
+
 def test_without_a_roster_students_come_from_the_names(bare_course, collect):
     one = paper(bare_course)
     collect({"all/ada/x.ipynb": one, "all/bob_07_shuffle.ipynb": one})
