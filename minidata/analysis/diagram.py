@@ -29,7 +29,7 @@ class Step:
 
     @property
     def flag(self) -> str:
-        return f"<- advice {', '.join(map(str, self.advice))}" if self.advice else ""
+        return f"advice {', '.join(map(str, self.advice))}" if self.advice else ""
 
 
 def steps_of(last: Stage, findings: list[Finding]) -> list[Step]:
@@ -67,8 +67,9 @@ def as_html(steps: list[Step], findings: list[Finding]) -> str:
 
 def _step(step: Step) -> str:
     count = {"?": "count unknown", "endless": "endless", "1": "1 element"}
-    facts = f"{count.get(step.count, f'{step.count} elements')}, each {_code(step.spec)}"
-    flag = f" <b>{escape(step.flag).replace('&lt;-', '&#9888;')}</b>" if step.advice else ""
+    spec = f"{'type' if step.spec == '?' else 'each'} {_code(step.spec)}"
+    facts = f"{count.get(step.count, f'{step.count} elements')}, {spec}"
+    flag = f" <b>&#9888; {step.flag}</b>" if step.advice else ""
     text = (
         '<div style="display:flex;flex-wrap:wrap;justify-content:space-between;column-gap:2em">'
         f'<span><span style="opacity:0.7">#{step.number}</span> <b>{_code(step.call)}</b>{flag}'

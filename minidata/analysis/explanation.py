@@ -23,10 +23,16 @@ class Explanation:
 
     def __repr__(self) -> str:
         rows = [("", "stage", "element", "count", "")] + [
-            (f"#{step.number}", _with_inputs(step), step.spec, step.count, step.flag)
+            (
+                f"#{step.number}",
+                _with_inputs(step),
+                step.spec,
+                step.count,
+                step.flag and f"<- {step.flag}",
+            )
             for step in self.steps
         ]
-        widths = [min(44, max(map(len, column))) for column in zip(*rows, strict=True)]
+        widths = [min(64, max(map(len, column))) for column in zip(*rows, strict=True)]
         lines = ["  ".join(map(str.ljust, row, widths)).rstrip() for row in rows]
         for number, finding in enumerate(self.findings, 1):
             lines += ["", *textwrap.wrap(f"Advice {number}: {finding.problem}", 88)]

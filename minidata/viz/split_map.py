@@ -46,8 +46,8 @@ def split_by_epoch(train: Iterable[Any], test: Iterable[Any], epochs: int = 4) -
             style.box(ax, x, y, *looks[side])
     width = len(rows[0])
     for place, (name, (letter, color)) in enumerate(looks.items()):
-        x = width * (place + 0.5) / 7 - 0.5
-        style.box(ax, x, -1.2, f"{letter}  {name}".strip(), color, width=width / 7.5)
+        centre = width * (place + 0.5) / 7 - 0.5
+        style.box(ax, centre, -1.2, f"{letter}  {name}".strip(), color, width=width / 7.5)
     ax.set(xlim=(-0.6, width - 0.4), ylim=(epochs - 0.4, -1.7))
     ax.set_xticks(range(width), map(str, rows[0]))
     ax.set_yticks(range(epochs), [f"epoch {number}" for number in range(epochs)])

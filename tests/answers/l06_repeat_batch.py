@@ -4,7 +4,7 @@ from itertools import islice
 import numpy as np
 
 from minidata.errors import DataLossError, InvalidArgumentError
-from tests.answers import right, wrong
+from tests.answers import equivalent, right, wrong
 
 PASSES = "yields count passes, one after another"
 AFRESH = "starts each pass afresh, with one iter(dataset)"
@@ -330,3 +330,8 @@ def compares_tuples(tensor, shape, value):
     padded.fill(value)
     padded[tuple(map(slice, tensor.shape))] = tensor
     return padded
+
+
+equivalent("stack", "0 -> -1", because="Any tensor's shape will do to compare the others with.")
+equivalent("stack", "0 -> -1 (#2)", because="The tensors all have one type.")
+equivalent("pad", "True -> False", because="The two shapes have the same number of axes.")

@@ -3,7 +3,7 @@ from collections import Counter
 import numpy as np
 
 from minidata.dataset import Dataset
-from tests.answers import right, wrong
+from tests.answers import equivalent, right, wrong
 
 CLEAN = "finds nothing in clean epochs"
 NAMES = "names each epoch that holds an id twice"
@@ -289,3 +289,11 @@ def has_no_seed(dataset, n, batch_size, epochs, seed):
 @wrong("training_batches", fails=SEED, says="fixed number")
 def has_its_own_seed(dataset, n, batch_size, epochs, seed):
     return dataset.shuffle(n, 42).batch(batch_size).repeat(epochs)
+
+
+equivalent(
+    "blended_epochs", "len(order) -> len(order) + 1", because="It adds an empty epoch at most."
+)
+equivalent(
+    "blended_epochs", "len(order) -> len(order) - 1", because="It misses only an epoch of one id."
+)

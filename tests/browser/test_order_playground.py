@@ -15,7 +15,9 @@ def test_each_control_changes_the_batches(lab):
     output = lab.run(lab.cell("order_playground"))
 
     def shows(code, counts=""):
-        batches = " | ".join(" ".join(map(str, batch)) for batch in eval(f"Dataset.{code}"))
+        batches = " | ".join(
+            " ".join(map(str, batch)) for batch in eval(f"D.{code}", {"D": Dataset})
+        )
         words = f"{re.escape(code)} gives .*{counts}.*\nThe batches are: {re.escape(batches)}\\.$"
         expect(output.locator("img")).to_have_attribute("alt", re.compile(words))
 

@@ -1,6 +1,7 @@
 """The numbers behind the figures of lessons 06 and 08, and what those figures plot."""
 
 import itertools
+import math
 
 import numpy as np
 import pytest
@@ -33,7 +34,7 @@ def boxes(picture):
     found = []
     for patch in (patch for patch in ax.patches if patch.get_fill()):
         x, y = patch.get_center()
-        [text] = [t for t in ax.texts if np.allclose(t.get_position(), (x, y), atol=0.05, rtol=0)]
+        [text] = [t for t in ax.texts if math.dist(t.get_position(), (x, y)) < 0.05]
         found.append((text.get_text(), to_hex(patch.get_facecolor())))
     return found
 

@@ -149,7 +149,7 @@ def takes_streams(frozen_batches: Answer, rng: Rng) -> None:
 class _Passes:
     """A re-iterable that gives other ids on each pass."""
 
-    def __init__(self, *passes: Any) -> None:
+    def __init__(self, *passes: list[int]) -> None:
         self.passes, self.made = passes, 0
 
     def __iter__(self) -> Iterator[Any]:
