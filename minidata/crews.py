@@ -4,12 +4,15 @@ Python cannot kill a thread. So a crew's threads are asked to stop: they get `St
 next `check_stopped()`, which runs before each call of a user's function and each read of a file.
 """
 
+import inspect
 import sys
 import threading
 import time
+import traceback
 from collections import deque
 from collections.abc import Callable
 from concurrent.futures import Future
+from contextlib import suppress
 from contextvars import ContextVar, copy_context
 from queue import SimpleQueue
 from typing import Any, Self
@@ -32,6 +35,15 @@ def check_stopped() -> None:
             raise Stopped
 
 
+def release_stages(error: BaseException) -> None:
+    """Keep a traceback from holding the stages open. The user's functions keep their variables."""
+    for frame, _ in traceback.walk_tb(error.__traceback__):
+        is_ours = frame.f_globals.get("__name__", "").startswith("minidata.")
+        if is_ours or frame.f_code.co_flags & inspect.CO_GENERATOR:
+            with suppress(RuntimeError):  # It is still running.
+                frame.clear()
+
+
 class _Thread(threading.Thread):
     """Tells its crew how it ended."""
 
@@ -41,6 +53,7 @@ class _Thread(threading.Thread):
         try:
             super().run()
         except BaseException as error:
+            release_stages(error)
             self.crew.ended(error)
         else:
             self.crew.ended(None)
@@ -108,6 +121,8 @@ class Belt(Crew):
         """Add an item, waiting for room if need be."""
         if threading.current_thread() not in self.threads:
             raise RuntimeError("put belongs in the belt's own thread: use belt.start(function)")
+        if error := sys.exception():  # It is being passed on, and may never be picked up.
+            release_stages(error)
         with self._change:
             while len(self._items) >= self.size and not self.closed:
                 self._change.wait()

@@ -1,9 +1,11 @@
 """Python iterators: a position in a list, and a position in a dataset."""
 
+import sys
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextvars import Context
 from typing import Any, Self
 
+from minidata.crews import release_stages
 from minidata.errors import FailedPreconditionError, OutOfRangeError
 from minidata.exercise import exercise
 
@@ -77,8 +79,10 @@ class Pass:
         return function() if self._context is None else self._context.run(function)
 
     def close(self) -> None:
-        """End the pass, and let go of its buffers and files."""
+        """End the pass, and let go of its buffers, files and threads."""
         self._elements = iter(())
+        if self._error is not None and (error := sys.exception()):
+            release_stages(error)
 
     @exercise
     def get_next(self) -> Any:

@@ -21,7 +21,7 @@ def reader_stage(
 ) -> Stage:
     """Make the stage of a reader. `arguments` has "filenames", and perhaps "num_parallel_reads".
 
-    With `num_parallel_reads`, that many files take turns, as in TensorFlow.
+    With `num_parallel_reads`, that many files are read at once and take turns, as in TensorFlow.
     """
     element_spec = TensorSpec((), string) if spec is None else spec
     filenames = arguments["filenames"]
@@ -40,7 +40,9 @@ def reader_stage(
         return _dataset(lambda: read_file(path_text(path)), element_spec)
 
     at_once = arguments.get("num_parallel_reads")
-    start = in_turn if at_once is None else names.interleave(one_file, at_once).stage.open
+    start: Callable[[], Iterator[Any]] = in_turn
+    if at_once is not None:
+        start = names.interleave(one_file, at_once, num_parallel_calls=at_once).stage.open
     return Stage(name, arguments | {"filenames": shown}, start, lambda *_: element_spec, inputs)
 
 

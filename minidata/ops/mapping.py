@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 
 from minidata.conversion import to_element
+from minidata.crews import check_stopped
 from minidata.exercise import exercise
 from minidata.placeholders import resolve
 from minidata.tensors import copy_element
@@ -73,6 +74,7 @@ def giving_element(function: Callable[..., Any]) -> Callable[..., Any]:
     """Wrap `map`'s function so that it returns tensors. A list at the top becomes a tuple."""
 
     def converted(*arguments: Any) -> Any:
+        check_stopped()
         result = function(*arguments)
         return to_element(tuple(result) if isinstance(result, list) else result)
 
@@ -83,6 +85,7 @@ def giving_bool(predicate: Callable[..., Any]) -> Callable[..., Any]:
     """Wrap `filter`'s function so that anything but one bool is refused."""
 
     def checked(*arguments: Any) -> Any:
+        check_stopped()
         result = predicate(*arguments)
         if isinstance(result, bool | np.bool_):
             return result

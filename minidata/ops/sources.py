@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 
 from minidata.conversion import to_element, to_tensor
+from minidata.crews import check_stopped
 from minidata.errors import InvalidArgumentError
 from minidata.io.paths import glob
 from minidata.ops.basics import count_up
@@ -74,6 +75,7 @@ class GeneratorSource:
             self._previous = lambda: values
         for value in values:
             yield conform(value, self.spec)
+            check_stopped()
 
 
 def matching_files(patterns: Any) -> list[bytes]:
