@@ -2,6 +2,7 @@
 
 import io
 import os
+import random
 from contextlib import suppress
 from itertools import accumulate
 
@@ -27,37 +28,50 @@ fuzz = settings(
 )
 
 int64s = st.integers(-(2**63), 2**63 - 1)
-record_lists = st.lists(st.binary(max_size=20), max_size=4)
-edits = st.lists(
-    st.tuples(st.integers(0, 255), st.integers(0, 2), st.binary(max_size=2)), max_size=3
-)
-features = st.one_of(
-    st.just({}),
-    *(
-        st.lists(values, max_size=3).map(lambda value, kind=kind: {kind: {"value": value}})
-        for kind, values in {
-            "bytes_list": st.binary(max_size=4),
-            "float_list": st.floats(width=32, allow_nan=False),
-            "int64_list": int64s,
-        }.items()
-    ),
-)
-names = st.sampled_from(["a", "b", "é", ""])
-feature_maps = st.dictionaries(names, features, max_size=3)
-list_maps = st.dictionaries(names, st.lists(features, max_size=2), max_size=2)
+NAMES, KINDS = ["a", "b", "é", ""], sorted(DTYPES)
+
+# Each draw costs Hypothesis more than a parse costs us. So sound data grows from one drawn seed,
+# and the damage to it is one drawn run of bytes.
+seeds = st.integers(0, 2**64).map(random.Random)
+edits = st.binary(max_size=9)
+
+
+def some_records(rng):
+    return [rng.randbytes(rng.randrange(20)) for _ in range(rng.randrange(5))]
+
+
+def some_feature(rng):
+    makers = {
+        "bytes_list": lambda: rng.randbytes(rng.randrange(5)),
+        "float_list": lambda: rng.choice([0.0, -0.0, 1e60, rng.gauss()]),
+        "int64_list": lambda: rng.randrange(-(2**63), 2**63) >> rng.randrange(64),
+    }
+    kind = rng.choice([*KINDS, None])
+    return {kind: {"value": [makers[kind]() for _ in range(rng.randrange(4))]}} if kind else {}
+
+
+def some_steps(rng):
+    return {"feature": [some_feature(rng) for _ in range(rng.randrange(3))]}
+
+
+def some_map(rng, make):
+    return {name: make(rng) for name in rng.sample(NAMES, rng.randrange(4))}
 
 
 def edited(data, changes):
-    """Replace a few short runs of bytes by others."""
-    for place, size, new in changes:
+    """Take three bytes at a time as a place, a way (insert, replace, delete, flip) and a byte."""
+    for place, way, byte in zip(changes[::3], changes[1::3], changes[2::3], strict=False):
         start = place % (len(data) + 1)
-        data = data[:start] + new + data[start + size :]
+        old = data[start : start + 1]
+        ways = bytes([byte]) + old, bytes([byte]), b"", bytes(b ^ 1 << byte % 8 for b in old)
+        data = data[:start] + ways[way % 4] + data[start + 1 :]
     return data
 
 
 @fuzz
-@given(record_lists, edits)
-def test_framing(records, changes):
+@given(seeds, edits)
+def test_framing(rng, changes):
+    records = some_records(rng)
     frames = list(map(frame_record, records))
     data = edited(b"".join(frames), changes)
     found, error = until_error(read_records(io.BytesIO(data)))
@@ -68,8 +82,9 @@ def test_framing(records, changes):
 
 
 @fuzz
-@given(record_lists, edits, st.sampled_from(["GZIP", "ZLIB"]), st.integers(1, 80))
-def test_compressed_framing(records, changes, compression, size):
+@given(seeds, edits)
+def test_compressed_framing(rng, changes):
+    records, compression, size = some_records(rng), rng.choice(["GZIP", "ZLIB"]), rng.randint(1, 80)
     sound = COMPRESS[compression](b"".join(map(frame_record, records)))
     data = edited(sound, changes)
     chunks = [data[start : start + size] for start in range(0, len(data), size)]
@@ -96,8 +111,9 @@ def test_varints(value, data):
 
 
 @fuzz
-@given(st.lists(st.tuples(st.integers(1, 2**29 - 1), st.binary(max_size=9)), max_size=3), edits)
-def test_fields(fields, changes):
+@given(seeds, edits)
+def test_fields(rng, changes):
+    fields = [(rng.choice([1, 2, 16, 2**29 - 1]), value) for value in some_records(rng)]
     sound = b"".join(wire.encode_field(*field) for field in fields)
     assert list(wire.read_fields(sound)) == [(number, 2, value) for number, value in fields]
     data = edited(sound, changes)
@@ -119,16 +135,18 @@ def same(got, due):
 
 
 @fuzz
-@given(feature_maps, edits, names, st.sampled_from(sorted(DTYPES)), st.integers(0, 3))
-def test_examples(stored, changes, name, kind, size):
+@given(seeds, edits)
+def test_examples(rng, changes):
+    stored = some_map(rng, some_feature)
+    name, kind, size = rng.choice([*stored, "a"]), rng.choice(KINDS), rng.randrange(4)
     message = md.train.Example(features={"feature": stored})
     data = edited(message.SerializeToString(), changes)
     try:
         decoded = md.train.Example.FromString(data)
     except md.train.DecodeError:
-        assert changes
+        assert len(changes) >= 3
         decoded = None
-    assert changes or decoded == message
+    assert len(changes) >= 3 or decoded == message
     dtype = DTYPES[kind]
     for feature in md.io.FixedLenFeature([size], dtype), md.io.VarLenFeature(dtype):
         parsed = None
@@ -145,21 +163,21 @@ def test_examples(stored, changes, name, kind, size):
 
 
 @fuzz
-@given(feature_maps, list_maps, edits)
-def test_sequence_examples_and_their_inspection(context, lists, changes):
-    steps = {name: {"feature": value} for name, value in lists.items()}
+@given(seeds, edits)
+def test_sequence_examples_and_their_inspection(rng, changes):
+    context, steps = some_map(rng, some_feature), some_map(rng, some_steps)
     message = md.train.SequenceExample(
         context={"feature": context}, feature_lists={"feature_list": steps}
     )
     data = edited(message.SerializeToString(), changes)
     with suppress(md.train.DecodeError):
         decoded = md.train.SequenceExample.FromString(data)
-        assert changes or decoded == message
+        assert len(changes) >= 3 or decoded == message
     with suppress(md.errors.InvalidArgumentError):
         md.io.parse_single_sequence_example(data, None, {"a": md.io.VarLenFeature(md.int64)})
     summary = FileSummary("unread", "")
     summary.add(data)
-    assert changes or summary.kind != "other"
+    assert len(changes) >= 3 or summary.kind != "other"
     if spec := parse_spec(summary):
         scope = {}
         exec(spec.partition("records = ")[0], scope)
