@@ -75,10 +75,10 @@ def _as_text(standings: list[Standing]) -> str:
     """Explain what was tried and fails. Of a single notebook, list every exercise."""
     parts = []
     for standing in standings:
-        results = standing.results.values()
-        shown = [r for r in results if len(standings) == 1 or r.status in ("judged", "stopped")]
         lines = [
-            r.text + " (stretch)" * r.stretch for r in shown if len(standings) == 1 or not r.passed
+            f"{name}: not answered yet" if result.status == "unanswered" else result.text
+            for name, result in standing.results.items()
+            if len(standings) == 1 or not (result.passed or result.status == "unanswered")
         ]
         if text := standing.problem or "\n".join(lines):
             parts.append(f"{standing.lesson}\n{textwrap.indent(text, '    ')}")

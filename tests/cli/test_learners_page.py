@@ -25,7 +25,8 @@ def test_the_commands(tmp_path, monkeypatch, capsys):
         if command.startswith("export"):
             shutil.copyfile(ANSWERED, storage.notebook_path(storage.DEFAULT, LESSON))
         assert main(command.split()) == command.startswith("check"), command
-    assert "with 3 of your answers" in capsys.readouterr().out
+    printed = capsys.readouterr().out
+    assert "with 3 of your answers" in printed and "fails its check" not in printed
 
 
 @pytest.mark.slow

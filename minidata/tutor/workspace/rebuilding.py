@@ -59,11 +59,15 @@ def steps(work: Work) -> list[Step]:
     """List the cells in the order in which to run them."""
     listed = list(_in_released_order(work))
     for answer in [step for step in listed if step.is_answer]:
+        test = next((step for step in listed[listed.index(answer) :] if step.is_test), answer)
+        is_function = any(s.is_definition for s in code.statements(answer.source))
         for step in _needed_by(answer, listed):
             step.skipped = False
-            if step.slot is None and listed.index(step) > listed.index(answer):
+            # A helper below a function is not needed before the function is called.
+            due = test if is_function and step.position > answer.position else answer
+            if step.slot is None and listed.index(step) > listed.index(due):
                 listed.remove(step)
-                listed.insert(listed.index(answer), step)
+                listed.insert(listed.index(due), step)
     return listed
 
 

@@ -76,6 +76,9 @@ RIGHT_ALL_THE_SAME = {
         shuffle=RIGHT.replace("def shuffle", "def mix") + "\nshuffle = mix"
     ),
     "a helper is above": helped().below("setup", added(HELPER)),
+    "a helper below rebinds an import": answered()
+    .answer(shuffle=f"from collections import deque\n{WITH_HELPER}")
+    .below("shuffle", added(HELPER)),
     "a helper is at the end": helped().below("why", added(HELPER)),
     "a helper is in a pasted demo": helped().below("setup", added(HELPER, tags=["demo"])),
     "a helper is typed into a demo": helped().change(demo(edition()), source=HELPER),
