@@ -11,6 +11,7 @@ dependencies:
   - cloudpickle>=3.0
   - fsspec>=2024.6
   - ipywidgets>=8.1
+  - jinja2>=3.1
   - jupyterlab>=4.2,<5
   - jupytext>=1.16
   - matplotlib-base>=3.9

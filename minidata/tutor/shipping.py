@@ -1,6 +1,7 @@
 """Pack an answer, with the helpers that it uses, for the process that judges it."""
 
 import contextlib
+import functools
 import io
 import marshal
 import sys
@@ -43,6 +44,8 @@ def _dumps(parcel: tuple[Answer, Mapping[str, Answer]], siblings: Mapping[str, A
                 return catalogue.library_slot, (names[id(value)],)
             if isinstance(value, CodeType):  # cloudpickle would forget which cell it came from.
                 return marshal.loads, (marshal.dumps(value),)
+            if type(value).__name__.endswith("ExitAutocall"):  # IPython's `exit` and `quit`.
+                return functools.partial, (sys.exit,)
             return super().reducer_override(value)
 
     stream = io.BytesIO()

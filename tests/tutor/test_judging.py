@@ -5,6 +5,7 @@ import sys
 
 import psutil
 import pytest
+from IPython.core.autocall import ZMQExitAutocall
 
 from minidata.errors import UsageError
 from minidata.tutor import judge, watchdog
@@ -79,6 +80,12 @@ def test_a_wrong_signature_is_shown_beside_the_right_one():
     report = str(judge("shuffle", lambda elements: elements))
     assert "expected  def shuffle(elements, buffer_size, rng)" in report
     assert "got       def shuffle(elements)" in report
+
+
+def test_a_notebooks_own_exit_is_diagnosed_as_an_exit():
+    leaves = answer("exit()")
+    leaves.__globals__["exit"] = ZMQExitAutocall(x for x in "a kernel cannot be pickled")
+    assert "ends the whole program" in str(judge("shuffle", leaves))
 
 
 def test_a_value_that_cannot_travel_is_explained():
