@@ -1,0 +1,204 @@
+"""The workloads of `speed.py`, as each library's user would write them.
+
+A library's function takes the folder of data and a variant, and returns a dict. That maps a
+workload's name to a function which builds it and returns what makes one pass. Each library is
+imported only in its own process, and the peers' Python need not have minidata.
+"""
+
+import itertools
+from collections.abc import Callable, Iterable, Iterator
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+Pass = Callable[[], Iterable[Any]]
+Workloads = dict[str, Callable[[], Pass]]
+
+CSV_DEFAULTS = [0, 0, 0, 0.0, 0.0, 0.0, "", ""]
+SHUFFLE_BUFFERS = (1_000, 1_000_000)
+
+
+def minidata(folder: Path, variant: str) -> Workloads:
+    import minidata as md
+
+    def write() -> Pass:
+        columns = _click_columns(folder)
+
+        def run() -> Iterable[Any]:
+            with md.io.TFRecordWriter(folder / "written") as writer:
+                for record in md.io.serialize_examples(columns):
+                    writer.write(record)
+            return ()
+
+        return run
+
+    def shuffled(buffer_size: int) -> Callable[[], Pass]:
+        return lambda: md.Dataset.range(2 * max(SHUFFLE_BUFFERS)).shuffle(buffer_size, 1).__iter__
+
+    pipelines = _shared_pipelines(md, md, folder, {})
+    return {
+        **{name: lambda build=build: build().__iter__ for name, build in pipelines.items()},
+        **{f"buffer {size}": shuffled(size) for size in SHUFFLE_BUFFERS},
+        "write": write,
+    }
+
+
+def tensorflow(folder: Path, variant: str) -> Workloads:
+    import tensorflow as tf
+
+    def to_numpy(element: Any) -> Any:
+        if isinstance(element, dict):
+            return {name: tensor.numpy() for name, tensor in element.items()}
+        return tuple(t.numpy() for t in element) if isinstance(element, tuple) else element.numpy()
+
+    def reading(build: Callable[[], Any]) -> Pass:
+        dataset = build().prefetch(tf.data.AUTOTUNE) if variant == "AUTOTUNE" else build()
+        return lambda: map(to_numpy, dataset)
+
+    def write() -> Pass:
+        columns = _click_columns(folder)
+
+        def run() -> Iterable[Any]:
+            with tf.io.TFRecordWriter(str(folder / "written")) as writer:
+                for row in _rows(columns):
+                    example = tf.train.Example()  # Filling it in beats nesting constructors.
+                    features = example.features.feature
+                    for name, values in zip(columns, row, strict=True):
+                        feature = features[name]
+                        stored = feature.bytes_list if name == "query" else feature.int64_list
+                        stored.value.extend(values)
+                    writer.write(example.SerializeToString())
+            return ()
+
+        return run
+
+    if variant == "AUTOTUNE":
+        pipelines = _shared_pipelines(tf, tf.data, folder, {"num_parallel_calls": tf.data.AUTOTUNE})
+        return {name: lambda build=build: reading(build) for name, build in pipelines.items()}
+    pipelines = _shared_pipelines(tf, tf.data, folder, {})
+    return {name: lambda b=build: reading(b) for name, build in pipelines.items()} | {
+        "write": write
+    }
+
+
+def _shared_pipelines(
+    top: Any, data: Any, folder: Path, options: dict[str, Any]
+) -> dict[str, Callable[[], Any]]:
+    """Return the pipelines that minidata and TensorFlow spell alike."""
+    fixed = top.io.FixedLenFeature
+    clicks = {
+        name: fixed(column.shape[1:], top.string if name == "query" else top.int64)
+        for name, column in np.load(folder / "clicks.npz").items()
+    }
+    images = {"image": fixed([], top.string), "label": fixed([], top.int64)}
+
+    def in_memory() -> Any:
+        return data.Dataset.from_tensor_slices(_arrays(folder)).shuffle(10_000, seed=1)
+
+    def records(name: str) -> Any:
+        return data.TFRecordDataset(str(folder / name))
+
+    def parse_clicks(batch: Any) -> Any:
+        return top.io.parse_example(batch, clicks)
+
+    def parse_click(record: Any) -> Any:
+        return top.io.parse_single_example(record, clicks)
+
+    def parse_images(batch: Any) -> Any:
+        parsed = top.io.parse_example(batch, images)
+        return top.io.decode_raw(parsed["image"], top.uint8), parsed["label"]
+
+    def parse_csv(lines: Any) -> Any:
+        return tuple(top.io.decode_csv(lines, CSV_DEFAULTS))
+
+    return {
+        "memory": lambda: in_memory().batch(128),
+        "map": lambda: in_memory().map(lambda x, y: (x * 2, y), **options).batch(128),
+        "records": lambda: records("records").batch(1024),
+        "clicks": lambda: records("clicks").batch(256).map(parse_clicks, **options),
+        "images": lambda: records("images").batch(256).map(parse_images, **options),
+        "csv": lambda: (
+            data.TextLineDataset(str(folder / "csv")).batch(1024).map(parse_csv, **options)
+        ),
+        "single": lambda: records("clicks").map(parse_click, **options).batch(256),
+    }
+
+
+def grain(folder: Path, variant: str) -> Workloads:
+    """grain has no parser of Examples or CSV. Its shuffle is of indices, so the order differs."""
+    import grain
+
+    def in_memory(function: Any = None) -> Pass:
+        rows = grain.MapDataset.source(list(zip(*_arrays(folder), strict=True))).shuffle(seed=1)
+        batches = (rows.map(function) if function else rows).batch(128)
+        return batches.to_iter_dataset(grain.ReadOptions(0, 0)).__iter__  # No threads: quicker.
+
+    def records() -> Pass:
+        source = grain.experimental.TFRecordIterDataset(str(folder / "records"))
+        return source.batch(1024, batch_fn=lambda group: np.array(group, object)).__iter__
+
+    return {
+        "memory": in_memory,
+        "map": lambda: in_memory(lambda row: (row[0] * 2, row[1])),
+        "records": records,
+    }
+
+
+def tfrecord(folder: Path, variant: str) -> Workloads:
+    """The `tfrecord` package parses one record at a time, and leaves batching to its user."""
+    import tfrecord
+
+    shapes = {name: column.shape[1:] for name, column in np.load(folder / "clicks.npz").items()}
+    kinds = {name: "byte" if name == "query" else "int" for name in shapes}
+
+    def records() -> Iterator[Any]:
+        for group in _groups(map(bytes, tfrecord.tfrecord_iterator(str(folder / "records"))), 1024):
+            yield np.array(group, object)
+
+    def clicks() -> Iterator[Any]:
+        for group in _groups(tfrecord.example_loader(str(folder / "clicks"), None, kinds), 256):
+            yield {
+                name: np.array(
+                    [row[name] for row in group], object if name == "query" else None
+                ).reshape(-1, *shape)
+                for name, shape in shapes.items()
+            }
+
+    def images() -> Iterator[Any]:
+        for group in _groups(tfrecord.example_loader(str(folder / "images"), None), 256):
+            pixels = np.frombuffer(b"".join(row["image"] for row in group), np.uint8)
+            yield pixels.reshape(len(group), -1), np.concatenate([row["label"] for row in group])
+
+    def write() -> Pass:
+        columns = _click_columns(folder)
+
+        def run() -> Iterable[Any]:
+            writer = tfrecord.TFRecordWriter(str(folder / "written"))
+            for row in _rows(columns):
+                writer.write({n: (v, kinds[n]) for n, v in zip(columns, row, strict=True)})
+            writer.close()
+            return ()
+
+        return run
+
+    passes = {"records": records, "clicks": clicks, "images": images, "single": clicks}
+    return {name: lambda run=run: run for name, run in passes.items()} | {"write": write}
+
+
+def _arrays(folder: Path) -> tuple[Any, ...]:
+    return tuple(np.load(folder / "arrays.npz").values())
+
+
+def _click_columns(folder: Path) -> dict[str, Any]:
+    columns = dict(np.load(folder / "clicks.npz"))
+    return columns | {"query": columns["query"].astype(object)}
+
+
+def _rows(columns: dict[str, Any]) -> Iterator[tuple[list[Any], ...]]:
+    return zip(*(c.reshape(len(c), -1).tolist() for c in columns.values()), strict=True)
+
+
+def _groups(elements: Iterator[Any], size: int) -> Iterator[list[Any]]:
+    while group := list(itertools.islice(elements, size)):
+        yield group

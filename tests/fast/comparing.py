@@ -1,0 +1,63 @@
+"""Run a thing with the twins and without, and compare. MINIDATA_FUZZ sets how many are tried."""
+
+import os
+from collections.abc import Iterator
+
+import numpy as np
+from hypothesis import HealthCheck, settings
+from hypothesis import strategies as st
+
+from minidata import twins
+from minidata.sparse import SparseTensor
+
+fuzz = settings(
+    max_examples=int(os.environ.get("MINIDATA_FUZZ", "50")),
+    derandomize=True,
+    database=None,
+    deadline=None,
+    suppress_health_check=list(HealthCheck),
+)
+
+edits = st.lists(
+    st.tuples(st.integers(0, 2000), st.integers(0, 2), st.binary(max_size=2)), max_size=2
+)
+
+
+def edited(data, changes):
+    """Replace a few bytes at each of some places."""
+    for place, length, replacement in changes:
+        start = place % (len(data) + 1)
+        data = data[:start] + replacement + data[start + length :]
+    return data
+
+
+def exactly(value):
+    """Describe a value so that types, shapes, the order of keys and the sign of zero all count."""
+    if isinstance(value, SparseTensor):
+        return "sparse", exactly((value.indices, value.values, value.dense_shape))
+    if isinstance(value, dict):
+        return type(value), [(key, exactly(part)) for key, part in value.items()]
+    if isinstance(value, tuple | list):
+        return type(value), [exactly(part) for part in value]
+    if isinstance(value, np.ndarray):
+        return value.dtype, value.shape, value.flags.writeable, repr(value.tolist())
+    return type(value), repr(value)
+
+
+def outcome(run):
+    """List the result, or the elements that it yields, and then any error."""
+    found = []
+    try:
+        result = run()
+        for element in result if isinstance(result, Iterator) else [result]:
+            found.append(exactly(element))
+    except Exception as error:
+        found.append((type(error), str(error)))
+    return found
+
+
+def assert_alike(run):
+    with twins.switched_off():
+        plain = outcome(run)
+    assert outcome(run) == plain
+    return plain

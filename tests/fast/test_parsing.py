@@ -1,0 +1,226 @@
+"""The parsers of one Example and of a batch, and the writer of columns, agree with plain code."""
+
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from hypothesis.extra.numpy import arrays
+
+import minidata as md
+from minidata import twins
+from minidata.fast import batch_parsing, parsing
+from minidata.io.example import encode_feature, encode_map
+from minidata.io.features import DTYPES
+from minidata.io.wire import encode_field
+from tests.fast.comparing import assert_alike, edited, edits, exactly, fuzz
+from tests.io.records import example
+
+NAMES = [
+    "a",
+    "",
+    "é",
+    "12345678",
+    "123456789",
+    "a long name, no. 1",
+    "a long name, no. 2",
+    "n" * 130,
+]
+VALUES = {
+    "int64_list": st.integers(0, 300) | st.integers(-(2**63), 2**63 - 1),
+    "float_list": st.floats(width=32),
+    "bytes_list": st.binary(max_size=3) | st.sampled_from([b"\n" * 120, b"x" * 20_000]),
+}
+
+
+@pytest.fixture(autouse=True)
+def lockstep_for_any_batch(monkeypatch):
+    monkeypatch.setattr(batch_parsing, "SMALLEST_BATCH", 1)
+
+
+@st.composite
+def datasets(draw):
+    """Draw records as writers lay them out, and a spec that they fit."""
+    rows, spec = [{} for _ in range(draw(st.integers(1, 4)))], {}
+    for name in draw(st.lists(st.sampled_from(NAMES), min_size=1, max_size=4, unique=True)):
+        kind = draw(st.sampled_from(list(VALUES)))
+        shape = draw(st.sampled_from([(), (1,), (3,), (2, 1)]))
+        size, dtype = int(np.prod(shape)), DTYPES[kind]
+        values = st.lists(VALUES[kind], min_size=size, max_size=size)
+        step = draw(values)
+        feature, counts = draw(
+            st.sampled_from(
+                [
+                    (md.io.FixedLenFeature(shape, dtype), [1]),
+                    (md.io.FixedLenFeature(shape, dtype, step), [1, None]),
+                    (md.io.VarLenFeature(dtype), [1, 0, 2, 20, None]),
+                    (md.io.FixedLenSequenceFeature(shape, dtype, True, step[0]), [1, 0, 2, None]),
+                ]
+            )
+        )
+        if not spec or draw(st.integers(0, 4)):
+            spec[name] = feature
+        for row in rows:
+            if (count := draw(st.sampled_from(counts))) is not None:
+                row[name] = encode_feature(kind, draw(values) * count)
+            elif draw(st.booleans()):
+                row[name] = b""
+    maps = [encode_map(dict(draw(st.permutations(list(row.items()))))) for row in rows]
+    return [encode_field(1, entries) for entries in maps], spec
+
+
+def assert_parsed_alike(records, spec):
+    assert_alike(lambda: md.io.parse_example(records, spec))
+    for record in records:
+        assert_alike(lambda record=record: md.io.parse_single_example(record, spec))
+
+
+@fuzz
+@given(datasets())
+def test_ordinary_records_are_parsed_by_the_twins_themselves(dataset):
+    records, spec = dataset
+    with twins.switched_off():
+        batch = md.io.parse_example(records, spec)
+        rows = [md.io.parse_single_example(record, spec) for record in records]
+    assert exactly(batch_parsing.parse_example(records, spec)) == exactly(batch)
+    assert exactly([parsing.parse_single_example(r, spec) for r in records]) == exactly(rows)
+
+
+@fuzz
+@given(datasets(), st.integers(0, 3), edits)
+def test_damaged_records(dataset, index, changes):
+    records, spec = dataset
+    records[index % len(records)] = edited(records[index % len(records)], changes)
+    assert_parsed_alike(records, spec)
+
+
+SPEC = {
+    "n": md.io.FixedLenFeature([2], md.int64, [7, 7]),
+    "m": md.io.FixedLenFeature([], md.int64, 7),
+    "x": md.io.VarLenFeature(md.float32),
+    "s": md.io.FixedLenFeature([], md.string, "none"),
+}
+GOOD = example(n=[300, 1], m=[200], x=[0.5], s=[b"ab"], o=[1])
+
+
+def test_every_cut_and_every_flipped_bit():
+    flips = [
+        edited(GOOD, [(place, 1, bytes([byte ^ 1 << bit]))])
+        for place, byte in enumerate(GOOD)
+        for bit in range(8)
+    ]
+    for record in flips + [GOOD[:end] for end in range(len(GOOD))]:
+        assert_parsed_alike([record, GOOD], SPEC)
+
+
+def packed(name, payload, number=3):
+    return encode_field(1, encode_map({name: encode_field(number, encode_field(1, payload))}))
+
+
+ODD = {
+    "empty": b"",
+    "joined": GOOD + example(m=[5]),
+    "a name twice": encode_field(1, GOOD[2:] + example(m=[5])[2:]),
+    "a name twice, first of the wrong kind": encode_field(1, example(m=[0.5])[2:] + GOOD[2:]),
+    "not packed": encode_field(1, encode_map({"n": bytes.fromhex("1a 04 0801 0802")})),
+    "packed twice": encode_field(1, encode_map({"n": bytes.fromhex("1a 06 0a0101 0a0102")})),
+    "an empty list": encode_field(1, encode_map({"m": b"\x1a\x00"})),
+    "an empty payload": packed("m", b""),
+    "an empty string": packed("s", b"", 1),
+    "two strings": example(s=[b"a", b"b"]),
+    "a padded varint": packed("m", b"\x81\x80\x00"),
+    "bits past the 64th": packed("m", b"\xff" * 9 + b"\x7f"),
+    "the 65th bit": packed("m", b"\x81" * 9 + b"\x02"),
+    "eleven bytes": packed("m", b"\x80" * 10 + b"\x00"),
+    "an open varint": packed("n", b"\x01\x02\x80"),
+    "a broken float": packed("x", b"12345", 2),
+    "a padded size": b"\x0a" + bytes([GOOD[1] | 0x80, 0x80, 0]) + GOOD[2:],
+    "a huge size": b"\x0a" + b"\xff" * 9 + b"\x01",
+    "a name that only begins alike": example(**{"m\0": [1], "nn": [1, 2]}),
+    "text": "not bytes",
+    "a number": 5,
+}
+
+
+@pytest.mark.parametrize("case", ODD)
+def test_odd_records(case):
+    assert_parsed_alike([GOOD, ODD[case]], SPEC)
+    assert_parsed_alike([ODD[case], GOOD], SPEC)
+
+
+@pytest.mark.parametrize(
+    "spec",
+    [
+        {},
+        [("m", SPEC["m"])],
+        {b"m": SPEC["m"]},
+        {"m": md.int64},
+        {"m": SPEC["s"]},
+        {"\udcff": SPEC["m"]},
+        {"absent": md.io.FixedLenFeature([], md.int64)},
+        {"absent": md.io.FixedLenFeature([0], md.int64)},
+        {"absent": md.io.FixedLenFeature([0], md.int64, [])},
+        {"n": md.io.FixedLenSequenceFeature([], md.int64)},
+        {"n": md.io.FixedLenSequenceFeature([3], md.int64, True)},
+        {"n": md.io.FixedLenSequenceFeature([0], md.int64, True)},
+        {"absent": md.io.FixedLenSequenceFeature([2], md.string, True)},
+    ],
+)
+def test_odd_specs(spec):
+    assert_parsed_alike([GOOD, GOOD], spec)
+
+
+def test_one_very_long_list_of_strings_is_not_walked_in_lockstep():
+    records, spec = [example(s=[b"a"] * 500), GOOD], {"s": md.io.VarLenFeature(md.string)}
+    assert twins.attempt("batch_parsing.parse_example", records, spec) is None
+    assert_parsed_alike(records, spec)
+
+
+def test_only_so_many_heads_are_remembered(monkeypatch):
+    monkeypatch.setattr(parsing, "_heads", {})
+    monkeypatch.setattr(parsing, "_MOST_HEADS", 10)
+    for number in range(30):
+        assert md.io.parse_single_example(example(m=[1], **{str(number): [1]}), SPEC)["m"] == 1
+        assert 0 < len(parsing._heads) <= 10
+
+
+@st.composite
+def tables(draw):
+    rows = draw(st.integers(0, 4))
+    shapes = st.sampled_from([(rows,), (rows, 1), (rows, 2, 2), (rows, 40), (rows, 0)])
+    numbers = st.sampled_from(["i8", "i1", "u8", "?", "f4", "f8", "f2", ">i4"]).map(np.dtype)
+    columns = arrays(numbers, shapes) | arrays(object, shapes, elements=VALUES["bytes_list"])
+    return draw(st.dictionaries(st.sampled_from(NAMES), columns, min_size=1, max_size=3))
+
+
+@fuzz
+@given(tables())
+def test_columns_are_serialized_alike(columns):
+    assert_alike(lambda: md.io.serialize_examples(columns))
+
+
+def test_columns_give_the_bytes_of_examples(monkeypatch):
+    monkeypatch.setattr("minidata.fast.writing._VALUES_AT_ONCE", 4)
+    columns = {"x": [0.5, 1e3, -2], "n": [[1, -1], [2**40, 0], [128, 127]], "s": ["é", "", "a\0"]}
+    expected = [
+        example(x=[float(x)], n=n, s=[s.encode()])
+        for x, n, s in zip(*columns.values(), strict=True)
+    ]
+    assert assert_alike(lambda: md.io.serialize_examples(columns)) == [exactly(expected)]
+
+
+@pytest.mark.parametrize(
+    ("columns", "message"),
+    [
+        ({}, "one or more columns"),
+        ({"a": [1, 2], "b": [1]}, "{'a': 2, 'b': 1}"),
+        ({"a": b"text"}, "'a' is one value"),
+        ({"a": [[1], [1, 2]]}, "'a': the rows"),
+        ({"a": np.array([2**63], np.uint64)}, "'a' has uint64"),
+        ({"a": np.array([1j])}, "'a' has complex128"),
+        ([{"a": 1}], "must be a dict"),
+        ({1: [1]}, "must be a dict"),
+    ],
+)
+def test_bad_columns_are_refused_by_name(columns, message):
+    with pytest.raises((TypeError, ValueError), match=message):
+        md.io.serialize_examples(columns)
