@@ -43,7 +43,7 @@ def skip(elements: Iterable[Any], count: int) -> Iterator[Any]:
 
     `elements` is any iterable, perhaps endless, of any values, and must not be changed. `count` is
     0 or more. Read nothing until an element is asked for, and nothing beyond the one you yield.
-    You may use `islice`.
+    Do not collect the elements in a list. You may use `islice`.
 
     >>> list(skip("abcde", 2))
     ['c', 'd', 'e']
@@ -56,7 +56,7 @@ def concatenate(first: Iterable[Any], second: Iterable[Any]) -> Iterator[Any]:
     """Yield the elements of `first`, and then those of `second`.
 
     Both are any iterables, perhaps endless, of any values, and must not be changed. Read nothing
-    until an element is asked for, and nothing beyond the one you yield.
+    until an element is asked for, and nothing beyond the one you yield. Do not collect them.
 
     >>> list(concatenate("ab", [1, 2]))
     ['a', 'b', 1, 2]

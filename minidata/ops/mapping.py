@@ -29,8 +29,9 @@ def map_elements(elements: Iterable[Any], function: Callable[..., Any]) -> Itera
 
     A plain tuple is unpacked into arguments, one level deep. Anything else is one argument, a
     namedtuple, a dict and a list included; `call_with(function, element)` calls in just that way.
-    `elements` is any iterable, perhaps endless. Call `function` once for each element, only when
-    its result is asked for, and read nothing ahead.
+    `elements` is any iterable, perhaps endless, of any values, and must not be changed. Call
+    `function` once for each element, only when its result is asked for. Read nothing ahead, and
+    do not collect the elements.
 
     >>> list(map_elements([(2, 3), (10, 2)], pow))
     [8, 100]
@@ -44,8 +45,9 @@ def filter_elements(elements: Iterable[Any], predicate: Callable[..., Any]) -> I
     """Yield, whole and in order, the elements for which `predicate` returns a true value.
 
     Call it once for each element, as `call_with(predicate, element)` does: a plain tuple is
-    unpacked. `elements` is any iterable, perhaps endless, of any values. Read nothing until an
-    element is asked for, and nothing beyond the one you yield.
+    unpacked. `elements` is any iterable, perhaps endless, of any values, and must not be changed.
+    Read nothing until an element is asked for, and nothing beyond the one you yield. Do not
+    collect the elements.
 
     >>> list(filter_elements([(1, 2), (4, 3)], lambda a, b: a < b))
     [(1, 2)]
@@ -60,8 +62,8 @@ def flat_map(elements: Iterable[Any], function: Callable[..., Any]) -> Iterator[
     """Yield everything in `function`'s result for the first element, then for the second, ...
 
     Call it once for each element, as `call_with(function, element)` does: a plain tuple is
-    unpacked. `elements` and each result are any iterables, perhaps empty or endless. Read nothing
-    from either until it is needed.
+    unpacked. `elements` and each result are any iterables, perhaps empty or endless, of any values.
+    Read nothing from either until it is needed, and neither change nor collect them.
 
     >>> list(flat_map([2, 0, 3], range))
     [0, 1, 0, 1, 2]

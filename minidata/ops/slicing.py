@@ -41,9 +41,9 @@ def slices(tensors: Any) -> Iterator[Any]:
     """Yield one nest for each row: the i-th is like `tensors`, with `tensor[i]` at each leaf.
 
     The leaves are NumPy arrays of the same length, which `count_slices(tensors)` gives. Cut each
-    row only when it is asked for. A row of an array shares its memory, so yield
-    `copy_tensor(row)`: changing an element must not change the data. You may use `flatten`, `pack`
-    and `map_structure`.
+    row only when it is asked for. A row of an array shares its memory, and changing an element
+    must not change the data: so use `copy_tensor(row)`, which copies a row of any kind, `bytes`
+    too. You may use `flatten`, `pack` and `map_structure`.
 
     >>> import numpy as np
     >>> list(slices((np.array([[1, 2], [3, 4]]), np.array([0.5, 1.5]))))
@@ -59,8 +59,8 @@ def slice_spec(tensors: Any) -> Any:
     """Return a nest like `tensors` that holds, for each array, the spec of one of its rows.
 
     A spec is `TensorSpec(shape, dtype)`. A row has its array's type, and its shape without the
-    first axis. The arrays have at least one axis, and may have no rows. You may use `flatten`,
-    `pack` and `map_structure`.
+    first axis. The arrays have at least one axis, and may have no rows. Do not change `tensors`.
+    You may use `flatten`, `pack` and `map_structure`.
 
     >>> import numpy as np
     >>> slice_spec({"image": np.zeros((5, 8, 8), np.uint8)})

@@ -61,7 +61,7 @@ def two_cursors(title: str, elements: Iterable[Any], a: Any, b: Any, turns: str)
         for x, element in enumerate(listed):
             if x == turn.place:
                 draw_element(ax, x * step, y, element, color)
-                style.note(ax, x * step + 0.5, y - 0.2, turn.name, color, weight="bold")
+                style.note(ax, x * step + 0.5, y - 0.22, turn.name, color, weight="bold")
                 trails[turn.name].append((x * step, y))
             else:
                 draw_element(ax, x * step, y, element, style.FAINT, 0.2)

@@ -38,10 +38,11 @@ def tree_of(nest: Any) -> Node:
         if isinstance(value, dict):
             items = [(repr(name), value[name]) for name in sorted(value)]
         elif isinstance(value, tuple):
-            items = list(zip(getattr(value, "_fields", range(len(value))), value, strict=True))
+            names = getattr(value, "_fields", [str(i) for i in range(len(value))])
+            items = list(zip(names, value, strict=True))
         else:
             return Node(brief(value), key, depth, next_row(), None)
-        children = [place(child, str(name), depth + 1) for name, child in items]
+        children = [place(child, name, depth + 1) for name, child in items]
         row = (children[0].row + children[-1].row) / 2 if children else next_row()
         return Node(type(value).__name__, key, depth, row, children)
 
@@ -90,19 +91,20 @@ def _draw_tree(ax: Axes, nodes: list[Node], rows: float) -> None:
         look = {"fc": style.tint(style.DATA, 0.25), "lw": 0, "boxstyle": "square,pad=0.35"}
         text = f"leaf {number}: {leaf.text}"
         style.note(ax, deepest, leaf.row, text, bbox=look)
-    ax.set(xlim=(-0.3, deepest * 1.75 + 0.2), ylim=(rows - 0.5, -0.5), xticks=[], yticks=[])
+    ax.set(xlim=(-0.3, max(deepest, 1) * 1.75 + 0.2), ylim=(rows - 0.5, -0.5), xticks=[], yticks=[])
     ax.spines[:].set_visible(False)
 
 
 @guarded
-def first_axis_cut(tensors: Any, elements: Iterable[Any]) -> Picture:
+def first_axis_cut(
+    tensors: Any, elements: Iterable[Any], title: str = "Each element gets one row of every tensor"
+) -> Picture:
     """Draw a nest of short tensors above the elements that were cut from it."""
     leaves, names = flatten(tensors), paths(tensors, "data")
     cut = at_most(elements, MOST_ROWS, "the slicing")
     if not leaves or not all(0 < len(leaf) <= MOST_ROWS for leaf in leaves):
         raise FigureError(f"No figure: it needs tensors of 1 to {MOST_ROWS} rows.")
     count, step, top = len(leaves), 1.5, len(leaves) + 0.9
-    title = "Every tensor is cut along its first axis, and each element gets one row of each"
     figure, [ax] = style.panels(title, height=0.6 + 0.55 * (top + count + 1))
     for y, leaf in enumerate(leaves):
         band = Rectangle((-0.7, y - 0.46), len(leaf) * step - 0.1, 0.92, lw=0, zorder=0)

@@ -19,7 +19,7 @@ def pull_trace(
     for x in range(len(lanes)):
         ax.axvline(x, color=style.FAINT, lw=5, zorder=0)
     for y, (kind, stage, reader, value) in enumerate(events):
-        ends, middle = [(stage, y), (reader, y)], (stage + reader) / 2
+        ends, middle = [(stage, y), (reader, y)], stage + 0.5
         text, color = {
             "ask": ("next?", style.MUTED),
             "give": (brief(value), style.DATA),
@@ -52,21 +52,23 @@ def element_flow(
     names, found = recording.names, spots(recording)
     columns = max([8, *(spot.column + 1 for spot in found)])
     step = 1.35
-    height = 0.9 + len(names) * step * min(0.62, 5.6 / columns)
+    height = 0.9 + len(names) * step * min(0.62, 5.4 / columns)
     figure, [ax] = style.panels(title, height=height)
     used = {spot.after for spot in found}
+    dropped = [s for s in found if s.stage < len(names) - 1 and (s.column, s.stage) not in used]
     for column, stage, value, after in found:
         last = stage == len(names) - 1
         draw_element(ax, column, stage * step, value, style.DATA if last else style.SOURCE)
         if after:
             start = (after[0], after[1] * step + 0.42)
             arrow(ax, start, (column, stage * step - 0.42), style.MUTED)
-        if not last and (column, stage) not in used:
-            style.note(ax, column, (stage + 1) * step, "×", style.BAD, ha="center", size=16)
+    for spot in dropped:
+        style.note(ax, spot.column, (spot.stage + 1) * step, "×", style.BAD, ha="center", size=16)
     ax.set(xlim=(-0.6, columns - 0.4), ylim=((len(names) - 1) * step + 0.5, -0.5), xticks=[])
+    ax.set_aspect("equal")
     ax.set_yticks([stage * step for stage in range(len(names))], names, family=style.MONO)
     ax.tick_params(length=0, labelcolor=style.INK)
     ax.spines[:].set_visible(False)
-    style.label(ax, x="time →      (× marks an input for which nothing came out)")
+    style.label(ax, x="time →" + "      (× marks an input that gave no output)" * bool(dropped))
     counts = ", ".join(f"{len(recording.given(i))} from {name}" for i, name in enumerate(names))
     return Picture(figure, f"A row of elements for each stage: {counts}.")
