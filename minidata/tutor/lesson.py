@@ -64,6 +64,8 @@ def _plug_own_earlier(name: str) -> None:
         beside = {other: path for other in earlier if (path := Path(f"{other}.ipynb")).is_file()}
         unsolved = plug_earlier(name, withheld_only=True, notebooks=beside or None).provided
         for other, lesson in unsolved.items():
+            if catalogue.exercises(lesson)[other].stretch:
+                continue  # The library has a way round it.
             advice = (
                 f"Pass it in lesson {lesson[:2]}, save that, and run the first cell here again."
             )
