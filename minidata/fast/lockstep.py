@@ -57,7 +57,8 @@ class Buffer:
 
     def payloads(self, tags: Integers) -> Spans:
         """Find the payloads of the sized fields whose one-byte tags are at these positions."""
-        last, sizes = tags + 1, self.at(tags + 1).astype(np.int64)
+        last = tags + 1
+        sizes = self.at(last).astype(np.int64)
         for shift in range(7, 42, 7):
             goes_on = sizes >> shift  # 1 where the byte just read had its top bit set.
             if not np.count_nonzero(goes_on):

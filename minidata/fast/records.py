@@ -2,16 +2,18 @@
 
 import struct
 from collections.abc import Iterator
+from contextlib import suppress
 
 import numpy as np
 
 from minidata.fast import replaces
 from minidata.io import checksum, tfrecord
+from minidata.io.compression import CHUNK_BYTES
 from minidata.io.files import ChunkStream
 from minidata.twins import UnusualError
 
-_MOST_HEADERS = 16_384
-_HEADER = struct.Struct("<QI")
+_MOST_HEADERS = 4096
+_HEADER_BYTES = 12
 
 
 @replaces("read_records", "crc32c", "mask_crc")
@@ -27,33 +29,33 @@ def read_runs(stream: ChunkStream) -> Iterator[list[bytes]]:
 
 
 def _runs(stream: ChunkStream) -> Iterator[list[bytes]]:
-    lengths: dict[bytes, int] = {}  # What each header that has been verified says.
+    layouts: dict[bytes, struct.Struct] = {}  # For each header that has been verified.
     for record in tfrecord.read_records(stream):
         yield [record]
-        if len(lengths) > _MOST_HEADERS:
-            lengths.clear()
-        records, footers = _cut(stream.at_hand()[: tfrecord.MAX_RECORD_BYTES], lengths)
+        if len(layouts) > _MOST_HEADERS:
+            layouts.clear()
+        records, footers = _cut(stream.at_hand()[: tfrecord.MAX_RECORD_BYTES], layouts)
         if records := records[: _count_intact(records, footers)]:
             stream.read(sum(map(len, records)) + tfrecord.FRAME_BYTES * len(records))
             yield records
 
 
-def _cut(chunk: bytes, lengths: dict[bytes, int]) -> tuple[list[bytes], list[bytes]]:
-    """Return the data and footer of each frame, up to a bad header or the last whole frame."""
-    records, footers, position, last = [], [], 0, len(chunk) - 4
-    while (start := position + 12) <= last:
-        header = chunk[position:start]
-        if (length := lengths.get(header)) is None:
-            length, stored = _HEADER.unpack(header)
-            if stored != checksum.masked_crc(header[:8]):
-                break
-            lengths[header] = length
-        if (end := start + length) > last:
-            break
-        position = end + 4
-        records.append(chunk[start:end])
-        footers.append(chunk[end:position])
-    return records, footers
+def _cut(chunk: bytes, layouts: dict[bytes, struct.Struct]) -> tuple[list[bytes], list[bytes]]:
+    """Return the data and footer of each frame, up to a bad header or the chunk's last header."""
+    parts, position = [chunk[:_HEADER_BYTES]], _HEADER_BYTES
+    with suppress(struct.error):  # The chunk has ended.
+        while layout := layouts.get(parts[-1]) or _verified(parts[-1], layouts):
+            parts += layout.unpack_from(chunk, position)
+            position += layout.size
+    return parts[1::3], parts[2::3]
+
+
+def _verified(header: bytes, layouts: dict[bytes, struct.Struct]) -> struct.Struct | None:
+    """Note the layout of what follows a sound header: its data, its footer and the next header."""
+    length, stored = struct.unpack("<QI", header)
+    if stored != checksum.masked_crc(header[:8]) or length > CHUNK_BYTES:
+        return None
+    return layouts.setdefault(header, struct.Struct(f"{length}s 4s {_HEADER_BYTES}s"))
 
 
 def _count_intact(records: list[bytes], footers: list[bytes]) -> int:

@@ -154,7 +154,7 @@ def decode_csv(
             )
     layout = csv_format(record_defaults, field_delim, use_quote_delim, na_value, select_cols)
     lines = as_strings(records, "records")
-    return twins.attempt("text.decode_csv", lines, layout) or _decode_lines(lines, layout)
+    return twins.attempt("csv.decode_csv", lines, layout) or _decode_lines(lines, layout)
 
 
 def _decode_lines(lines: NDArray[Any], layout: CsvFormat) -> list[Any]:

@@ -63,6 +63,6 @@ def read_lines(name: str, compression: str = "") -> Generator[bytes, None, None]
     """Yield a file's lines, without their endings."""
     with closing(read_chunks(name, compression)) as chunks:
         checked = checked_chunks(chunks, name)
-        yield from twins.attempt("text.bare_lines", checked) or (
+        yield from twins.attempt("lines.bare_lines", checked) or (
             line.rstrip(b"\r\n") for line in split_lines(checked)
         )

@@ -6,13 +6,18 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import minidata as md
-from minidata.fast import text
+from minidata.fast import csv
 from minidata.io import checksum, files, tfrecord
 from minidata.io.csv import csv_format
 from tests.fast.comparing import assert_alike, edited, edits, exactly, fuzz
 from tests.io.records import COMPRESS
 
 compressions, chunk_sizes = st.sampled_from(list(COMPRESS)), st.sampled_from([1, 7, 50, 1 << 16])
+
+
+@pytest.fixture(autouse=True)
+def twin_for_any_batch(monkeypatch):
+    monkeypatch.setattr(csv, "SMALLEST_BATCH", 1)
 
 
 def assert_read_alike(reader, path, content, compression="", chunk_bytes=1 << 16):
@@ -89,6 +94,7 @@ FIELDS = [
     ),
     *(b'"7"', b'""', b'"a,b"', b'"a""b"', b'a"b', b'"a', b'"a\nb"', b"\n", b"1\r", b"1,2", b","),
 ]
+FIELDS += [b"-", b".", b"5.", b"-.5", b"1.2.3", b"1-2", b"--1", b"-0", b"-2147483648", b"9" * 15]
 DEFAULTS = [0, np.int64(-5), 0.5, np.float64(2), "none", [], np.array([], np.int32)]
 
 
@@ -117,6 +123,15 @@ def test_csv(arguments):
     assert_alike(lambda: md.io.decode_csv(*arguments))
 
 
+decimals = st.from_regex(rb"-?[0-9]{0,12}\.?[0-9]{0,9}", fullmatch=True)
+
+
+@fuzz
+@given(st.lists(decimals, min_size=1, max_size=3), st.sampled_from(DEFAULTS[:4]))
+def test_decimals_are_rounded_alike(fields, default):
+    assert_alike(lambda: md.io.decode_csv([b"," + field for field in fields], [default] * 2))
+
+
 def test_rows_whose_widths_only_add_up():
     [(kind, _)] = assert_alike(lambda: md.io.decode_csv(["a,b", "a", "a,b,c"], ["", ""]))
     assert kind is md.errors.InvalidArgumentError
@@ -124,5 +139,5 @@ def test_rows_whose_widths_only_add_up():
 
 def test_quotes_and_gaps_are_decoded_by_the_twin_itself():
     lines = np.array([b'1,"a,b",NA', b",c,2.5"], object)
-    columns = text.decode_csv(lines, csv_format([9, "", -1.0], ",", True, "NA"))
+    columns = csv.decode_csv(lines, csv_format([9, "", -1.0], ",", True, "NA"))
     assert [column.tolist() for column in columns] == [[1, 9], [b"a,b", b"c"], [-1.0, 2.5]]

@@ -43,10 +43,10 @@ def uses(tmp_path):
         "elements.map_elements": pairs,
         "elements.batch": pairs.batch(2),
         "records.read_runs": md.TFRecordDataset(write(tmp_path / "records", [b"a"] * 5)),
-        "text.bare_lines": md.TextLineDataset(tmp_path / "lines"),
+        "lines.bare_lines": md.TextLineDataset(tmp_path / "lines"),
     }
     return {name: lambda d=dataset: list(iter(d)) for name, dataset in datasets.items()} | {
-        "text.decode_csv": lambda: md.io.decode_csv(["1,a", "2,b"], [0, ""]),
+        "csv.decode_csv": lambda: md.io.decode_csv(["1,a", "2,b"] * 4, [0, ""]),
         "parsing.parse_single_example": lambda: md.io.parse_single_example(record, spec),
         "batch_parsing.parse_example": lambda: md.io.parse_example([record] * 16, spec),
         "writing.serialize_examples": lambda: md.io.serialize_examples({"n": np.arange(3)}),
