@@ -99,7 +99,7 @@ class Lesson:
         task = self._task(name)
         answer = self._answer(name)
         if answer is None:
-            note = "not answered yet. Run its cell first; if that shows an error, mend it."
+            note = "not answered yet. Its cell must stand above this check, and run with no error."
             report = Report(name, status="unanswered", note=note)
         elif isinstance(task, Checks) and answer is task.exercise:
             note = (

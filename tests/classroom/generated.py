@@ -169,7 +169,7 @@ MISHAPS = {
     "syntax error": Mishap(answering(RIGHT.replace("elements:", "elements"))),
     "answer deleted": Mishap(deleting("shuffle")),
     "test above a wrong answer": Mishap(moving_the_test_up(BIASED)),
-    "test above a right answer": Mishap(moving_the_test_up(RIGHT), True),
+    "test above a right answer": Mishap(moving_the_test_up(RIGHT)),
     "test skipped": Mishap(editing_the_test(tags=["skip-execution"])),
     "test rewritten": Mishap(editing_the_test(source="2.0")),
     "test deleted": Mishap(deleting("check_shuffle"), True),

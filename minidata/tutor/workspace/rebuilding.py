@@ -11,7 +11,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from minidata.tutor.workspace import code, intake, shipped
-from minidata.tutor.workspace.intake import Cell, Notebook
+from minidata.tutor.workspace.intake import CHECKED, Cell, Notebook
 from minidata.tutor.workspace.matching import Work, defines, match
 
 
@@ -42,7 +42,7 @@ def work_of(notebook: Notebook, lesson: str | None = None) -> Work:
 def rebuild(work: Work) -> dict[str, Any]:
     """Return a valid notebook, as JSON, with no outputs. Added cells have the tag `added`."""
     cells = []
-    for number, step in enumerate(steps(work)):
+    for number, step in enumerate(_with_early_tests(steps(work), work)):
         added = {"id": f"added-{number}", "metadata": {"tags": ["added"]}}
         cell: dict[str, Any] = copy.deepcopy(step.slot.stored) if step.slot else added
         cell |= {"cell_type": step.kind, "source": step.source}
@@ -68,6 +68,20 @@ def steps(work: Work) -> list[Step]:
             if step.slot is None and listed.index(step) > listed.index(due):
                 listed.remove(step)
                 listed.insert(listed.index(due), step)
+    return listed
+
+
+def _with_early_tests(listed: list[Step], work: Work) -> list[Step]:
+    """Keep a test above its answer if the learner put it there, as Run All and Validate do."""
+    labels = [cell.label for cell in work.notebook.cells]
+    for answer in [step for step in listed if step.is_answer]:
+        name = answer.slot.id if answer.slot else ""
+        above = work.notebook.cells[: labels.index(name)] if name in labels else []
+        checks = [cell for cell in work.notebook.cells if name in CHECKED.findall(cell.source)]
+        if checks and answer.position >= len(above) and all(cell in above for cell in checks):
+            test = next(step for step in listed[listed.index(answer) :] if step.is_test)
+            listed.remove(test)
+            listed.insert(listed.index(answer), test)
     return listed
 
 

@@ -59,7 +59,7 @@ RIGHT_ALL_THE_SAME = {
     "metadata is lost": answered().lose_metadata(),
     "metadata is lost, with a helper": helped().below("setup", added(HELPER)).lose_metadata(),
     "the test is deleted": answered().delete("check_shuffle"),
-    "the test is moved": answered().move("check_shuffle", below="setup"),
+    "the test is moved down": answered().move("check_shuffle", below="why"),
     "the first cell is deleted": answered().delete("setup"),
     "the answer is Markdown": answered().change("shuffle", cell_type="markdown"),
     "the answer is fenced": answered().change(
@@ -92,7 +92,7 @@ WRONG_ALL_THE_SAME = {
     "the answer is deleted": answered().delete("shuffle"),
     "a later copy is wrong": answered().paste("shuffle", NEVER_DRAINED),
     "a later copy has a syntax error": answered().paste("shuffle", RIGHT + " ("),
-    "the test is moved": answered().answer(shuffle=STUB).move("check_shuffle", below="setup"),
+    "the test is moved above": answered().move("check_shuffle", below="setup"),
     "the test is rewritten": answered().answer(shuffle=STUB, check_shuffle="2.0"),
     "the test is tagged": answered()
     .answer(shuffle=STUB)
