@@ -1,0 +1,41 @@
+"""The capstone's pipeline, stage by stage, and whose code runs in each."""
+
+from minidata import exercise
+from minidata.viz import style
+from minidata.viz.picture import Picture
+
+# The exercises that each stage calls. One that several stages call is listed at the first.
+CLICK_STAGES = {
+    "read the log": ["split_lines"],
+    "parse a line": ["map_elements", "parse_log_line", "parse_field"],
+    "open its JSON": ["read_context", "fit_history"],
+    "make tensors": ["map_structure", "pack"],
+    "make an Example": ["encode_map", "encode_feature", "encode_varint"],
+    "write shards": ["frame_record", "mask_crc", "crc32c"],
+    "read shards": ["click_batches", "advance", "interleave", "read_records"],
+    "shuffle and batch": ["shuffle", "chunk", "stack"],
+    "parse Examples": ["parse_single_example", "read_fields", "decode_feature"],
+    "decode numbers": ["decode_varint", "to_int64"],
+    "feed the model": ["prefetch", "repeat"],
+}
+
+
+def whose_code() -> Picture:
+    """Draw the stages from click log to model, marking the exercises that run your answers."""
+    names = [name for listed in CLICK_STAGES.values() for name in listed]
+    yours = exercise.answers().keys() & names
+    title = f"From log to model: {len(yours)} of these {len(names)} functions are yours"
+    figure, [ax] = style.panels(title, height=4.6)
+    for row, (stage, listed) in enumerate(CLICK_STAGES.items()):
+        style.note(ax, -0.55, -row, stage, ha="right", size=style.TEXT)
+        for column, name in enumerate(listed):
+            text, color = (f"✓ {name}", style.GOOD) if name in yours else (name, style.FAINT)
+            style.box(ax, column, -row, text, style.tint(color, 0.4 if name in yours else 1), 0.96)
+    bottom = 1 - len(CLICK_STAGES)
+    style.note(ax, 3.48, 0, "✓ yours; grey is provided", style.MUTED, ha="right")
+    arrow = {"arrowstyle": "->", "color": style.MUTED}
+    ax.annotate("", (-1.5, bottom - 0.3), (-1.5, 0.3), arrowprops=arrow)
+    ax.set(xlim=(-1.55, 3.5), ylim=(bottom - 0.5, 0.5))
+    ax.set_axis_off()
+    counts = [f"{stage} {len(yours & {*ns})}/{len(ns)}" for stage, ns in CLICK_STAGES.items()]
+    return Picture(figure, f"{title}. By stage: {', '.join(counts)}.")
