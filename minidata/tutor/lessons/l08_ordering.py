@@ -290,7 +290,7 @@ def draws_from_everywhere(fixed_split: Answer, rng: Rng) -> None:
         "given seed and a buffer that holds all `n`?"
     )
     start = _seed(rng)  # Chance leaves one of three out of 50 draws under once in 10^8.
-    drawn = {_parts(fixed_split(Dataset.range(3), 3, 1, start + k))[1][0] for k in range(50)}
+    drawn = {_read(fixed_split(Dataset.range(3), 3, 1, start + k)[1])[0] for k in range(50)}
     expect(sorted(drawn), equals=[0, 1, 2], cause=cause)
     test = _read(fixed_split(Dataset.range(2_000), 2_000, 60, start)[1])
     if max(test) < 1_400 or min(test) >= 600:  # By chance, under once in 10^8.
@@ -369,7 +369,7 @@ def mixes_fully(training_batches: Answer, rng: Rng) -> None:
         "buffer that holds all `n`, and anew on every pass?"
     )
     expect(len(orders), equals=6, cause=cause)
-    batch = _batches(training_batches(Dataset.range(2_000), 2_000, 60, 1, _seed(rng)))[0]
+    [batch] = _batches(training_batches(Dataset.range(2_000), 2_000, 60, 1, _seed(rng)).take(1))
     cause = "That is the largest id in the first batch. Does the buffer hold all `n` elements?"
     expect(max(batch), at_least=1_400, cause=cause)  # By chance, under once in 10^9.
 
