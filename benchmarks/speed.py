@@ -48,12 +48,17 @@ NAMES = [*WORKLOADS, "start", "scaling", "buffer"]
 class Worker:
     """A process that runs one library's pipelines on request."""
 
-    def __init__(self, python: str, library: str) -> None:
+    def __init__(self, python: str, library: str, environment: dict[str, str]) -> None:
         self.library = library
         self.log = tempfile.TemporaryFile("w+")  # noqa: SIM115 (closed by __exit__)
         command = [python, str(Path(__file__).with_name("speed_worker.py")), library]
         self.process: Any = subprocess.Popen(
-            command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, stderr=self.log, text=True
+            command,
+            env=os.environ | environment,
+            stdin=subprocess.PIPE,
+            stdout=subprocess.PIPE,
+            stderr=self.log,
+            text=True,
         )
 
     def ask(self, action: str, folder: Path | str = "", name: str = "", variant: str = "") -> Any:
@@ -81,7 +86,12 @@ class Bench:
     with_plain: bool
 
     def worker(self, library: str) -> Worker:
-        return Worker(sys.executable if library == "minidata" else self.peers, library)
+        if library != "minidata":
+            return Worker(self.peers, library, {})
+        # pip compiled the peers' bytecode. A checkout may have none, so let it keep some.
+        cache = str(self.data.with_name("bytecode"))
+        environment = {"PYTHONDONTWRITEBYTECODE": "", "PYTHONPYCACHEPREFIX": cache}
+        return Worker(sys.executable, library, environment)
 
     def workloads(self, names: list[str]) -> Iterator[str]:
         others = [GRAIN, TFRECORD] + [PLAIN] * self.with_plain
@@ -139,12 +149,17 @@ class Bench:
             *([f"{_ratio(times[PLAIN], best):.2f}"] if self.with_plain else []),
         )
 
+    def _warm_up(self) -> None:
+        with self.worker("minidata") as worker:
+            worker.ask("start")
+
     def start(self) -> Iterator[str]:
         yield _heading(
             *("Fresh process to first batch", "÷ tf.data", "Target", "Result"),
             *("minidata", "tf.data", "grain"),
         )
         times: dict[str, Rounds] = {"minidata": [], "tensorflow": [], "grain": []}
+        self._warm_up()
         for _ in range(self.rounds):
             for library, rounds in times.items():
                 began = time.perf_counter()
@@ -165,6 +180,7 @@ class Bench:
             *("Ten times the data", "CPU, times", "Peak memory, times", "Target", "Result"),
             "Peak memory, MB",
         )
+        self._warm_up()
         for name in ("records", "clicks", "csv"):
             folders = {count: self.data.with_name(f"times {count}") for count in (1, 10)}
             times: dict[int, Rounds] = {count: [] for count in folders}

@@ -11,8 +11,6 @@ from contextvars import ContextVar
 from functools import cache
 from typing import Any
 
-from minidata.exercise import is_provided
-
 _FOLDER = f"{__package__}.fast"
 _allowed = ContextVar("allowed", default=True)
 
@@ -27,7 +25,7 @@ def attempt(name: str, *arguments: Any) -> Any:
     It does so for unusual input, and while a slot that it replaces holds an answer or is blank.
     """
     twin = _find(name)
-    if twin is None or not _allowed.get() or not is_provided(*twin.slots):
+    if twin is None or not _allowed.get():
         return None
     try:
         return twin(*arguments)

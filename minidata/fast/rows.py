@@ -25,20 +25,24 @@ ORDERING = ("shuffle", "repeat", "take", "skip", "shard")  # Each is named as it
 def batch(source: Stage, size: int, drop_remainder: bool) -> Iterator[Any]:
     """Start a pass over the batches of `source`, if all it does is to order rows in memory."""
     data, numbers = _numbered(source)
-    if not all(type(leaf) is np.ndarray and leaf.dtype.isnative for leaf in flatten(data)):
-        raise UnusualError
     return _gather(data, chunk(iter(numbers), size, drop_remainder))
 
 
 def _numbered(stage: Stage) -> tuple[Any, Stage]:
     """Return the data under a stage, and a stage that gives row numbers where it gives rows."""
     if stage.name == "from_tensor_slices":
-        numbers = range(stage.cardinality)
-        return stage.arguments["tensors"], replace(stage, open=numbers.__iter__)
+        data, count = stage.arguments["tensors"], stage.cardinality
+        if not all(_is_plain_array(leaf, count) for leaf in flatten(data)):
+            raise UnusualError
+        return data, replace(stage, open=range(count).__iter__)
     if stage.name not in ORDERING or stage.start is None or not is_provided(stage.name):
         raise UnusualError
     data, source = _numbered(stage.inputs[0])
     return data, replace(stage, open=partial(stage.start, source), inputs=(source,))
+
+
+def _is_plain_array(leaf: Any, rows: int) -> bool:
+    return type(leaf) is np.ndarray and leaf.dtype.isnative and leaf.shape[:1] == (rows,)
 
 
 def _gather(data: Any, groups: Iterator[list[int]]) -> Iterator[Any]:

@@ -7,7 +7,7 @@ from typing import Any
 
 from minidata.errors import DataLossError, InvalidArgumentError
 
-CHUNK_BYTES = 1 << 16
+CHUNK_BYTES = 1 << 17
 WINDOW_BITS = {"GZIP": 16 + zlib.MAX_WBITS, "ZLIB": zlib.MAX_WBITS}
 _GZIP_START = b"\x1f\x8b\x08"
 

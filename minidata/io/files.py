@@ -29,7 +29,7 @@ def read_chunks(
     compression_type: str | None = "",
     is_plain: Callable[[bytes], bool] = lambda start: False,
 ) -> Generator[bytes, None, None]:
-    """Yield a file's content, decompressed, in chunks of 1 to 65,536 bytes.
+    """Yield a file's content, decompressed, in chunks of 1 byte to 128 KiB.
 
     All that is whole comes first; then damage raises `DataLossError`, its message beginning
     with the file's name and a colon. A compressed file read as plain is refused, unless

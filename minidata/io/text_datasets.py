@@ -1,6 +1,6 @@
 """The datasets that read lines, CSV records and fixed-length records from files.
 
-All of them stream. `buffer_size` is checked and has no effect: files are read in chunks of 64 KiB.
+All of them stream. `buffer_size` is checked and has no effect: files are read 128 KiB at a time.
 """
 
 from collections.abc import Iterable

@@ -11,6 +11,7 @@ import pytest
 
 import minidata as md
 from minidata import exercise, fast, twins
+from minidata.tutor import judge
 from minidata.tutor.workspace.rewriting import rewrite
 from tests.conformance import run_cases
 from tests.conformance.test_cases import CASES
@@ -91,6 +92,16 @@ def test_a_blank_stops_the_twin_and_the_pass(uses, name, slot):
     assert twins.attempt(name) is None  # Called with no arguments, it would raise.
     with pytest.raises(exercise.UnsolvedError, match=slot):
         uses[name]()
+
+
+def test_an_answer_that_calls_a_twin_fails():
+    def slices(tensors):
+        from minidata.fast import elements
+
+        return elements.slices(tensors)
+
+    report = judge("slices", slices)
+    assert not report.passed and "minidata.fast is off" in str(report)
 
 
 @pytest.mark.filterwarnings("ignore:take and skip")
