@@ -1,0 +1,48 @@
+"""Time the check of every provided solution, beside a Python that only imports NumPy.
+
+python benchmarks/checks.py
+"""
+
+import statistics
+import subprocess
+import sys
+import time
+
+from minidata.tutor import catalogue, judge
+from minidata.tutor.source import source_of
+
+ROUNDS = 3
+
+
+def check_seconds(name: str) -> float:
+    checks = catalogue.exercises(catalogue.lesson_of(name))[name]
+    notebook = {"__name__": "__main__"}
+    exec(compile(source_of(checks.exercise).cell(), "<cell>", "exec"), notebook)
+    start = time.perf_counter()
+    report = judge(name, notebook[name])
+    if not report.passed:
+        sys.exit(str(report))
+    return time.perf_counter() - start
+
+
+def peer_seconds() -> float:
+    start = time.perf_counter()
+    subprocess.run([sys.executable, "-c", "import numpy"], check=True)
+    return time.perf_counter() - start
+
+
+def main() -> None:
+    times, peers = {}, []
+    for lesson in catalogue.lesson_names():
+        peers.append(peer_seconds())
+        for name in catalogue.exercises(lesson):
+            times[name] = statistics.median(check_seconds(name) for _ in range(ROUNDS))
+    peer, median = statistics.median(peers), statistics.median(times.values())
+    print(f"{len(times)} checks; `import numpy` alone takes {peer:.2f} s")
+    for name in sorted(times, key=times.__getitem__, reverse=True)[:5]:
+        print(f"{name:<24}{times[name]:.2f} s  {times[name] / peer:.1f} times that")
+    print(f"{'median':<24}{median:.2f} s  {median / peer:.1f} times that")
+
+
+if __name__ == "__main__":
+    main()
