@@ -18,10 +18,16 @@ def find_root(start: Path) -> Path:
     raise UsageError("Run this in a checkout of minidata: there is no solutions/ folder here.")
 
 
-def build(root: Path, lesson: str) -> None:
-    """Regenerate a lesson's solution notebook and the learner's."""
+def build(root: Path, lesson: str, keep_outputs: bool = False) -> None:
+    """Regenerate a lesson's solution notebook and the learner's.
+
+    With `keep_outputs`, the lesson is executed only if its code has changed.
+    """
     composed = notebooks.compose(_source(root, lesson))
-    built = {"solutions": notebooks.execute(composed), "course": notebooks.release(composed)}
+    stored = _read(root / "solutions" / lesson / f"{lesson}.ipynb") if keep_outputs else None
+    kept = notebooks.with_outputs_of(stored, composed) if stored else None
+    executed = kept or notebooks.execute(composed)
+    built = {"solutions": executed, "course": notebooks.release(composed)}
     for folder, notebook in built.items():
         path = root / folder / lesson / f"{lesson}.ipynb"
         path.parent.mkdir(parents=True, exist_ok=True)
@@ -33,9 +39,7 @@ def staleness(root: Path, lesson: str) -> Iterator[str]:
     composed = notebooks.compose(_source(root, lesson))
     for folder, due in {"solutions": composed, "course": notebooks.release(composed)}.items():
         name = f"{folder}/{lesson}/{lesson}.ipynb"
-        try:
-            found = nbformat.reads((root / name).read_text(encoding="utf-8"), as_version=4)
-        except (OSError, ValueError):
+        if (found := _read(root / name)) is None:
             yield f"{name} is missing or unreadable"
             continue
         code = [cell for cell in found.cells if cell.cell_type == "code"]
@@ -49,6 +53,14 @@ def staleness(root: Path, lesson: str) -> Iterator[str]:
 
 def _source(root: Path, lesson: str) -> Path:
     return root / "solutions" / lesson / "lesson.md"
+
+
+def _read(path: Path) -> NotebookNode | None:
+    try:
+        notebook: NotebookNode = nbformat.reads(path.read_text(encoding="utf-8"), as_version=4)
+    except (OSError, ValueError):
+        return None
+    return notebook
 
 
 def _without_outputs(notebook: NotebookNode) -> object:

@@ -1,5 +1,6 @@
 """The three forms of a lesson's notebook: composed, executed, and released to learners."""
 
+import ast
 import copy
 import os
 import re
@@ -83,6 +84,17 @@ def execute(notebook: NotebookNode) -> NotebookNode:
     return executed
 
 
+def with_outputs_of(stored: NotebookNode, notebook: NotebookNode) -> NotebookNode | None:
+    """Give `notebook` the outputs of `stored`, or return None unless that ran the same code."""
+    result = copy.deepcopy(notebook)
+    old, new = ([c for c in nb.cells if c.cell_type == "code"] for nb in (stored, result))
+    if list(map(_code, old)) != list(map(_code, new)) or not all(c.execution_count for c in old):
+        return None
+    for before, cell in zip(old, new, strict=True):
+        cell.update(outputs=before.outputs, execution_count=before.execution_count)
+    return result
+
+
 def release(notebook: NotebookNode) -> NotebookNode:
     """Have nbgrader take the solutions and outputs out."""
     released = copy.deepcopy(notebook)
@@ -90,6 +102,18 @@ def release(notebook: NotebookNode) -> NotebookNode:
     for step in RELEASE_STEPS:
         released, resources = step().preprocess(released, resources)
     return released
+
+
+def _code(cell: NotebookNode) -> str:
+    """Return what a cell does, without its layout, its comments and its functions' docstrings."""
+    try:
+        tree = ast.parse(cell.source)
+    except SyntaxError:
+        return str(cell.source)
+    for node in ast.walk(tree):
+        if isinstance(node, ast.FunctionDef) and ast.get_docstring(node):
+            del node.body[0]
+    return ast.dump(tree)
 
 
 def _settle(output: NotebookNode) -> None:

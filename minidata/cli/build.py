@@ -12,6 +12,9 @@ def configure(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--check", action="store_true", help="execute nothing; fail if a notebook is stale"
     )
+    parser.add_argument(
+        "--keep-outputs", action="store_true", help="execute a lesson only if its code has changed"
+    )
 
 
 def run(options: argparse.Namespace) -> int:
@@ -24,5 +27,5 @@ def run(options: argparse.Namespace) -> int:
         return 1 if problems else 0
     for lesson in lessons:
         print(f"Building {lesson}", flush=True)
-        building.build(root, lesson)
+        building.build(root, lesson, options.keep_outputs)
     return 0

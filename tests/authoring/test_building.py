@@ -72,6 +72,43 @@ def test_an_authors_mistake_is_named(checkout, old, new, complaint):
         notebooks.compose(edit_source(checkout, old, new))
 
 
+@pytest.fixture
+def executions(monkeypatch):
+    executed = []
+    monkeypatch.setattr(notebooks, "execute", lambda notebook: executed.append(1) or notebook)
+    return executed
+
+
+def stored_outputs(checkout):
+    notebook = nbformat.read(checkout / "solutions" / LESSON / f"{LESSON}.ipynb", as_version=4)
+    return [(c.execution_count, c.outputs) for c in notebook.cells if c.cell_type == "code"]
+
+
+def test_outputs_can_be_kept_when_only_words_change(checkout, executions):
+    before = stored_outputs(checkout)
+    edit_source(checkout, "## Remember", "## Do remember")
+    edit_source(
+        checkout, "    hand = list(cards)", '    """Play."""\n    hand = list(cards)  # All.'
+    )
+    assert main(["build", "--keep-outputs", "07"]) == 0
+    assert not executions
+    assert stored_outputs(checkout) == before
+    assert main(["build", "--check", "07"]) == 0
+
+
+@pytest.mark.parametrize("change", ["code", "never executed", "unreadable", "not asked"])
+def test_otherwise_the_lesson_is_executed(checkout, executions, change):
+    path = checkout / "solutions" / LESSON / f"{LESSON}.ipynb"
+    if change == "code":
+        edit_source(checkout, "seed=42", "seed=43")
+    elif change == "never executed":
+        nbformat.write(notebooks.compose(path.with_name("lesson.md")), path)
+    elif change == "unreadable":
+        path.write_text("{", encoding="utf-8")
+    assert main(["build", "07", *["--keep-outputs"] * (change != "not asked")]) == 0
+    assert executions == [1]
+
+
 def test_a_gap_leaves_the_rest_of_the_solution_given():
     checks = catalogue.exercises(LESSON)["shuffle"]
     cell = answer_cell(checks, ["# gap: pick ... yield => Choose."])
