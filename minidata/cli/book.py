@@ -1,0 +1,22 @@
+"""`minidata book`: render the course as static pages that read offline."""
+
+import argparse
+from pathlib import Path
+
+from minidata.authoring import book
+from minidata.errors import UsageError
+from minidata.tutor.workspace import shipped
+
+
+def configure(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "folder", nargs="?", type=Path, default=Path("site"), metavar="DIR", help="default: site"
+    )
+
+
+def run(options: argparse.Namespace) -> int:
+    if not shipped.lessons("solutions"):
+        raise UsageError("The book's figures come from the solutions, which this copy lacks.")
+    book.write(book.pages(), options.folder)
+    print(f"Open {(options.folder / book.INDEX).resolve()} in a browser.")
+    return 0
