@@ -52,5 +52,5 @@ def masked_crc(data: bytes) -> int:
     '0xa282ead8'
     """
     if compiled_crc32c and is_provided("crc32c"):
-        return mask_crc(compiled_crc32c(bytes(data)))
+        return mask_crc(compiled_crc32c(b"" + data))  # Not bytes(data), which takes an int.
     return mask_crc(crc32c(data))

@@ -73,6 +73,8 @@ def parse_number(field: bytes, dtype: np.dtype[Any]) -> Any:
     >>> parse_number(b" 1e3", np.dtype("float32")), parse_number(b"007", np.dtype("int64"))
     (np.float32(1000.0), np.int64(7))
     """
+    if dtype.kind not in "if":
+        raise TypeError(f"parse_number is for number columns, and this one's dtype is {dtype}")
     try:
         if b"_" in field:
             raise ValueError  # Python reads 1_000, and TensorFlow does not.

@@ -47,9 +47,11 @@ def shuffle_steps(
             style.box(ax, right + place, row, str(element), style.tint(style.SOURCE, 0.5))
     for x, name in (-2, "step"), (0, "output"), (left, "← buffer"), (right, "← not read yet"):
         style.note(ax, x - 0.45, -1, name, size=style.TEXT)
+    if _reads_ahead(steps[0], size):
+        style.note(ax, left + size, len(steps) - 2, "waiting", style.MUTED, ha="center")
     ax.set(xlim=(-2.5, right + unread), ylim=(len(steps) - 0.4, -1.5))
     ax.set_axis_off()
-    verdict = f"Fault: {faults[0]}." if faults else f"At first it holds {_held(steps[0])}."
+    verdict = f"Fault: {faults[0]}." if faults else f"At first it holds {_held(steps[0], size)}."
     alt = f"{n} elements pass through a buffer of {size}, one step to a row. {verdict}"
     return Picture(figure, f"{alt} The output is {_listed(steps[-1].before)}.")
 
@@ -91,12 +93,14 @@ def draw_step(steps: list[Step], index: int, n: int, size: int) -> Picture:
             _arrow(ax, (element, 0.35), (left + step.slots.index(element), 1.55), style.MUTED)
     if step.pick is not None and step.pick in step.slots:
         _arrow(ax, (left + step.slots.index(step.pick), 2.45), (index, 3.55), style.INK)
+    if _reads_ahead(step, size):
+        style.note(ax, left + size + 0.6, 2, "waiting for a slot", style.MUTED)
     for y, name in (0, "input"), (2, "buffer"), (4, "output"):
         style.note(ax, -0.5 - 0.12 * width, y, name, size=style.TEXT)
     ax.set(xlim=(-0.5 - 0.135 * width, width - 0.2), ylim=(4.8, -0.7))
     ax.set_axis_off()
     output = step.before if step.pick is None else (*step.before, step.pick)
-    state = f"Read: {step.read} of {n}. Buffer: {_held(step)}. Output: {_listed(output)}."
+    state = f"Read: {step.read} of {n}. Buffer: {_held(step, size)}. Output: {_listed(output)}."
     return Picture(figure, f"{title}. {state}")
 
 
@@ -168,8 +172,14 @@ def _arrow(ax: Axes, start: tuple[float, float], end: tuple[float, float], color
     ax.annotate("", end, start, arrowprops={"arrowstyle": "-|>", "color": color, "lw": 1.1})
 
 
-def _held(step: Step) -> str:
+def _held(step: Step, size: int) -> str:
+    if _reads_ahead(step, size):
+        return f"{_listed(e for e in step.slots[:size] if e is not None)}, with {step.slots[-1]} waiting"
     return _listed(element for element in step.slots if element is not None)
+
+
+def _reads_ahead(step: Step, size: int) -> bool:
+    return len(step.slots) == size + 1 and step.pick not in (None, step.slots[-1])
 
 
 def _listed(elements: Iterable[int]) -> str:

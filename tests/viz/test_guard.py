@@ -9,6 +9,7 @@ from minidata import exercise, viz
 from minidata.viz import guard
 from minidata.viz.guard import FigureError, at_most, guarded
 from tests.answers import define
+from tests.answers.l07_shuffle import replaces_the_slot
 
 FIGURES = [
     lambda: viz.shuffle_steps(8, 3),
@@ -118,3 +119,8 @@ def test_at_most_allows_its_limit_and_no_more():
     assert at_most(range(3), 3) == [0, 1, 2]
     with pytest.raises(FigureError, match="more than 3 elements"):
         at_most(itertools.count(), 3)
+
+
+def test_an_input_that_is_read_ahead_is_not_counted_in_the_buffer():
+    picture = viz.shuffle_steps(10, 4, shuffle=replaces_the_slot)
+    assert "At first it holds 0 1 2 3, with 4 waiting." in picture.alt
