@@ -90,6 +90,7 @@ def _usual_points(lesson: str, name: str) -> float | None:
 
 def _without_solutions(course: Course, lesson: str, steps: Iterable[Any]) -> bytes:
     notebook = load(course, "source", lesson)
+    _go_on_without_stretch(notebook)
     names = {"notebook": lesson, "assignment": lesson, "db_url": course.db_url}
     resources: dict[str, Any] = {"nbgrader": names}
     try:
@@ -98,3 +99,15 @@ def _without_solutions(course: Course, lesson: str, steps: Iterable[Any]) -> byt
     except (RuntimeError, ValidationError) as error:
         raise UsageError(f"{course.notebook('source', lesson)}: {error}") from None
     return f"{nbformat.writes(notebook)}\n".encode()
+
+
+def _go_on_without_stretch(notebook: NotebookNode) -> None:
+    """A kit cannot provide a stretch exercise, so Run All must get past the demos below one."""
+    optional = False
+    for cell in notebook.cells:
+        if is_grade(cell):
+            optional = not cell.metadata.nbgrader.points
+        elif cell.cell_type == "markdown" and cell.source.startswith("## "):
+            optional = False
+        elif optional and "demo" in cell.metadata.get("tags", []):
+            cell.metadata.tags.append("raises-exception")

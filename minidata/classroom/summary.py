@@ -13,6 +13,7 @@ SETTLED = ("graded", "needs marking", "missing", "overridden", "excused")
 @dataclass(frozen=True)
 class Exercise:
     name: str
+    optional: bool
     passed: int
     graded: int
     mistakes: list[tuple[str, int]]  # The commonest first.
@@ -35,12 +36,14 @@ def summarise(marks: list[Mark]) -> Summary:
     """Sum up the marks of one lesson."""
     scores = [mark.score for mark in marks if mark.score is not None]
     verdicts = [mark.result.verdicts for mark in marks if mark.result.verdicts]
+    optional = {item.name for mark in marks for item in mark.items if not item.max_score}
     exercises = []
     for name in verdicts[0] if verdicts else ():
         own = [verdict[name] for verdict in verdicts]
         mistakes = Counter(verdict["mistake"] for verdict in own if not verdict["passed"])
+        passed = len(own) - mistakes.total()
         exercises.append(
-            Exercise(name, len(own) - mistakes.total(), len(own), mistakes.most_common(4))
+            Exercise(name, name in optional, passed, len(own), mistakes.most_common(4))
         )
     return Summary(
         lesson=marks[0].lesson,

@@ -60,7 +60,8 @@ class Paper:
             json.loads(course.notebook(step, lesson).read_bytes()) for step in ("release", "source")
         )
         self.cells = self.notebook["cells"]
-        self.published = {cell["id"]: "".join(cell["source"]) for cell in source["cells"]}
+        pairs = zip(self.cells, source["cells"], strict=True)
+        self.published = {cell["id"]: "".join(solved["source"]) for cell, solved in pairs}
         self.lesson, self.name, self.content = lesson, f"{lesson}.ipynb", None
 
     def cell(self, name):

@@ -24,13 +24,10 @@ def test_a_mark_given_in_formgrader_reaches_grades_csv(course, command):
     )
     with chromium_page(browser) as page, serve(course.root, page) as lab:
         page.route(lambda url: not url.startswith(lab.base), lambda route: route.abort())
-        page.goto(f"{lab.base}/formgrader/gradebook/07_shuffle/07_shuffle?token={lab.token}")
-        link = page.get_by_role("link", name="Submission #1")
-        expect(link).to_be_visible()
-        with course.gradebook() as book:
-            submission = book.find_submission_notebook("07_shuffle", "07_shuffle", "007").id
-        with page.expect_response(lambda response: "/api/grades" in response.url):
-            page.goto(f"{lab.base}/formgrader/submissions/{submission}")
+        page.request.get(f"{lab.base}/lab?token={lab.token}")  # Logs in.
+        page.goto(f"{lab.base}/formgrader/gradebook/07_shuffle/07_shuffle")
+        with page.expect_response(lambda response: "/api/comments" in response.url):
+            page.get_by_role("link", name="Submission #1").click()
         expect(page.locator("body")).to_contain_text("mixes only neighbours")
         expect(page.locator("input#check_shuffle")).to_have_attribute("placeholder", "2")
         assert page.evaluate("window.ran") is None

@@ -155,7 +155,7 @@ def test_the_overview_counts_passes_and_mistakes(course):
     for student, passing in {"007": ["shuffle"], "008": [], "009": []}.items():
         pretend(course, student, passing)
     found = summary.summarise(marks.all_marks(course))
-    assert found.exercises[0] == summary.Exercise("shuffle", 1, 3, [("fails: is lazy", 2)])
+    assert found.exercises[0] == summary.Exercise("shuffle", False, 1, 3, [("fails: is lazy", 2)])
     assert found.spread[:3] == [("0", 2), ("1", 0), ("2", 1)]
     assert found.statuses == [("graded", 3), ("missing", 1)]
 
