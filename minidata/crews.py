@@ -18,7 +18,7 @@ from queue import SimpleQueue
 from typing import Any, Self
 
 PATIENCE_SECONDS = 5.0  # For a call that is under way. If it is stuck, its thread ends later.
-MOST_WORKERS = 256
+MOST_THREADS = 256
 
 # The crew of this thread, and those of the threads that started it.
 _crews: ContextVar[tuple["Crew", ...]] = ContextVar("crews", default=())
@@ -60,7 +60,7 @@ class _Thread(threading.Thread):
 
 
 class Crew:
-    """What `Belt` and `Workers` share: starting threads, and shutting them down."""
+    """What `Belt` and `Pool` share: starting threads, and shutting them down."""
 
     def __init__(self) -> None:
         self.closed = False
@@ -142,13 +142,12 @@ class Belt(Crew):
             return self._items.popleft()
 
     def _why_empty(self) -> BaseException:
-        if self._error is not None and not isinstance(self._error, Exception):
-            return self._error  # Such as SystemExit, which no producer is expected to catch.
-        fate = "has ended" if self.threads else "was never started"
-        fate = fate if self._error is None else f"died of {self._error!r}"
-        error = RuntimeError(f"get would wait for ever: the belt's thread {fate}")
-        error.__cause__ = self._error
-        return error
+        problem, cause = "get would wait for ever: the belt's thread", self._error
+        if cause is None:
+            return RuntimeError(f"{problem} {'has ended' if self.threads else 'never started'}")
+        if isinstance(cause, NotImplementedError) or not isinstance(cause, Exception):
+            return cause  # No producer is expected to pass on a blank of its own, or an exit.
+        return RuntimeError(f"{problem} died of {cause!r}").with_traceback(cause.__traceback__)
 
     def ended(self, error: BaseException | None) -> None:
         with self._change:
@@ -162,19 +161,19 @@ class Belt(Crew):
             self._change.notify_all()
 
 
-class Workers(Crew):
+class Pool(Crew):
     """Up to `count` threads that take jobs in the order given. Closing drops jobs not yet begun.
 
-    >>> with Workers(2) as workers:
-    ...     workers.submit(pow, 2, 10).result()
+    >>> with Pool(2) as pool:
+    ...     pool.submit(pow, 2, 10).result()
     1024
     """
 
     def __init__(self, count: int) -> None:
         super().__init__()
         if count < 1:
-            raise ValueError(f"there must be at least 1 worker, got {count}")
-        self.count = min(count, MOST_WORKERS)
+            raise ValueError(f"there must be at least 1 thread, got {count}")
+        self.count = min(count, MOST_THREADS)
         self._jobs: SimpleQueue[Any] = SimpleQueue()
 
     def submit(self, function: Callable[..., Any], *arguments: Any) -> Future[Any]:
@@ -184,7 +183,7 @@ class Workers(Crew):
         it raised.
         """
         if self.closed:
-            raise RuntimeError("these workers have stopped: submit inside their `with` block")
+            raise RuntimeError("this pool has stopped: submit inside its `with` block")
         future: Future[Any] = Future()
         self._jobs.put((future, function, arguments))
         if len(self.threads) < self.count:

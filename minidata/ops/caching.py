@@ -41,4 +41,4 @@ def cache(elements: Iterable[Any], memory: Any) -> Iterator[Any]:
         if len(seen) == memory.length:
             memory.elements = seen
         yield element
-    memory.elements = seen
+    memory.elements = seen  # The input has ended.

@@ -6,7 +6,7 @@ from itertools import chain
 from threading import Semaphore
 from typing import Any
 
-from minidata.crews import Belt, Workers, check_stopped
+from minidata.crews import Belt, Pool, check_stopped
 from minidata.exercise import exercise
 from minidata.ops.mapping import call_with
 
@@ -83,14 +83,14 @@ def parallel_map(
     perhaps endless: read at most `num_parallel_calls` elements beyond the one whose result you
     yield. An error, in a call or in reading, is raised after all the results before it.
 
-    Make the calls through `Workers`, in a `with` block. That carries placeholders' feeds over to
+    Make the calls through a `Pool`, in a `with` block. That carries placeholders' feeds over to
     the threads, and ends them when the generator is closed. You may use `look_ahead`.
 
     >>> list(parallel_map([(2, 3), (10, 2)], pow, 2))
     [8, 100]
     """
-    with Workers(num_parallel_calls) as workers:
-        futures = (workers.submit(call_with, function, element) for element in elements)
+    with Pool(num_parallel_calls) as pool:
+        futures = (pool.submit(call_with, function, element) for element in elements)
         for future in look_ahead(futures, num_parallel_calls):
             yield future.result()
 
