@@ -98,9 +98,16 @@ def _in_the_way(path: Path) -> UsageError:
 def _lesson(lesson: str) -> str:
     """Take every cell from the learner's notebook, and from the solution only demos' outputs."""
     solved = _cells(shipped.path(lesson, "solutions"))
-    outputs = {c["id"]: c.get("outputs", []) for c in solved if "nbgrader" not in c["metadata"]}
+    outputs = {c["id"]: c.get("outputs", []) for c in solved if not _gives_away(c, lesson)}
     cells = _cells(shipped.path(lesson))
     return "\n".join(rendering.cell(cell, outputs.get(cell["id"], [])) for cell in cells)
+
+
+def _gives_away(cell: dict[str, Any], lesson: str) -> bool:
+    """Tell whether a cell's output is a verdict, or the diagram of a pipeline that is an answer."""
+    source = "".join(cell["source"])
+    drawn = any(f"explain({name}(" in source for name in catalogue.exercises(lesson))
+    return drawn or "nbgrader" in cell["metadata"]
 
 
 def _cells(path: Path) -> list[dict[str, Any]]:

@@ -23,6 +23,7 @@ from minidata.tutor import catalogue
 KERNEL = {"display_name": "Python 3 (ipykernel)", "language": "python", "name": "python3"}
 WIDGET = "application/vnd.jupyter.widget-view+json"
 SCRATCH = re.compile(r"""[^\s'"(]*minidata-scratch-\w+""")
+LISTING = re.compile(r"^~~~.*?^~~~$", re.DOTALL | re.MULTILINE)
 # What `nbgrader generate_assignment --no-db` applies, without its seconds of start-up.
 RELEASE_STEPS = (
     preprocessors.LockCells,
@@ -36,7 +37,7 @@ RELEASE_STEPS = (
 def compose(source: Path) -> NotebookNode:
     """Turn a `lesson.md` into nbgrader's source notebook, not yet executed."""
     lesson = source.parent.name
-    written = jupytext.reads(source.read_text(encoding="utf-8"), fmt="md").cells
+    written = _read_cells(source.read_text(encoding="utf-8"))
     cells = [new for cell in written if cell.source.strip() for new in expand(cell, lesson)]
     seen: Counter[str] = Counter()
     for cell in cells:
@@ -102,6 +103,15 @@ def release(notebook: NotebookNode) -> NotebookNode:
     for step in RELEASE_STEPS:
         released, resources = step().preprocess(released, resources)
     return released
+
+
+def _read_cells(text: str) -> list[NotebookNode]:
+    """Read Jupytext's cells. It cuts at two blank lines even in a `~~~` block, so hide those."""
+    hidden = LISTING.sub(lambda block: block[0].replace("\n\n\n", "\n\n\0\n"), text)
+    cells: list[NotebookNode] = jupytext.reads(hidden, fmt="md").cells
+    for cell in cells:
+        cell.source = cell.source.replace("\0", "")
+    return cells
 
 
 def _code(cell: NotebookNode) -> str:

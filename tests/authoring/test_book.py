@@ -85,6 +85,12 @@ def test_a_predictions_answer_is_folded_away(pages):
     assert list(map(words, folded)) == ["Guess, then lookThe answer is 5."]
 
 
+def test_a_pipeline_that_is_an_answer_is_not_drawn(pages):
+    page = words(pages["08_ordering.html"])
+    assert "batch comes before shuffle" in page
+    assert "shuffle(1137" not in page
+
+
 def test_code_and_printed_text_stay_text():
     cell = {"cell_type": "code", "metadata": {}, "source": "print('<b>$1 & $2</b>')"}
     html = rendering.cell(cell, [{"output_type": "stream", "text": ["<b>$1 & $2</b>\n"]}])

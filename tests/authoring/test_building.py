@@ -109,6 +109,12 @@ def test_otherwise_the_lesson_is_executed(checkout, executions, change):
     assert executions == [1]
 
 
+def test_a_listing_with_blank_lines_stays_in_one_cell(checkout):
+    listing = "~~~python\nimport os\n\n\ndef f():\n    pass\n\n\n\n\nf()\n~~~"
+    composed = notebooks.compose(edit_source(checkout, "## Remember", f"{listing}\n\n## Remember"))
+    assert any(listing in cell.source for cell in composed.cells)
+
+
 def test_a_gap_leaves_the_rest_of_the_solution_given():
     checks = catalogue.exercises(LESSON)["shuffle"]
     cell = answer_cell(checks, ["# gap: pick ... yield => Choose."])
