@@ -22,9 +22,9 @@ def resume_training(
     `train_step(variables, batch)` takes one step, and itself adds 1 to the global step.
 
     Take `steps` more steps, or go on until the global step is `max_steps`. At most one of the
-    two is given, and it is at least 1; the other is None. Stop quietly if the batches end first,
-    and read no batch that you do not train on. If the global step has reached or passed
-    `max_steps` already, return without calling `input_fn`.
+    two is given, and it is at least 1; the other is None. If both are None, there is no limit.
+    Stop quietly if the batches end first, and read no batch that you do not train on. If the
+    global step has reached or passed `max_steps` already, return without calling `input_fn`.
 
     After each step, call `checkpoints.save(variables)` if `checkpoints.is_due(global_step)`.
     Call it at the end too, due or not, but not after an error. Saving one step twice is harmless.
@@ -57,7 +57,8 @@ def evaluate_specs(specs: Iterable[Any]) -> dict[str, Any]:
 
     Each spec has `spec.loss`, a number, and `spec.eval_metric_ops`, a dict of metrics that has
     the same names in every spec, and may be empty. Two metrics are joined with `a + b`, and
-    `metric.result()` gives the figure for all that were joined. Change no spec.
+    `metric.result()` gives the number for all that were joined. There is no zero metric to start
+    from, so start from the first spec's. Change no spec.
 
     `"loss"` is the plain mean of the batches' losses, as in TensorFlow. With no specs, return
     `{"loss": 0.0}`. `specs` can be read only once, and may be long: keep only running totals.
@@ -86,7 +87,7 @@ def predict_rows(batches: Iterable[Any], predict_batch: Callable[[Any], Any]) ->
 
     `predict_batch(batch)` returns an array with a row for each example: yield its rows. Or it
     returns a dict of one or more such arrays, all equally long: yield a new dict for each example,
-    with the same keys. A batch may have no rows.
+    with the same keys. There may be no rows. A batch can be anything, so count the prediction's.
 
     `batches` may be endless. Call `predict_batch` once for each batch, and read a batch only when
     a row of it is asked for.

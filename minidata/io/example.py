@@ -177,7 +177,7 @@ def encode_map(entries: dict[str, bytes]) -> bytes:
 
     Each entry is a field numbered 1. Its payload is two fields: number 1 holds the name as
     UTF-8, and number 2 holds the Feature. Both are written even if empty. Use
-    `encode_field(number, payload)`.
+    `encode_field(number, payload)`, and `name.encode("utf-8")` for a name's bytes.
 
     >>> encode_map({"n": bytes.fromhex("1a 00")}).hex(" ")
     '0a 07 0a 01 6e 12 02 1a 00'

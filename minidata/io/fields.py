@@ -93,8 +93,9 @@ def parse_field(field: bytes, default: np.ndarray, na_value: bytes) -> Any:
 
     `default` is an array of one value, or of none if the column is required. A field is missing
     if it is empty or exactly `na_value`: then return `default[0]`, or raise
-    `InvalidArgumentError` if there is none. Otherwise a text column (dtype `object`) gives the
-    field as it is, and any other gives `parse_number(field, default.dtype)`.
+    `InvalidArgumentError` if there is none. Otherwise a text column, whose
+    `default.dtype == object`, gives the field as it is, and any other gives
+    `parse_number(field, default.dtype)`.
 
     >>> default = np.array([-1], np.int32)
     >>> parse_field(b"3750", default, b"NA"), parse_field(b"NA", default, b"NA")

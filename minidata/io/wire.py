@@ -6,7 +6,7 @@ from typing import Any
 
 from minidata.exercise import exercise
 
-VARINT, EIGHT_BYTES, SIZED, FOUR_BYTES = 0, 1, 2, 5  # The wire types.
+SIZED = 2  # The wire type of a field that starts with its size.
 
 
 @exercise
@@ -146,4 +146,4 @@ def encode_field(number: int, payload: bytes) -> bytes:
     >>> encode_field(2, b"hi").hex(" ")
     '12 02 68 69'
     """
-    return encode_varint(number << 3 | SIZED) + encode_varint(len(payload)) + payload
+    return encode_varint((number << 3) | SIZED) + encode_varint(len(payload)) + payload

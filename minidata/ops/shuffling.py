@@ -16,8 +16,8 @@ def shuffle(elements: Iterable[Any], buffer_size: int, rng: Any) -> Iterator[Any
     in the buffer, each as likely as any other, and let the next input take its place. When the
     input has ended, go on in the same way until the buffer is empty.
 
-    `elements` is any iterable, perhaps endless, of any values; leave it unchanged. On yielding
-    the k-th element you have read at most `k + buffer_size`, and memory does not grow with k.
+    `elements` is any iterable, perhaps endless, of any values; leave it unchanged. When you have
+    yielded k elements you have read at most `k + buffer_size`, and memory does not grow with k.
     `buffer_size` is at least 1. All randomness comes from `rng.integers(n)`, which needs n >= 1
     and gives one of 0, 1, ..., n - 1.
 

@@ -43,7 +43,7 @@ def example_to_image(record: bytes) -> tuple[np.ndarray, np.int64]:
     spec = {
         name: FixedLenFeature([], np.int64) for name in ("height", "width", "channels", "label")
     }
-    spec["pixels"] = FixedLenFeature([], object)
+    spec["pixels"] = FixedLenFeature([], object)  # One `bytes` value.
     found = parse_single_example(record, spec)
     shape = found["height"], found["width"], found["channels"]
     return decode_raw(found["pixels"], np.uint8).reshape(shape), found["label"]

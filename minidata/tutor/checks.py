@@ -48,7 +48,7 @@ class Question:
 
     name: str
     digest: str
-    form: str  # Completes "The answer is ...", as in "a whole number".
+    form: str  # Completes "Answer with ...", as in "a whole number".
     hints: tuple[str, ...]
     mistakes: Mapping[str, str] = field(default_factory=dict)  # repr of a wrong value: its cause.
     stretch = False

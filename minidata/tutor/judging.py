@@ -78,7 +78,7 @@ def _judge_question(question: Question, value: object) -> Report:
     title = "is the right value"
     if question.is_right(value):
         return Report(question.name, (Outcome(title),), note="right")
-    general = f"The answer is {question.form}. Work it out as in the experiment above."
+    general = f"That is not it. Work it through again, and answer with {question.form}."
     cause = question.mistakes.get(repr(plain(value)), general)
     return Report(question.name, (Outcome(title, cause, got=show(value)),), note="not yet")
 

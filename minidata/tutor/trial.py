@@ -4,6 +4,7 @@ import contextlib
 import hashlib
 import inspect
 import io
+import re
 import sys
 import sysconfig
 import traceback
@@ -146,6 +147,8 @@ def _diagnose(title: str, error: BaseException, watched: Watched) -> Outcome:
     place = learners_place(_frames(error))
     if isinstance(error, Failure):
         cause, expected, got = error.cause, error.expected, error.got
+        if place is None and error.__context__:  # The property has put a cause to their error.
+            place = learners_place(_frames(error.__context__))
     else:
         cause, expected = _cause(error, watched.checks.name, theirs=place is not None), ""
         got = show(Words(traceback.format_exception_only(error)[0].strip().split("\n")[0]))
@@ -187,6 +190,12 @@ def _cause(error: BaseException, name: str, theirs: bool) -> str:
             return "Check the spelling, and that the cell which defines this name has been run."
         case StopIteration() if not theirs:
             return "Your iterator ended too soon: another element was due."
+        case IndexError() if theirs:
+            return (
+                "An index is past the end. Can that sequence be empty, or shorter than you think?"
+            )
+        case TypeError() if theirs and re.search(r"\bstr\b", str(error)) and "bytes" in str(error):
+            return 'Text and bytes do not mix. Write `b"..."`, or convert with `text.encode()`.'
         case _ if theirs:
             return "Your code raised an error on this input. Start from the line shown."
         case _:

@@ -211,3 +211,27 @@ def runs_off_the_end(data, position):
 def allows_eleven(data, position):
     end = find_end(data, position, most=11)
     return value_of(data[position:end]), end
+
+
+@wrong("decode_floats", fails="reads little-endian float32 numbers into a list", says="put `count`")
+def always_one_float(data):
+    return list(struct.unpack("<f", data))
+
+
+@wrong("decode_varint", fails="raises ValueError if the data ends first", says="Test for the end")
+def never_tests_for_the_end(data, position):
+    value = 0
+    for i in range(10):
+        value |= (data[position + i] & 0x7F) << (7 * i)
+        if data[position + i] < 0x80:
+            return value, position + i + 1
+    raise ValueError("too long")
+
+
+@wrong("encode_varint", fails="writes a negative number as ten bytes", says="`value + 2**64`")
+def hands_bytes_a_negative_number(value):
+    groups = []
+    while value > 127:
+        groups.append(value & 0x7F | 0x80)
+        value >>= 7
+    return bytes([*groups, value])

@@ -239,3 +239,12 @@ def seven_shifts(data):
 @wrong("crc32c", fails=STANDARD, says="start with all ones")
 def starts_from_zero(data):
     return register_after(data, register=0)
+
+
+@wrong("read_records", fails="yields the records of a sound file", says="DataLossError: bad data")
+def compares_a_tuple(stream):
+    while header := stream.read(12):
+        data = stream.read(struct.unpack("<QI", header)[0])
+        if struct.unpack("<I", stream.read(4)) != masked_crc(data):
+            raise DataLossError("bad data")
+        yield data

@@ -390,3 +390,18 @@ def casts(serialized, features):
 @wrong("parse_single_example", fails=COUNTS, says="not absent")
 def takes_empty_for_absent(serialized, features):
     return parse(serialized, features, empty=True)
+
+
+@wrong("read_fields", fails="splits a tag, and reads a varint or a sized value", says="read again")
+def stays_before_the_value(data):
+    position = 0
+    while position < len(data):
+        tag, position = decode_varint(data, position)
+        number, position = decode_varint(data, position)
+        yield tag >> 3, tag & 7, data[position : position + number] if tag & 7 else number
+
+
+@wrong("encode_map", fails="wraps a name and its Feature in an entry", says="do not mix")
+def leaves_the_name_as_text(entries):
+    pairs = (encode_field(1, name) + encode_field(2, data) for name, data in entries.items())
+    return b"".join(encode_field(1, pair) for pair in pairs)

@@ -266,3 +266,19 @@ equivalent(
     " -> check_fits(iterator.element_spec, self.element_spec)",
     because="The same specs are refused, and the contract leaves the message open.",
 )
+
+
+STARTS = "returns a function that starts its own dataset, at every call"
+
+
+@wrong("make_initializer", fails=STARTS, says="no brackets")
+def returns_what_the_call_gives(self, dataset):
+    def start(feed_dict=None):
+        self.restart(dataset, checked_feed(feed_dict))
+
+    return start()
+
+
+@wrong("make_initializer", fails=STARTS, says="the default `None`")
+def demands_a_feed(self, dataset):
+    return lambda feed_dict: self.restart(dataset, checked_feed(feed_dict))

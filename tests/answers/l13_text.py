@@ -258,3 +258,24 @@ def grows_the_vocabulary(text, vocabulary):
 @wrong("text_to_ids", fails="gives an empty int64 array for no tokens", says="float64")
 def names_no_dtype(text, vocabulary):
     return np.array([vocabulary.get(token, 1) for token in tokenize(text)])
+
+
+@wrong("parse_field", fails="fills a missing field with the default", says="does not equal")
+def compares_with_text(field, default, na_value):
+    if field in ("", na_value):
+        return default[0]
+    return field if default.dtype == object else parse_number(field, default.dtype)
+
+
+@wrong("parse_field", fails="leaves text as it is", says="`default.dtype == object`")
+def asks_if_the_dtype_is_object(field, default, na_value):
+    return field if default.dtype is object else parse_number(field, default.dtype)
+
+
+@wrong("split_lines", fails="joins a line that spans chunks", says="may be empty")
+def counts_on_a_last_line(chunks):
+    unfinished = b""
+    for chunk in chunks:
+        lines = (unfinished + chunk).splitlines(keepends=True)
+        unfinished = b"" if lines[-1].endswith(b"\n") else lines.pop()
+        yield from lines

@@ -347,3 +347,17 @@ def predicts_twice(batches, predict_batch):
 
 
 equivalent("predict_rows", "min -> max", because="The arrays of a dict are all equally long.")
+
+
+@wrong(
+    "evaluate_specs",
+    fails="joins each metric over all batches before taking its result",
+    says="Start from the first",
+)
+def starts_from_zero(specs):
+    totals, losses = {}, []
+    for spec in specs:
+        losses.append(spec.loss)
+        for name, metric in spec.eval_metric_ops.items():
+            totals[name] = totals.get(name, 0) + metric
+    return {name: m.result() for name, m in totals.items()} | {"loss": np.mean(losses or [0])}

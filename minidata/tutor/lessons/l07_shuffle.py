@@ -43,7 +43,10 @@ def keeps_elements(shuffle: Answer, rng: Rng) -> None:
             cause = "Something came out that never went in. Yield elements, one at a time."
             fail(cause, expected=due, got=order)
         if len(set(order)) < len(order):
-            cause = "An element came out twice. Does it leave the buffer when you yield it?"
+            cause = (
+                "An element came out twice. Does it leave the buffer when you yield it? Or do you "
+                "start on `elements` twice? A list begins again each time: call `iter` once."
+            )
             fail(cause, expected=due, got=order)
         if len(order) < n:
             cause = (

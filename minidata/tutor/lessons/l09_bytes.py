@@ -1,5 +1,6 @@
 """Lesson 09: numbers as bytes."""
 
+import struct
 from functools import partial
 
 import numpy as np
@@ -8,6 +9,7 @@ from minidata.io import wire
 from minidata.tutor.checks import Answer, Checks, Question, Rng
 from minidata.tutor.expectations import expect, expect_raises, fail, same
 from minidata.tutor.hexadecimal import Hex, as_bytes, expect_bytes
+from minidata.tutor.streams import diagnosing
 
 TITLE = "Bytes"
 
@@ -22,6 +24,7 @@ floats_checks = Checks(
 
 
 @floats_checks.add("reads little-endian float32 numbers into a list")
+@diagnosing(struct.error, cause="The format must say how many floats there are: put `count` in it.")
 def reads_floats(decode_floats: Answer, rng: Rng) -> None:
     drawn = rng.normal(size=rng.integers(5, 40)).astype(np.float32).tolist()
     for values in [1.0], [1.0, -2.5], [], drawn, [float("inf"), 0.0]:
@@ -134,7 +137,8 @@ def writes_negatives(encode_varint: Answer, rng: Rng) -> None:
     for low in ["1111111"] * 9, ["0000000"] * 9, _random_groups(rng, 9):
         unsigned, due = _spelled(["0000001", *low])
         cause = "A negative value is written as the positive number `value + 2**64`."
-        expect_bytes(encode_varint(unsigned - 2**64), due, cause=cause)
+        with diagnosing(ValueError, cause=cause):
+            expect_bytes(encode_varint(unsigned - 2**64), due, cause=cause)
 
 
 varint_bytes = Question(
@@ -148,6 +152,7 @@ varint_bytes = Question(
     mistakes={
         "7": "A negative number is written as 64 bits, however small it is.",
         "14": "A byte of a varint holds seven bits, not eight.",
+        "15": "Two bytes hold 14 bits, so they reach only 16,383.",
         "32": "That is eight bytes each. A varint's size depends on its value.",
     },
 )
@@ -202,6 +207,7 @@ def accepts_padding(decode_varint: Answer, rng: Rng) -> None:
 
 
 @decode_checks.add("raises ValueError if the data ends first")
+@diagnosing(IndexError, cause="Test for the end before each byte, and raise `ValueError` yourself.")
 def refuses_an_early_end(decode_varint: Answer, rng: Rng) -> None:
     cut = _spelled(_random_groups(rng, 9))[1][:-1]
     for data, start in (b"\xac", 0), (b"", 0), (b"\x01", 1), (b"\x01" + cut, 1), (b"\x01", 5):

@@ -1,5 +1,6 @@
 """Lesson 10: the TFRecord frame, and its checksums."""
 
+import struct
 from itertools import accumulate, count, islice
 from numbers import Integral
 from typing import Any
@@ -10,6 +11,7 @@ from minidata.tutor.checks import Answer, Checks, Question, Rng
 from minidata.tutor.expectations import expect, fail, first, iterator, same
 from minidata.tutor.hexadecimal import Hex, as_bytes, expect_bytes
 from minidata.tutor.showing import Words, show
+from minidata.tutor.streams import diagnosing
 
 TITLE = "TFRecord"
 
@@ -34,7 +36,8 @@ mask_checks = Checks(
 
 @mask_checks.add("adds the constant")
 def adds(mask_crc: Answer, rng: Rng) -> None:
-    _expect_number(mask_crc(0), 0xA282EAD8, "Zero rotates to zero, which leaves the constant.")
+    cause = "Zero rotates to zero, which leaves the constant. Does your code reach the last line?"
+    _expect_number(mask_crc(0), 0xA282EAD8, cause)
 
 
 @mask_checks.add("rotates right by 15 places")
@@ -169,13 +172,13 @@ def reads_sound_files(read_records: Answer, rng: Rng) -> None:
     nested = [tfrecord.frame_record(b"inner")]
     for records in [b"hi"], [b"a", b"bc"], [], [b"a", b"", b"b"], nested, _some_records(rng):
         data, _, story = _file_of(records)
-        got, has_raised = _outcome(read_records, _Stream(data, story))
-        if has_raised:
-            cause = (
-                "Nothing is wrong with this file. Is the end of the stream, or an empty record, "
-                "taken for damage? Is each checksum compared with that of the right bytes?"
-            )
-            fail(cause, expected=records, got=Words(f"{show(got)}, then DataLossError"))
+        cause = (
+            "Nothing is wrong with this file. Is the end of the stream, or an empty record, "
+            "taken for damage? Is each checksum compared with that of the right bytes, and as a "
+            "number? `struct.unpack` gives a tuple, even of one."
+        )
+        with diagnosing(DataLossError, cause=cause):
+            got = first(read_records(_Stream(data, story)), 100)
         cause = "Yield the data of every frame, as `bytes`. An empty record is a record too."
         expect(got, equals=records, cause=cause)
 
@@ -228,7 +231,8 @@ def notices_cuts(read_records: Answer, rng: Rng) -> None:
         part = "a header" if size - [0, *ends][whole] < 12 else "the data or its checksum"
         cause = f"The file ends inside {part}. Did each `read` give as many bytes as you asked for?"
         stream = _Stream(data[:size], f"{story}, cut to {size} bytes")
-        _expect_loss(read_records, stream, records[:whole], cause)
+        with diagnosing(struct.error, cause=f"{cause} Test that before you unpack them."):
+            _expect_loss(read_records, stream, records[:whole], cause)
 
 
 surviving_records = Question(

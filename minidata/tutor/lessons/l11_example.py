@@ -11,7 +11,7 @@ from minidata.io import example, wire
 from minidata.io.features import DTYPES, FixedLenFeature
 from minidata.io.wire import encode_field, encode_varint
 from minidata.tutor.checks import Answer, Checks, Question, Rng
-from minidata.tutor.expectations import drain, expect, expect_raises, fail
+from minidata.tutor.expectations import drain, expect, expect_raises, fail, same
 from minidata.tutor.hexadecimal import Hex, as_bytes, expect_bytes
 from minidata.tutor.showing import Words, show
 
@@ -33,12 +33,12 @@ def _random_values(kind: str, size: int, rng: Rng) -> list[Any]:
 fields_checks = Checks(
     wire.read_fields,
     hints=(
-        "Keep a `position`, as `decode_int64s` does. One turn of the loop reads one field.",
+        "The first gap cuts one number in two, as lesson 09 cut 300. In the second, `position` is "
+        "just past the tag. How many bytes is the value, and where does it start?",
         "`tag & 7` is the wire type and `tag >> 3` the number. Wire types 1, 2 and 5 differ only "
         "in where the size comes from. A slice past the end is no error in Python, so test for it.",
-        "While `position` is inside the data: decode the tag; raise for a bad number or type; "
-        "for type 0 decode the value; otherwise find the size, raise if it passes the end, and "
-        "slice; yield; move `position` past the value.",
+        "In the second gap: the size is 8 or 4, or for type 2 a varint that you decode. Raise if "
+        "the value would pass the end. Yield the field, and move `position` past the value.",
     ),
 )
 
@@ -51,7 +51,10 @@ def reads_common_fields(read_fields: Answer, rng: Rng) -> None:
         expect(drain(read_fields(_hex(text))), equals=due, cause=cause)
     for text, value in ("12 02 6869", b"hi"), ("12 00", b""):
         cause = "After a tag of wire type 2 comes a size. The value is the bytes after that size."
-        expect(drain(read_fields(_hex(text))), equals=[(2, 2, value)], cause=cause)
+        got = drain(read_fields(_hex(text)))
+        if same(got[:1], [(2, 2, value)]):
+            cause = "The value was read again as a field. Move `position` past it."
+        expect(got, equals=[(2, 2, value)], cause=cause)
 
 
 @fields_checks.add("reads values of eight and of four bytes")
@@ -425,7 +428,8 @@ filled_records = Question(
     ),
     mistakes={
         "[0, 30, 30, 30]": "An empty list is not absent. Does it fill the shape?",
+        "[0, 'error', 'error', 30]": "A Feature with no list counts as absent.",
         "[30, 30, 'error', 30]": "Zero is a value like any other.",
-        "[0, 30, 'error', 'error']": "A Feature with no list counts as absent.",
+        "[0, 30, 'error', 'error']": "Names must match exactly, so in record 4 it is absent.",
     },
 )

@@ -14,18 +14,18 @@ from minidata.tutor.checks import Answer, Checks, Question, Rng
 from minidata.tutor.expectations import drain, expect, expect_raises, fail
 from minidata.tutor.probes import CountingSource
 from minidata.tutor.showing import Words
+from minidata.tutor.streams import diagnosing
 
 TITLE = "Switching"
 
 feed_checks = Checks(
     Placeholder.read_feed,
     hints=(
-        "`self` is the placeholder, and it is also the key. What are the two ways in which a feed "
-        "can be wrong?",
-        "Ask `self in feed_dict` first: a fed 0 is a value like any other. Convert before you look "
-        "at the shape, since a plain list has none.",
-        "If the key is missing, raise `InvalidArgumentError`. Convert the value with `to_tensor`. "
-        "If `shapes_agree` says no, raise `ValueError`. Return the tensor.",
+        "`self` is the placeholder, and it is also the key. The key is there: what can still be "
+        "wrong with its value?",
+        "Convert before you look at the shape, since a plain list has none.",
+        "Convert the value with `to_tensor`. If `shapes_agree` says no, raise `ValueError`. Return "
+        "the tensor.",
     ),
 )
 
@@ -186,6 +186,7 @@ def touches_nothing(restart: Answer, rng: Rng) -> None:
 
 initializer_checks = Checks(
     iterators.ReinitializableIterator.make_initializer,
+    may_return_none=True,  # So that `_function` can say why.
     hints=(
         "There are two moments: when the initializer is made, and when it is called. Which work "
         "belongs to which?",
@@ -203,7 +204,8 @@ def _switchable() -> iterators.ReinitializableIterator:
 
 def _function(result: Any) -> Callable[..., Any]:
     if not callable(result):
-        fail("Return the inner function itself.", expected=Words("a function"), got=result)
+        cause = "Return the inner function itself, with no brackets after its name."
+        fail(cause, expected=Words("a function"), got=result)
     return result  # type: ignore[no-any-return]
 
 
@@ -212,7 +214,10 @@ def switches(make_initializer: Answer, rng: Rng) -> None:
     iterator, spans = _switchable(), [(0, 3), (10, int(rng.integers(12, 20)))]
     uses = [_function(make_initializer(iterator, Dataset.range(*span))) for span in spans]
     for turn in 0, 0, 1, 0, 1, 1:
-        uses[turn]()
+        with diagnosing(
+            TypeError, "required positional", cause="Give `feed_dict` the default `None`."
+        ):
+            uses[turn]()
         cause = (
             f"Two initializers were made, and the {('first', 'second')[turn]} was called. Each "
             "must call `self.restart` with its own `dataset`: do not keep that on `self`."
@@ -316,7 +321,10 @@ def refuses_another_kind(choose_iterator: Answer, rng: Rng) -> None:
             call = partial(choose_iterator, feedable, feed)
             expect_raises(InvalidArgumentError, call, cause=cause)
         except (TypeError, ValueError) as error:
-            cause = "Catch both errors of `check_fits`, and raise the other in their place."
+            cause = (
+                "Catch both errors of `check_fits`, with `except (TypeError, ValueError):`, and "
+                "raise the other in their place."
+            )
             fail(cause, expected=Words("InvalidArgumentError"), got=Words(type(error).__name__))
 
 

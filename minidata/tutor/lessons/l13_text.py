@@ -12,6 +12,7 @@ from minidata.recipes import text
 from minidata.tutor.checks import Answer, Checks, Question, Rng
 from minidata.tutor.expectations import drain, expect, expect_raises, fail, first, iterator
 from minidata.tutor.probes import CountingSource
+from minidata.tutor.streams import diagnosing
 
 TITLE = "Text"
 
@@ -24,11 +25,10 @@ line_checks = Checks(
     lines.split_lines,
     hints=(
         r'Try `b"one\ntw".splitlines(keepends=True)`. Which piece is not safe to yield yet?',
-        r"Put what was left over in front of the new chunk, and cut that. Only the last piece can "
-        r"be unfinished, and you know that it is finished only if it ends in `\n`.",
-        r"Cut `unfinished + chunk` into a list of lines. If the list has a last line and that does "
-        r"not end in `\n`, pop it into `unfinished`; otherwise `unfinished` is empty. Yield the "
-        "rest. After the loop, yield `unfinished` unless it is empty.",
+        r'Only the last piece can be unfinished. It is finished only if it `endswith(b"\n")`. '
+        "After an empty chunk, `lines` may have no last piece.",
+        r"If `lines` has a last line and that does not end in `\n`, pop it into `unfinished`. "
+        'Otherwise set `unfinished` to `b""`.',
     ),
 )
 
@@ -41,6 +41,7 @@ def cuts_lines(split_lines: Answer, rng: Rng) -> None:
 
 
 @line_checks.add("joins a line that spans chunks")
+@diagnosing(IndexError, cause="After an empty chunk, `lines` may be empty. Test for that first.")
 def joins(split_lines: Answer, rng: Rng) -> None:
     word = _word(rng)
     for chunks, due in (
@@ -79,14 +80,17 @@ def is_lazy(split_lines: Answer, rng: Rng) -> None:
     for chunk, count, most in (b"a\n", 1, 1), (b"a\nb\nc", 4, 2), (b"a\r", 3, 4):
         source = CountingSource([chunk] * 50)
         first(iterator(split_lines(source)), count)
-        cause = f"That many chunks were read for {count} line(s). A file may not fit in memory."
+        cause = (
+            f"That many chunks were read for {count} line(s). A file may not fit in memory. "
+            r'A line that `endswith(b"\n")` is finished, so do not hold it back.'
+        )
         expect(source.pulled, at_most=most, cause=cause)
 
 
 split_checks = Checks(
     fields.split_fields,
     hints=(
-        "Cut at every delimiter first, as the figure's top row does. How can you tell that a "
+        "Cut at every delimiter first, as `record.split` did above. How can you tell that a "
         "piece was cut in the middle of a quoted field?",
         "Gather pieces, and count their quotes. While the count is odd you are inside quotes, so "
         "the next piece belongs to the same field.",
@@ -157,6 +161,7 @@ def parses_numbers(parse_field: Answer, rng: Rng) -> None:
 
 
 @parse_checks.add("leaves text as it is")
+@diagnosing(TypeError, "number columns", cause="Test for text with `default.dtype == object`.")
 def keeps_text(parse_field: Answer, rng: Rng) -> None:
     for field in b"007", b" a ", b" ", b"\xff", _word(rng):
         got = parse_field(field, np.array([b"?"], object), b"NA")
@@ -164,6 +169,9 @@ def keeps_text(parse_field: Answer, rng: Rng) -> None:
 
 
 @parse_checks.add("fills a missing field with the default")
+@diagnosing(
+    InvalidArgumentError, cause='This field is missing. Mind that `b""` does not equal `""`.'
+)
 def fills(parse_field: Answer, rng: Rng) -> None:
     number, mark = np.int32(rng.integers(1, 99)), _word(rng)
     texts = np.array([b"?"], object), np.array([b""], object)

@@ -1,7 +1,7 @@
 """Lesson 14: fixed-length records, CIFAR-10's layout, images in Examples, and augmentation."""
 
+import contextlib
 import io
-from functools import partial
 from itertools import product
 from pathlib import Path
 from typing import Any
@@ -16,7 +16,7 @@ from minidata.io.record_writer import TFRecordWriter
 from minidata.recipes import images
 from minidata.train import Example
 from minidata.tutor.checks import Answer, Checks, Question, Rng
-from minidata.tutor.expectations import drain, expect, expect_raises, fail, first, iterator
+from minidata.tutor.expectations import drain, expect, fail, first, iterator
 from minidata.tutor.showing import Words, show
 
 TITLE = "Images"
@@ -47,8 +47,7 @@ cut_checks = Checks(
     hints=(
         "`stream.read(record_bytes)` can give three things: a whole record, nothing, or a part.",
         "Nothing means a clean end. A part means that the file was cut short.",
-        "In a loop: read one record's worth. If it is empty, stop. If it is shorter than "
-        "`record_bytes`, raise `DataLossError`. Otherwise yield it.",
+        "If `record` is shorter than `record_bytes`, raise `DataLossError`. Otherwise yield it.",
     ),
 )
 
@@ -67,7 +66,10 @@ def refuses_a_part(cut_records: Answer, rng: Rng) -> None:
         records = cut_records(Stream(b"abc" * whole + b"x" * extra), 3)
         expect(first(records, whole), [b"abc"] * whole, cause="The whole records come first.")
         cause = "A part of a record means that data was lost. Neither yield it nor drop it."
-        expect_raises(DataLossError, partial(drain, records), cause=cause)
+        with contextlib.suppress(DataLossError):
+            came = [b"abc"] * whole + drain(records)
+            due = Words(f"{show(came[:whole])}, then DataLossError")
+            fail(cause, expected=due, got=Words(f"{show(came)}, then no error"))
 
 
 @cut_checks.add("reads one record at a time")

@@ -12,6 +12,7 @@ from minidata.tutor.checks import Answer, Checks, Question, Rng
 from minidata.tutor.expectations import drain, expect, expect_raises, fail, first, iterator
 from minidata.tutor.probes import CountingSource, TrackedSource, awkward_elements
 from minidata.tutor.showing import Words
+from minidata.tutor.streams import diagnosing
 from minidata.tutor.training_probes import Cursor, Marker, Run
 
 TITLE = "Training"
@@ -166,6 +167,7 @@ def stops_at_the_total(resume_training: Answer, rng: Rng) -> None:
 
 
 @resume_checks.add("stops quietly at the end of the batches")
+@diagnosing(TypeError, "NoneType", cause="If both limits are `None`, train until the batches end.")
 def stops_with_the_data(resume_training: Answer, rng: Rng) -> None:
     for count in 3, 0, int(rng.integers(5, 30)):
         for steps, max_steps in (None, None), (50, None), (None, 50):
@@ -254,7 +256,7 @@ def _expect_figures(got: Any, due: dict[str, float], cause: str) -> None:
     if not isinstance(got, dict) or got.keys() != due.keys():
         fail('Return a dict with "loss" and the name of each metric.', expected=due, got=got)
     if any(isinstance(value, metrics.Metric) for value in got.values()):
-        fail("A metric is not a figure yet. Call its `result()`.", expected=due, got=got)
+        fail("A metric is not a number yet. Call its `result()`.", expected=due, got=got)
     if not all(np.ndim(got[name]) == 0 and abs(got[name] - due[name]) < 1e-4 for name in due):
         fail(cause, expected=due, got=got)
 
@@ -268,6 +270,9 @@ def averages_losses(evaluate_specs: Answer, rng: Rng) -> None:
 
 
 @evaluate_checks.add("joins each metric over all batches before taking its result")
+@diagnosing(
+    TypeError, "'Metric'", cause="A metric can be added only to a metric. Start from the first."
+)
 def joins_metrics(evaluate_specs: Answer, rng: Rng) -> None:
     cause = "Join the metrics with `+`, then take one result. A mean of results is not the same."
     specs = [_spec(0, size=metrics.mean(values)) for values in ([1, 2], [3, 4], [5])]
@@ -357,6 +362,7 @@ def splits_dicts(predict_rows: Answer, rng: Rng) -> None:
 
 
 @predict_checks.add("predicts a batch once, and only when a row of it is asked for")
+@diagnosing(TypeError, "has no len", cause="A batch can be anything. Count the prediction's rows.")
 def is_lazy(predict_rows: Answer, rng: Rng) -> None:
     for model in doubled, named_columns:
         source, calls = CountingSource(), list[int]()
