@@ -40,8 +40,9 @@ WORKLOADS = {  # What it is, and the highest ratio to tf.data that meets the tar
     "images": ("20,000 images of 3,072 B: `batch(256)`, parse, `decode_raw`", 1.0),
     "write": ("Write 50,000 click Examples from columns", 0.6),
     "csv": ("200,000 CSV rows of 8 columns: `batch(1024)`, `decode_csv`", 0.7),
-    "single": ("50,000 clicks parsed one at a time, then batched", None),  # Ahead of tfrecord.
+    "single": ("10,000 clicks parsed one at a time, then batched", None),  # Ahead of tfrecord.
 }
+LONG_ROUNDS = 3  # For ten times the data.
 NAMES = [*WORKLOADS, "start", "scaling", "buffer"]
 
 
@@ -189,7 +190,7 @@ class Bench:
                 for count, folder in folders.items():
                     write_repeated(self.data, folder, name, count)
                     stack.callback((folder / name).unlink)
-                for _ in range(self.rounds):
+                for _ in range(LONG_ROUNDS):
                     for count, folder in folders.items():
                         times[count].append(workers[count].ask("time", folder, name))
             cpu, peak = _ratio(times[10], times[1]), _ratio(times[10], times[1], "peak")

@@ -19,7 +19,9 @@ def write_data(folder: Path, fraction: float) -> None:
     _write_records(folder / "records", _random_strings(rng, records, 300))
     clicks = click_columns(rows)
     np.savez(folder / "clicks.npz", **clicks | {"query": clicks["query"].astype(bytes)})
-    _write_records(folder / "clicks", md.io.serialize_examples(clicks))
+    examples = md.io.serialize_examples(clicks)
+    _write_records(folder / "clicks", examples)
+    _write_records(folder / "few clicks", examples[: rows // 5])
     pictures = {"image": _random_strings(rng, images, 3072), "label": rng.integers(10, size=images)}
     _write_records(folder / "images", md.io.serialize_examples(pictures))
     (folder / "csv").write_bytes("".join(_csv_lines(rng, records)).encode())

@@ -73,13 +73,10 @@ def tensorflow(folder: Path, variant: str) -> Workloads:
 
         return run
 
-    if variant == "AUTOTUNE":
-        pipelines = _shared_pipelines(tf, tf.data, folder, {"num_parallel_calls": tf.data.AUTOTUNE})
-        return {name: lambda build=build: reading(build) for name, build in pipelines.items()}
-    pipelines = _shared_pipelines(tf, tf.data, folder, {})
-    return {name: lambda b=build: reading(b) for name, build in pipelines.items()} | {
-        "write": write
-    }
+    options = {"num_parallel_calls": tf.data.AUTOTUNE} if variant == "AUTOTUNE" else {}
+    pipelines = _shared_pipelines(tf, tf.data, folder, options)
+    readers = {name: lambda build=build: reading(build) for name, build in pipelines.items()}
+    return readers if options else readers | {"write": write}
 
 
 def _shared_pipelines(
@@ -121,7 +118,7 @@ def _shared_pipelines(
         "csv": lambda: (
             data.TextLineDataset(str(folder / "csv")).batch(1024).map(parse_csv, **options)
         ),
-        "single": lambda: records("clicks").map(parse_click, **options).batch(256),
+        "single": lambda: records("few clicks").map(parse_click, **options).batch(256),
     }
 
 
@@ -156,8 +153,8 @@ def tfrecord(folder: Path, variant: str) -> Workloads:
         for group in _groups(map(bytes, tfrecord.tfrecord_iterator(str(folder / "records"))), 1024):
             yield np.array(group, object)
 
-    def clicks() -> Iterator[Any]:
-        for group in _groups(tfrecord.example_loader(str(folder / "clicks"), None, kinds), 256):
+    def clicks(file: str = "clicks") -> Iterator[Any]:
+        for group in _groups(tfrecord.example_loader(str(folder / file), None, kinds), 256):
             yield {
                 name: np.array(
                     [row[name] for row in group], object if name == "query" else None
@@ -182,7 +179,8 @@ def tfrecord(folder: Path, variant: str) -> Workloads:
 
         return run
 
-    passes = {"records": records, "clicks": clicks, "images": images, "single": clicks}
+    passes = {"records": records, "clicks": clicks, "images": images}
+    passes["single"] = lambda: clicks("few clicks")
     return {name: lambda run=run: run for name, run in passes.items()} | {"write": write}
 
 

@@ -1,5 +1,6 @@
 """From Python values to tensors, by TensorFlow's rules."""
 
+import operator
 import os
 from collections.abc import Mapping
 from typing import Any
@@ -37,6 +38,10 @@ def to_tensor(value: Any, dtype: Any = None) -> Any:
     """
     if dtype is None and (type(value) is bytes or isinstance(value, np.number | np.bool_)):
         return value
+    if type(value) is str and (dtype is None or dtype is string):
+        return _to_bytes(value)
+    if dtype is None and type(value) in (int, float) and abs(value) < 2**31:
+        return np.array(value, infer_dtype([value]))[()]
     wanted = None if dtype is None else as_dtype(dtype)
     if hasattr(value, "__array__"):
         array = _from_array(np.asarray(value), wanted)
@@ -60,7 +65,7 @@ def to_element(value: Any) -> Any:
 
 def _from_array(array: Any, wanted: DType | None) -> Any:
     if array.dtype.kind in "OSUT":
-        if (wanted is None or wanted == string) and set(map(type, array.flat)) <= {bytes}:
+        if (wanted is None or wanted == string) and _holds_only_bytes(array):
             return array.astype(object, copy=False)
         return _from_python(array.tolist(), wanted)
     if array.dtype.kind not in "biufc":
@@ -70,6 +75,10 @@ def _from_array(array: Any, wanted: DType | None) -> Any:
     if wanted == string and array.size:
         raise ValueError(f"expected strings, got {array.dtype} values")
     return array.astype(wanted, copy=False)
+
+
+def _holds_only_bytes(array: Any) -> bool:
+    return operator.countOf(map(type, array.flat), bytes) == array.size
 
 
 def _from_python(value: Any, wanted: DType | None) -> Any:

@@ -14,14 +14,23 @@ import numpy as np
 from numpy.typing import NDArray
 
 from minidata.fast import replaces
-from minidata.fast.lockstep import FIELD_1, FIELD_2, Buffer, Integers, Spans, require
+from minidata.fast.lockstep import (
+    FIELD_1,
+    FIELD_2,
+    Buffer,
+    Integers,
+    Spans,
+    all_of,
+    byte_masks,
+    require,
+)
 from minidata.fast.parsing import SLOTS, TAGS
 from minidata.io.features import FixedLenFeature, VarLenFeature
 from minidata.sparse import SparseTensor
 from minidata.twins import UnusualError
 
 SMALLEST_BATCH = 16  # Fewer records are parsed sooner one by one.
-_LOW_BYTES = np.array([256**count - 1 for count in range(9)], np.uint64)
+_LONGEST_NAME = 248
 _MIXER = np.uint64(0x9E3779B97F4A7C15)
 
 
@@ -38,66 +47,68 @@ def parse_example(records: list[Any], features: Mapping[str, Any]) -> dict[str, 
     """Return a batch of tensors for each name in `features`, a spec that has been checked."""
     if len(records) < SMALLEST_BATCH or set(map(type, records)) != {bytes}:
         raise UnusualError
-    buffer = Buffer(records)
-    names = sorted(features, key=lambda name: features[name].kind)
+    names = tuple(sorted(features, key=lambda name: features[name].kind))
     kinds = [features[name].kind for name in names]
+    buffer = Buffer(records, padding=_names(names).width)
     columns = dict(zip(names, _columns(buffer, _locate(buffer, names), kinds), strict=True))
     return {name: _tensor(columns[name], feature) for name, feature in features.items()}
 
 
-def _locate(buffer: Buffer, names: list[str]) -> Spans:
+def _locate(buffer: Buffer, names: tuple[str, ...]) -> Spans:
     """Find the Features, in a table of names by records. An absent one is empty."""
     entries, rows = buffer.repeated_field(buffer.only_field(buffer.records, FIELD_1))
     keys = buffer.first_field(entries, FIELD_1)
     stored = buffer.only_field(Spans(keys.ends, entries.ends), FIELD_2)
     count = len(buffer.records.starts)
-    cells = _look_up(buffer, keys, tuple(names)) * count + rows
+    cells = _names(names).look_up(buffer, keys) * count + rows
     table = np.zeros((2, (len(names) + 1) * count), np.int64)  # A last line takes other names.
-    table[0, cells], table[1, cells] = stored
+    table[0][cells], table[1][cells] = stored
     if np.count_nonzero(table[1, :-count]) != np.count_nonzero(cells < len(names) * count):
         raise UnusualError  # A record has one name twice.
     return Spans(*table[:, :-count].reshape(2, len(names), count))
 
 
-def _look_up(buffer: Buffer, keys: Spans, names: tuple[str, ...]) -> Integers:
-    """Return each key's place in `names`, or `len(names)` if it is not there."""
-    known, hashes, places = _index(names)
-    spelling = _spell(buffer, keys, len(known) - 1)
-    guesses = places.take(hashes.searchsorted(_hash(spelling)), mode="clip")
-    is_right = np.ones(len(guesses), bool)
-    for wanted, found in zip(known, spelling, strict=True):
-        is_right &= wanted.take(guesses) == found
-    return np.where(is_right, guesses, len(names))
+class _Names:
+    """The names of a spec, to be looked up many at a time. A name is spelt in 64-bit words."""
+
+    def __init__(self, names: tuple[str, ...]) -> None:
+        if not all(name.isprintable() for name in names):
+            raise UnusualError  # It may stand for bytes that are not UTF-8.
+        encoded = [name.encode() for name in names]
+        self.count, self.width = len(names), 8 * (max(map(len, encoded)) // 8 + 1)
+        if self.width > _LONGEST_NAME:
+            raise UnusualError
+        self._masks = byte_masks(self.width)
+        buffer = Buffer(encoded, self.width)
+        self._spelling = self._spell(buffer, buffer.records)
+        self._hashes, self._places = np.unique(_hash(self._spelling), return_index=True)
+        if len(self._hashes) < len(names):
+            raise UnusualError
+
+    def look_up(self, buffer: Buffer, keys: Spans) -> Integers:
+        """Return each key's place among the names, or their count if it is none of them."""
+        spelling = self._spell(buffer, keys)
+        guesses = self._places.take(self._hashes.searchsorted(_hash(spelling)), mode="clip")
+        if not all_of(is_right := self._spelling.take(guesses, axis=0) == spelling):
+            guesses[(~is_right).ravel().nonzero()[0] // spelling.shape[1]] = self.count
+        return guesses
+
+    def _spell(self, buffer: Buffer, keys: Spans) -> Integers:
+        """Return a row for each key: its bytes, zeros, and in the last byte its size, up to 255."""
+        sizes = np.minimum(keys.ends - keys.starts, 0xFF)
+        spelling = buffer.words(keys.starts, self.width // 8)
+        spelling &= self._masks.take(sizes, axis=0, mode="clip")
+        spelling.view(np.uint8)[:, -1] = sizes
+        return spelling
 
 
-@lru_cache(maxsize=32)
-def _index(names: tuple[str, ...]) -> tuple[list[Integers], Integers, Integers]:
-    """Return the names' spelling, their hashes in order, and the place of the name of each."""
-    if not all(name.isprintable() for name in names):
-        raise UnusualError  # It may stand for bytes that are not UTF-8.
-    encoded = [name.encode() for name in names]
-    buffer = Buffer(encoded)
-    spelling = _spell(buffer, buffer.records, math.ceil(max(map(len, encoded)) / 8))
-    hashes, places = np.unique(_hash(spelling), return_index=True)
-    if len(hashes) < len(names):
-        raise UnusualError
-    return spelling, hashes, places
+_names = lru_cache(maxsize=32)(_Names)
 
 
-def _spell(buffer: Buffer, keys: Spans, words: int) -> list[Integers]:
-    """Return the keys as numbers: their sizes, their first eight bytes, the next eight, ..."""
-    sizes = keys.ends - keys.starts
-    return [sizes.view(np.uint64)] + [
-        buffer.words[np.minimum(keys.starts + offset, keys.ends)]
-        & _LOW_BYTES.take(sizes - offset, mode="clip")
-        for offset in range(0, 8 * words, 8)
-    ]
-
-
-def _hash(spelling: list[Integers]) -> Integers:
-    mixed = spelling[0]
-    for part in spelling[1:]:
-        mixed = mixed * _MIXER + part
+def _hash(spelling: Integers) -> Integers:
+    mixed = spelling[:, 0]
+    for words in spelling.T[1:]:
+        mixed = mixed * _MIXER + words
     return mixed
 
 
@@ -107,7 +118,8 @@ def _columns(buffer: Buffer, table: Spans, kinds: list[str]) -> Iterator[_Column
     is_stored = table.starts < table.ends
     for kind in dict.fromkeys(kinds):
         lines = slice(kinds.index(kind), kinds.index(kind) + kinds.count(kind))
-        values, counts = _decode(buffer, Spans(*(part[lines].ravel() for part in lists)), kind)
+        chosen = Spans(lists.starts[lines].ravel(), lists.ends[lines].ravel())
+        values, counts = _decode(buffer, chosen, kind)
         counts = counts.reshape(kinds.count(kind), -1)
         bounds = pairwise([0, *counts.sum(axis=1).cumsum().tolist()])
         parts = [values[start:end].copy() for start, end in bounds]
@@ -136,7 +148,7 @@ def _tensor(column: _Column, feature: Any) -> Any:
 def _dense(column: _Column, feature: FixedLenFeature) -> NDArray[Any]:
     values, counts, is_stored = column
     size = math.prod(feature.shape)
-    if size and not np.count_nonzero(counts != size):
+    if size and all_of(counts == size):
         return values.reshape(len(counts), *feature.shape)
     if feature.default_value is None:
         raise UnusualError

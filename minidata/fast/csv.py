@@ -1,8 +1,9 @@
 """`decode_csv` for a whole batch: find all the fields at once, and read digits a place at a time.
 
-A number that is not a short plain decimal is cut out and read by Python, as in the plain code.
+A field that is no short decimal or short word is cut out and read by Python, as in the plain code.
 """
 
+from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
@@ -10,14 +11,16 @@ from numpy.typing import NDArray
 
 from minidata.errors import InvalidArgumentError
 from minidata.fast import replaces
-from minidata.fast.lockstep import Buffer, Spans, require
+from minidata.fast.lockstep import Buffer, Spans, all_of, byte_masks, require
 from minidata.io.csv import CsvFormat
 from minidata.io.fields import unquote
 from minidata.twins import UnusualError
 
 SMALLEST_BATCH = 8  # Fewer records are parsed sooner one by one.
 _MOST_PLACES = 15  # A float64 holds these exactly, so one division rounds as `float` does.
-_POWERS = np.array([10**place for place in range(_MOST_PLACES)], np.float64)
+_POWERS = np.array([sign * 10**n for sign in (1, -1) for n in range(_MOST_PLACES)], np.float64)
+_LONGEST_WORD = 32
+_MASKS = byte_masks(_LONGEST_WORD)
 
 
 @replaces("split_fields", "parse_field")
@@ -26,16 +29,16 @@ def decode_csv(lines: NDArray[Any], layout: CsvFormat) -> list[Any]:
     records = lines.ravel().tolist()
     if len(records) < SMALLEST_BATCH or not all(records):
         raise UnusualError
-    buffer = Buffer([b"\n".join(records), b"\n"])
+    buffer = Buffer([b"\n".join(records), b"\n"], padding=_LONGEST_WORD)
     try:
-        fields = _fields(buffer, layout, len(records)).pick(list(layout.columns))
+        fields = _fields(buffer, layout, len(records))
         return [column.reshape(lines.shape)[()] for column in _columns(buffer, fields, layout)]
     except (InvalidArgumentError, OverflowError, ValueError):
         raise UnusualError from None
 
 
 def _fields(buffer: Buffer, layout: CsvFormat, count: int) -> Spans:
-    """Find the fields of `count` lines, in a table of columns by lines."""
+    """Find the fields of `count` lines, in a table of the layout's columns by lines."""
     octets = buffer.octets[: buffer.records.ends[-1]]
     is_end = octets == ord("\n")
     if np.count_nonzero(is_end) != count or b"\r" in buffer.text:
@@ -48,67 +51,89 @@ def _fields(buffer: Buffer, layout: CsvFormat, count: int) -> Spans:
     if left_over or width <= layout.columns[-1] or layout.width not in (None, width):
         raise UnusualError
     require(buffer.at(ends[width - 1 :: width]) == ord("\n"))
-    starts = np.concatenate([[0], ends[:-1] + 1])
-    table = Spans(starts.reshape(count, width).T, ends.reshape(count, width).T)
+    starts = np.zeros_like(ends)
+    np.add(ends[:-1], 1, out=starts[1:])
+    table = Spans(*(part.reshape(count, width).T.copy() for part in (starts, ends)))
     if has_quotes:  # They must be in order even in the columns that are not asked for.
         for column in set(range(width)).difference(layout.columns):
             _cut(buffer, table.pick(column), layout)
-    return table
+    return table if width == len(layout.columns) else table.pick(list(layout.columns))
 
 
-def _columns(buffer: Buffer, table: Spans, layout: CsvFormat) -> list[NDArray[Any]]:
-    columns = {}
+def _columns(buffer: Buffer, table: Spans, layout: CsvFormat) -> Iterator[NDArray[Any]]:
     numeric = [i for i, default in enumerate(layout.defaults) if default.dtype.kind != "O"]
-    if numeric:
-        decimals = _decimals(buffer, table.pick(numeric), layout.na_value)
-        for index, values, is_plain, has_point in zip(numeric, *decimals, strict=True):
-            default = layout.defaults[index]
+    decimals = zip(*_decimals(buffer, table.pick(numeric)) if numeric else (), strict=True)
+    for default, fields in zip(layout.defaults, map(Spans, *table), strict=True):
+        if default.dtype.kind == "O":
+            column, is_done = _words(buffer, fields, layout.quotes)
+        else:
+            values, is_done, has_point = next(decimals)
             if default.dtype.kind == "i":
-                is_plain &= ~has_point & (abs(values) < 2.0 ** (8 * default.itemsize - 1))
-                values *= is_plain
-            column = columns[index] = values.astype(default.dtype)
-            if len(others := (~is_plain).nonzero()[0]):
-                fields = _cut(buffer, table.pick((index, others)), layout)
-                column[others] = _with_defaults(fields, default, layout.na_value)
-    return [
-        columns[index]
-        if index in columns
-        else _with_defaults(_cut(buffer, table.pick(index), layout), default, layout.na_value)
-        for index, default in enumerate(layout.defaults)
-    ]
+                is_done &= ~has_point & (abs(values) < 2.0 ** (8 * default.itemsize - 1))
+                values *= is_done
+            column = values.astype(default.dtype)
+        if len(default) and not all_of(is_done):
+            is_empty = fields.starts == fields.ends
+            column[is_empty], is_done = default, is_done | is_empty
+        if na_value := layout.na_value:
+            sizes = fields.ends - fields.starts
+            is_done &= (sizes != len(na_value)) | (buffer.at(fields.starts) != na_value[0])
+        if not all_of(is_done):
+            others = (~is_done).nonzero()[0]
+            cut = _cut(buffer, fields.pick(others), layout)
+            column[others] = _with_defaults(cut, default, na_value)
+        yield column
 
 
-def _decimals(buffer: Buffer, fields: Spans, na_value: bytes) -> tuple[NDArray[Any], ...]:
+def _words(buffer: Buffer, fields: Spans, quotes: bool) -> tuple[NDArray[Any], NDArray[Any]]:
+    """Cut out short strings through NumPy's own string type. Also say which fields are such."""
+    sizes = fields.ends - fields.starts
+    count = min(int(sizes.max()), _LONGEST_WORD - 1) // 8 + 1
+    words = buffer.words(fields.starts, count)
+    words &= _MASKS[:, :count].take(sizes, axis=0, mode="clip")
+    strings = words.view(f"S{8 * count}").ravel()
+    is_whole = np.strings.str_len(strings) == sizes  # That type drops zero bytes at the end.
+    if quotes and b'"' in buffer.text:
+        is_whole &= np.strings.find(strings, b'"') < 0
+    return strings.astype(object), is_whole & (sizes > 0)
+
+
+def _decimals(buffer: Buffer, fields: Spans) -> tuple[NDArray[Any], ...]:
     """Read fields such as -12.5. Return their values, which are of that form, and which have a ".".
 
-    >>> buffer = Buffer([b"-12.5", b"7", b"1e3"])
-    >>> values, is_plain, has_point = _decimals(buffer, buffer.records, b"")
-    >>> values[is_plain].tolist(), has_point[is_plain].tolist()
+    >>> buffer = Buffer([b"-12.5", b"7", b"1e3"], padding=16)
+    >>> values, is_decimal, has_point = _decimals(buffer, buffer.records)
+    >>> values[is_decimal].tolist(), has_point[is_decimal].tolist()
     ([-12.5, 7.0], [True, False])
     """
-    firsts, sizes = buffer.at(fields.starts), fields.ends - fields.starts
-    is_negative = firsts == ord("-")
-    is_plain = sizes <= _MOST_PLACES
-    if na_value:
-        is_plain &= (sizes != len(na_value)) | (firsts != na_value[0])
-    places = ((sizes - is_negative) * is_plain).astype(np.int8)
-    values = np.zeros(sizes.shape)
-    digits, points, after_point = np.zeros((3, *sizes.shape), np.int8)
-    widest = int(places.max())
-    positions = fields.ends - widest
-    for place in reversed(range(widest)):  # How many characters are still to come.
-        octets, is_inside = buffer.at(positions), places > place
-        digit = octets - ord("0")
-        is_digit, is_point = is_inside & (digit < 10), is_inside & (octets == ord("."))
-        values *= is_digit * np.uint8(9) + 1
-        values += is_digit * digit
-        digits += is_digit
-        points += is_point
-        after_point |= is_point * np.int8(place)
-        positions += 1
-    values /= _POWERS.take(after_point, mode="clip")
-    values *= 1 - is_negative * np.int8(2)
-    return values, is_plain & (digits > 0) & (points < 2) & (digits + points == places), points > 0
+    sizes = np.minimum(fields.ends - fields.starts, _MOST_PLACES + 1).astype(np.uint8).ravel()
+    width = min(int(sizes.max()), _MOST_PLACES) // 4 * 4 + 4
+    # Make a row for each place, so that every step runs along all the fields.
+    octets = buffer.words(fields.starts.ravel(), 2).view(np.uint8).T[:width].copy()
+    places = np.arange(width, dtype=np.uint8)[:, np.newaxis]
+    octets *= places < sizes
+    digits = octets - ord("0")
+    is_digit, is_point = (digits < 10).view(np.uint8), (octets == ord(".")).view(np.uint8)
+    digit_count, points = is_digit.sum(0, np.uint8), is_point.sum(0, np.uint8)
+    is_negative = octets[0] == ord("-")
+    is_decimal = (digit_count > 0) & (points < 2) & (is_negative + digit_count + points == sizes)
+    after_point = (sizes - 1 - (is_point * places).sum(0, np.uint8)) * points
+    divisors = _POWERS.take(after_point + is_negative * np.uint8(_MOST_PLACES), mode="clip")
+    values = _join_digits(digits * is_digit, is_digit * 9 + 1) / divisors
+    results = values, is_decimal & (sizes <= _MOST_PLACES), points > 0
+    return tuple(result.reshape(fields.starts.shape) for result in results)
+
+
+def _join_digits(digits: NDArray[Any], scales: NDArray[Any]) -> NDArray[Any]:
+    """Do `value = value * scale + digit` down the rows: at first by pairs, in small types."""
+    for dtype in (np.uint8, np.uint16):
+        digits = np.multiply(digits[::2], scales[1::2], dtype=dtype) + digits[1::2]
+        scales = np.multiply(scales[::2], scales[1::2], dtype=dtype)
+    values = digits[0].astype(np.float64)
+    for scale, digit in zip(scales[1:], digits[1:], strict=True):
+        values *= scale
+        values += digit
+    return values
 
 
 def _cut(buffer: Buffer, spans: Spans, layout: CsvFormat) -> list[bytes]:

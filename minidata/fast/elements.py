@@ -45,7 +45,12 @@ def map_elements(elements: Iterable[Any], function: Callable[..., Any]) -> Itera
     for element in elements:
         check_stopped()
         result = function(*element) if type(element) is tuple else function(element)
-        yield _converted(tuple(result) if isinstance(result, list) else result)
+        result = tuple(result) if isinstance(result, list) else result
+        try:
+            converted = _converted(result)
+        except (TypeError, ValueError):
+            converted = None  # Of several faults, the plain code chooses which to report.
+        yield to_element(result) if converted is None else converted
 
 
 def _converted(value: Any) -> Any:

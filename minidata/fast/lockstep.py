@@ -29,10 +29,20 @@ class Spans(NamedTuple):
         return Spans(self.starts[which], self.ends[which])
 
 
+def all_of(conditions: Any) -> bool:
+    """Do `conditions.all()` for an array of bools, without the microseconds that it takes."""
+    return 0 not in conditions.tobytes()
+
+
 def require(conditions: Any) -> None:
     """Leave the batch to the plain code, unless all of an array of conditions hold."""
-    if np.count_nonzero(conditions) < conditions.size:
+    if not all_of(conditions):
         raise UnusualError
+
+
+def byte_masks(width: int) -> Integers:
+    """Return rows of 64-bit words, `width` bytes in all. Row n keeps the first n bytes."""
+    return (np.tri(width + 1, width, k=-1, dtype=np.uint8) * 0xFF).view("<u8")
 
 
 class Buffer:
@@ -43,10 +53,10 @@ class Buffer:
     (array([  1, 300,   7]), array([2, 1]))
     """
 
-    def __init__(self, records: list[bytes]) -> None:
-        self.text = b"".join([*records, bytes(8)])  # So that a word can be read at any byte.
+    def __init__(self, records: list[bytes], padding: int = 2) -> None:
+        self.text = b"".join([*records, bytes(padding)])
         self.octets = np.frombuffer(self.text, np.uint8)
-        self.words = np.ndarray(len(self.text) - 7, "<u8", self.text, strides=1)
+        self._following = self.octets[1:]
         sizes = np.fromiter(map(len, records), np.int64, len(records))
         ends = sizes.cumsum()
         self.records = Spans(ends - sizes, ends)
@@ -55,18 +65,23 @@ class Buffer:
         """Return the byte at each position, or 0 past the end."""
         return self.octets.take(positions, mode="clip")
 
+    def words(self, positions: Integers, count: int) -> Integers:
+        """Return a row of `count` 64-bit words for each position. The padding must be as long."""
+        rows = np.ndarray(len(self.text) - 8 * count + 1, f"V{8 * count}", self.text, strides=1)
+        return rows[positions].view("<u8").reshape(-1, count)
+
     def payloads(self, tags: Integers) -> Spans:
         """Find the payloads of the sized fields whose one-byte tags are at these positions."""
-        last = tags + 1
-        sizes = self.at(last).astype(np.int64)
-        for shift in range(7, 42, 7):
-            goes_on = sizes >> shift  # 1 where the byte just read had its top bit set.
-            if not np.count_nonzero(goes_on):
-                last += 1
-                return Spans(last, last + sizes)
-            last += goes_on
-            sizes += (self.at(last) - goes_on) * goes_on << shift  # The 1 takes that bit off.
-        raise UnusualError
+        sizes = octets = self._following.take(tags, mode="clip")
+        starts, shift = tags + 2, 7
+        while not octets.tobytes().isascii():  # Some size goes on into another byte.
+            if shift > 35:
+                raise UnusualError
+            goes_on = octets >> 7
+            octets = self.at(starts) * goes_on
+            sizes = sizes + ((octets.astype(np.int64) - goes_on) << shift)  # Less the top bit.
+            starts, shift = starts + goes_on, shift + 7
+        return Spans(starts, starts + sizes)
 
     def first_field(self, messages: Spans, tag: Any) -> Spans:
         """Find the payload of the field that each message begins with."""
@@ -76,8 +91,10 @@ class Buffer:
 
     def only_field(self, messages: Spans, tag: Any) -> Spans:
         """Find the payload of each message's one field. An empty message gives an empty one."""
-        found, is_empty = self.payloads(messages.starts), messages.starts == messages.ends
-        require((self.at(messages.starts) == tag) & (found.ends == messages.ends) | is_empty)
+        found = self.payloads(messages.starts)
+        if all_of(fits := (self.at(messages.starts) == tag) & (found.ends == messages.ends)):
+            return found
+        require(fits | (messages.starts == messages.ends))
         return Spans(np.minimum(found.starts, messages.ends), messages.ends)
 
     def repeated_field(self, messages: Spans) -> tuple[Spans, Integers]:
@@ -88,10 +105,12 @@ class Buffer:
         tags, ends = messages
         owners = np.arange(len(tags))
         steps = [(tags[:0], tags[:0], tags[:0], owners[:0])]
-        while left := np.count_nonzero(is_open := tags < ends):
-            if left < len(tags):
+        while True:
+            if not all_of(is_open := tags < ends):
                 tags, ends, owners = tags[is_open], ends[is_open], owners[is_open]
-            if left < _FEW_SPANS and len(steps) > _MANY_STEPS:
+            if not len(tags):
+                break
+            if len(tags) < _FEW_SPANS and len(steps) > _MANY_STEPS:
                 raise UnusualError
             found = self.payloads(tags)
             steps.append((tags, *found, owners))
@@ -128,15 +147,18 @@ class Buffer:
         octets, bounds = self.joined(spans)
         lasts = (octets < 0x80).nonzero()[0]
         before = lasts.searchsorted(bounds)
-        values = octets.take(lasts).astype(np.int64)
         # Go back from each last byte. Before the very first comes index -1, a last byte too.
-        longer = (octets.take(lasts - 1) >= 0x80).nonzero()[0]
-        positions = lasts.take(longer) - 1
-        for _ in range(10):
+        earlier = octets.take(lasts - 1)
+        goes_on = earlier >> 7
+        scales = goes_on * np.uint16(127) + 1  # Two bytes fit in 16 bits, which is quick.
+        values = (octets.take(lasts) * scales + (earlier & 0x7F) * goes_on).astype(np.int64)
+        positions = ((octets[:-1] & octets[1:]) >= 0x80).nonzero()[0]  # In longer varints.
+        positions = positions[octets.take(positions + 2) < 0x80]
+        longer = lasts.searchsorted(positions)
+        for _ in range(9):
             if not len(longer):
                 return values, before[1:] - before[:-1]
             values[longer] = values.take(longer) << 7 | octets.take(positions) & 0x7F
-            positions -= 1
-            goes_on = (octets.take(positions) >= 0x80).nonzero()[0]
-            longer, positions = longer.take(goes_on), positions.take(goes_on)
+            still = octets.take(positions - 1) >= 0x80
+            longer, positions = longer[still], positions[still] - 1
         raise UnusualError

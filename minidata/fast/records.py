@@ -36,13 +36,13 @@ def _runs(stream: ChunkStream) -> Iterator[list[bytes]]:
             layouts.clear()
         records, footers = _cut(stream.at_hand()[: tfrecord.MAX_RECORD_BYTES], layouts)
         if records := records[: _count_intact(records, footers)]:
-            stream.read(sum(map(len, records)) + tfrecord.FRAME_BYTES * len(records))
+            stream.drop(sum(map(len, records)) + tfrecord.FRAME_BYTES * len(records))
             yield records
 
 
-def _cut(chunk: bytes, layouts: dict[bytes, struct.Struct]) -> tuple[list[bytes], list[bytes]]:
+def _cut(chunk: memoryview, layouts: dict[bytes, struct.Struct]) -> tuple[list[bytes], list[bytes]]:
     """Return the data and footer of each frame, up to a bad header or the chunk's last header."""
-    parts, position = [chunk[:_HEADER_BYTES]], _HEADER_BYTES
+    parts, position = [bytes(chunk[:_HEADER_BYTES])], _HEADER_BYTES
     with suppress(struct.error):  # The chunk has ended.
         while layout := layouts.get(parts[-1]) or _verified(parts[-1], layouts):
             parts += layout.unpack_from(chunk, position)
@@ -63,6 +63,7 @@ def _count_intact(records: list[bytes], footers: list[bytes]) -> int:
     if not records or checksum.compiled_crc32c is None:
         return 0
     crcs = np.fromiter(map(checksum.compiled_crc32c, records), np.uint32, len(records))
-    masked = (crcs >> 15 | crcs << 17) + 0xA282EAD8
-    wrong = (masked != np.frombuffer(b"".join(footers), "<u4")).nonzero()[0]
-    return int(wrong[0]) if len(wrong) else len(records)
+    masked, stored = (crcs >> 15 | crcs << 17) + 0xA282EAD8, b"".join(footers)
+    if masked.astype("<u4", copy=False).tobytes() == stored:
+        return len(records)
+    return int((masked != np.frombuffer(stored, "<u4")).argmax())

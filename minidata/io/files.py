@@ -114,9 +114,13 @@ class ChunkStream:
             gathered.write(self._take(size - gathered.tell()))
         return gathered.getvalue()
 
-    def at_hand(self) -> bytes:
+    def at_hand(self) -> memoryview:
         """Return what is left of the present chunk, without using it up."""
-        return self._chunk[self._used :]
+        return memoryview(self._chunk)[self._used :]
+
+    def drop(self, size: int) -> None:
+        """Use up the first `size` bytes of those at hand."""
+        self._used += size
 
     def _take(self, size: int) -> bytes:
         data = self._chunk[self._used : self._used + size]
