@@ -129,7 +129,7 @@ def _join_digits(digits: NDArray[Any], scales: NDArray[Any]) -> NDArray[Any]:
     for dtype in (np.uint8, np.uint16):
         digits = np.multiply(digits[::2], scales[1::2], dtype=dtype) + digits[1::2]
         scales = np.multiply(scales[::2], scales[1::2], dtype=dtype)
-    values = digits[0].astype(np.float64)
+    values: NDArray[Any] = digits[0].astype(np.float64)
     for scale, digit in zip(scales[1:], digits[1:], strict=True):
         values *= scale
         values += digit
