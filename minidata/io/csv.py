@@ -17,7 +17,7 @@ from minidata.conversion import to_tensor
 from minidata.errors import InvalidArgumentError
 from minidata.io.fields import parse_field, shown, split_fields, unbroken
 from minidata.io.files import read_chunks
-from minidata.io.lines import MAX_LINE_BYTES, checked_chunks, split_lines
+from minidata.io.lines import MAX_LINE_BYTES, whole_lines
 from minidata.io.raw import as_strings
 from minidata.tensors import as_dtype, dtype_of, string
 
@@ -176,8 +176,7 @@ def read_csv(
     """Yield a tuple for each record of a file. An error names the line where its record begins."""
     has_header = header
     with closing(read_chunks(name, compression)) as chunks:
-        records = _records(split_lines(checked_chunks(chunks, name)), name, layout.quotes)
-        for line, record in records:
+        for line, record in _records(whole_lines(chunks, name), name, layout.quotes):
             try:
                 if line == 1 and record.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
                     raise InvalidArgumentError("the file is UTF-16 text. Save it as UTF-8.")

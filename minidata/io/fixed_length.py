@@ -58,7 +58,7 @@ def read_fixed_length(
                 whole += 1
         except DataLossError as error:
             reason = str(error).removeprefix(f"{name}: ")
-            place = f"record {whole:,} (byte {header_bytes + whole * record_bytes:,})"
+            place = f"record {whole + 1:,} (byte {header_bytes + whole * record_bytes:,})"
             raise DataLossError(f"{name}: {place}: {reason}") from None
 
 

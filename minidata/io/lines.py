@@ -5,9 +5,10 @@ from collections.abc import Generator, Iterable, Iterator
 from contextlib import closing
 
 from minidata import twins
-from minidata.errors import InvalidArgumentError
+from minidata.errors import DataLossError, InvalidArgumentError
 from minidata.exercise import exercise
 from minidata.io.files import read_chunks
+from minidata.io.paths import is_url
 
 MAX_LINE_BYTES = 16 << 20
 
@@ -59,10 +60,29 @@ def checked_chunks(chunks: Iterable[bytes], name: str) -> Iterator[bytes]:
         yield b"".join(held).removeprefix(mark)
 
 
+def placing_damage(lines: Iterable[bytes], name: str) -> Iterator[bytes]:
+    """Pass a file's lines on. If it is damaged or cut, say in which line reading stopped."""
+    number = 1
+    try:
+        for line in lines:
+            yield line
+            number += 1
+    except DataLossError as error:
+        reason = str(error).removeprefix(f"{name}: ")
+        raise DataLossError(f"{name}, line {number}: {reason}") from error.__cause__
+
+
+def whole_lines(chunks: Iterable[bytes], name: str) -> Iterator[bytes]:
+    """Yield the checked lines in a file's chunks, with their endings."""
+    return placing_damage(split_lines(checked_chunks(chunks, name)), name)
+
+
 def read_lines(name: str, compression: str = "") -> Generator[bytes, None, None]:
     """Yield a file's lines, without their endings."""
     with closing(read_chunks(name, compression)) as chunks:
         checked = checked_chunks(chunks, name)
-        yield from twins.attempt("lines.bare_lines", checked) or (
+        lines = twins.attempt("lines.bare_lines", checked) or (
             line.rstrip(b"\r\n") for line in split_lines(checked)
         )
+        # Only a compressed or a remote file can show damage, and counting costs time.
+        yield from placing_damage(lines, name) if compression or is_url(name) else lines

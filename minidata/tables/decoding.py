@@ -7,7 +7,7 @@ from contextlib import closing
 from minidata.errors import UsageError
 from minidata.io.compression import detect_compression
 from minidata.io.files import read_chunks
-from minidata.io.lines import checked_chunks, split_lines
+from minidata.io.lines import whole_lines
 
 _MARKS = {
     codecs.BOM_UTF8: "utf-8",
@@ -31,7 +31,7 @@ def text_lines(name: str, encoding: str | None) -> Generator[str, None, None]:
     number = 1
     with closing(read_chunks(name, compression)) as chunks:
         try:
-            for line in split_lines(checked_chunks(_as_utf8(chunks, encoding), name)):
+            for line in whole_lines(_as_utf8(chunks, encoding), name):
                 yield line.decode()
                 number += 1
         except UnicodeDecodeError as error:

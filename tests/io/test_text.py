@@ -177,7 +177,7 @@ def test_a_line_of_exactly_the_limit_is_read(file, monkeypatch):
 def test_a_cut_fixed_length_file_says_where(file):
     cut = file(gzip.compress(b"Habcde"))
     found, error = until_error(md.FixedLengthRecordDataset(cut, 2, 1, compression_type="GZIP"))
-    assert found == [b"ab", b"cd"] and ".csv: record 2 (byte 5): the last record" in str(error)
+    assert found == [b"ab", b"cd"] and ".csv: record 3 (byte 5): the last record" in str(error)
     found, error = until_error(md.FixedLengthRecordDataset(cut, 2, 5, 5, compression_type="GZIP"))
     assert found == [] and "shorter than its header and footer" in str(error)
 
