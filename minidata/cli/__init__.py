@@ -3,6 +3,8 @@
 import argparse
 import importlib
 import io
+import os
+import shutil
 import sys
 from collections.abc import Sequence
 
@@ -28,6 +30,16 @@ def skip_slow_import() -> None:
     sys.modules.setdefault("rfc3987_syntax", None)  # type: ignore[arg-type]
 
 
+def _drop_broken_output(error: OSError) -> bool:
+    """If standard output takes nothing more, send the rest of it nowhere, and return `True`."""
+    try:
+        print(end="\n" if isinstance(error, BrokenPipeError) else "", flush=True)
+    except OSError:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return True
+    return False
+
+
 def main(arguments: Sequence[str] | None = None) -> int:
     """Run one command. A user's mistake ends in one line and status 2, never a traceback."""
     arguments = list(sys.argv[1:] if arguments is None else arguments)
@@ -46,10 +58,16 @@ def main(arguments: Sequence[str] | None = None) -> int:
             command.set_defaults(run=module.run)
     options = parser.parse_args(arguments)
     try:
-        return int(options.run(options))
+        status = int(options.run(options))
+        print(end="", flush=True)  # A failure to print must come here, and not as Python ends.
+        return status
     except (UsageError, OpError) as error:
         problem = str(error)
+    except shutil.Error as error:  # A copy of a folder lists every file that failed.
+        problem = error.args[0][0][-1] if isinstance(error.args[0], list) else str(error)
     except OSError as error:
+        if _drop_broken_output(error) and isinstance(error, BrokenPipeError):
+            return 141  # As after `| head`: a shell's status for a program whose reader has left.
         where = f"{error.filename}: " if error.filename else ""
         problem = f"{where}{error.strerror or error}"
     except KeyboardInterrupt:
