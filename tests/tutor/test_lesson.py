@@ -139,7 +139,7 @@ def test_an_edit_after_the_check_is_noticed_once(notebook, lesson, capsys):
     lesson.check("shuffle")
     for text, notices in ("\n" + BACKWARDS, 0), (BACKWARDS.replace("99", "98"), 1), ("", 0):
         notebook.run(text)
-        lesson._notice_edits()
+        lesson._slots.notice_edits()
         assert capsys.readouterr().out.count("You changed `shuffle`") == notices
 
 

@@ -1,0 +1,143 @@
+"""Which code fills each slot of an open lesson, kept in step with the names in its notebook."""
+
+import contextlib
+import os
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+from minidata import exercise
+from minidata.tutor import catalogue
+from minidata.tutor.checks import Answer, Checks
+from minidata.tutor.judging import judge
+from minidata.tutor.report import Report
+
+
+class _Parked:
+    """Takes the name of an answer that is a stub or never ends, so that no demo calls it."""
+
+    def __init__(self, answer: object, checks: Checks) -> None:
+        self.answer, self._slot = answer, checks.exercise
+
+    def __call__(self, *args: Any, **kwargs: Any) -> Any:
+        return self._slot(*args, **kwargs)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return catalogue.library_slot, (self._slot.__name__,)
+
+
+class Slots:
+    """The exercises of one lesson, and the answers that a notebook has given to them."""
+
+    def __init__(self, lesson: str, namespace: dict[str, Any]) -> None:
+        self.namespace = namespace
+        self.borrowed: set[str] = set()
+        self.seen: dict[str, object] = {}  # Each answer as the notebook last had it.
+        self._lesson = lesson
+        self._exercises = catalogue.exercises(lesson)
+        self._answers: dict[str, Answer] = {}  # What is plugged in.
+
+    def answer(self, name: str) -> Any:
+        """Return what the notebook has under this name, even if it is parked."""
+        value = self.namespace.get(name)
+        return value.answer if isinstance(value, _Parked) else value
+
+    def settle(self, name: str, can_run: bool) -> None:
+        """After a check, plug the answer in, right or wrong. Park one that must not be run."""
+        answer = self.answer(name)
+        self.borrowed.discard(name)
+        self._answers.pop(name, None)
+        if can_run and callable(answer):
+            self._answers[name] = self.seen[name] = answer
+        elif answer is not None:
+            self.namespace[name] = _Parked(answer, self._exercises[name])
+        self.fill()
+
+    def borrow(self, name: str) -> None:
+        """Put the provided version in the slot, and under its name in the notebook."""
+        self.namespace[name] = self._exercises[name].exercise
+        self._answers.pop(name, None)
+        self.borrowed.add(name)
+        self.fill()
+
+    def judge(self, name: str, only: str | None = None) -> Report:
+        """Judge what the notebook has under this name now."""
+        others = {other: checks for other, checks in self._exercises.items() if other != name}
+        with self._names_defined(others, name):
+            return judge(
+                name,
+                self.answer(name),
+                os.environ.get("MINIDATA_SEED", 0),
+                siblings={other: self.namespace[other] for other in others},
+                plugged={n: a for n, a in exercise.answers().items() if self._needs_own(n, name)},
+                only=only,
+            )
+
+    @staticmethod
+    def _needs_own(other: str, judged: str) -> bool:
+        return other != judged and other in catalogue.withheld()
+
+    @contextlib.contextmanager
+    def _names_defined(self, others: dict[str, Checks], name: str) -> Iterator[None]:
+        """Let an answer call itself, though parked, and a sibling whose cell did not run."""
+        held, self.namespace[name] = self.namespace[name], self.answer(name)
+        missing = [other for other in others if other not in self.namespace]
+        self.namespace.update({other: others[other].exercise for other in missing})
+        try:
+            yield
+        finally:
+            self.namespace[name] = held
+            for other in missing:
+                del self.namespace[other]
+
+    def fill(self) -> None:
+        """Give each slot its answer, the provided code, or a blank that says what to do."""
+        if os.environ.get("MINIDATA_BLANK_LATER"):
+            for name, later in catalogue.later_exercises(self._lesson).items():
+                exercise.blank(name, f"This needs `{name}`, which comes in lesson {later}.")
+        for name, checks in self._exercises.items():
+            if name in self._answers:
+                exercise.plug(name, self._answers[name])
+            elif name in self.borrowed or checks.stretch:
+                exercise.restore(name)
+            else:
+                advice = f'Write it, then run lesson.check("{name}").'
+                exercise.blank(name, f"This cell needs `{name}`, which is not solved yet. {advice}")
+
+    def notice_edits(self) -> None:
+        """Say so, once, when an answer differs from the one that the library is running."""
+        for name, plugged in self._answers.items():
+            current = self.namespace.get(name)
+            if current is not self.seen[name]:
+                self.seen[name] = current
+                if _fingerprint(current) != _fingerprint(plugged):
+                    print(
+                        f"You changed `{name}`. The library runs the earlier version "
+                        f'until you run lesson.check("{name}").'
+                    )
+
+
+def plug_own_earlier(name: str) -> None:
+    """In a student kit of several lessons, a later one runs on your answers to the earlier."""
+    earlier = [other for other in catalogue.lesson_names() if other < name]
+    withheld = catalogue.withheld()
+    if withheld and any(withheld & catalogue.exercises(other).keys() for other in earlier):
+        from minidata.tutor.workspace.own_answers import plug_earlier  # No other lesson needs it.
+
+        beside = {other: path for other in earlier if (path := Path(f"{other}.ipynb")).is_file()}
+        unsolved = plug_earlier(name, withheld_only=True, notebooks=beside or None).provided
+        for other, lesson in unsolved.items():
+            if catalogue.exercises(lesson)[other].stretch:
+                continue  # The library has a way round it.
+            advice = (
+                f"Pass it in lesson {lesson[:2]}, save that, and run the first cell here again."
+            )
+            exercise.blank(other, f"This needs your `{other}`. {advice}")
+
+
+def _fingerprint(value: Any) -> object:
+    """Describe a function by what it does, leaving out where in a cell it stands."""
+    code = getattr(value, "__code__", value)
+    if not hasattr(code, "co_code"):
+        return repr(value)
+    return code.co_code, code.co_names, [_fingerprint(constant) for constant in code.co_consts]
