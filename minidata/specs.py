@@ -10,7 +10,12 @@ from minidata.tensors import as_dtype, dtype_name, dtype_of, float32, is_sparse,
 
 
 class Shape(tuple[int | None, ...]):
-    """A tuple of sizes, with `None` for an unknown one. It equals a list of the same sizes."""
+    """A tuple of sizes, with `None` for an unknown one. It equals a list of the same sizes.
+
+    >>> shape = Shape((None, 2))
+    >>> shape == [None, 2], shape.as_list(), shape.rank
+    (True, [None, 2], 2)
+    """
 
     def as_list(self) -> list[int | None]:
         return list(self)
@@ -78,7 +83,12 @@ class TensorSpec:
         return hash(repr(self))
 
     def is_compatible_with(self, other: Any) -> bool:
-        """Tell whether a tensor, or another spec, has this type and an agreeing shape."""
+        """Tell whether a tensor, or another spec, has this type and an agreeing shape.
+
+        >>> others = TensorSpec([3]), TensorSpec([]), TensorSpec([3], "int32")
+        >>> [TensorSpec([None]).is_compatible_with(other) for other in others]
+        [True, False, False]
+        """
         other = other if isinstance(other, TensorSpec) else spec_of(other)
         same_type = dtype_name(self.dtype) == dtype_name(other.dtype)
         return same_type and shapes_agree(self.shape, other.shape)
