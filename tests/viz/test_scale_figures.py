@@ -75,7 +75,7 @@ def test_whose_code_marks_answers_and_not_blanks():
         picture = viz.whose_code()
     finally:
         exercise.restore()
-    assert [text for text in texts(picture) if text[0] == "✓"][:-1] == ["✓ chunk"]
+    assert [text for text in texts(picture) if "✓" in text][:-1] == ["✓ chunk"]
     assert "shuffle and batch 1/3" in picture.alt
 
 
