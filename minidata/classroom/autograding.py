@@ -144,6 +144,7 @@ def _with_own_tests(rebuilt: dict[str, Any], task: Task) -> dict[str, Any]:
 def _verdicts(executed: NotebookNode, answers: dict[str, str]) -> dict[str, dict[str, Any]]:
     """Read the checks. Where an answer's own cell failed, that is the diagnosis."""
     cells, verdicts = {cell.id: cell for cell in executed.cells}, {}
+    order = list(cells)
     for name, found in running.results(executed).items():
         outputs = cells[name].get("outputs", []) if name in answers else []
         errors = [output for output in outputs if output.output_type == "error"]
@@ -152,6 +153,9 @@ def _verdicts(executed: NotebookNode, answers: dict[str, str]) -> dict[str, dict
             mistake = ""
         elif answers.get(name) == "":
             mistake, text = "not answered", f"{name}: not answered."
+        elif name in answers and f"check_{name}" in order[: order.index(name)]:
+            mistake = "its check stands above it"
+            text = f"{name}: its check stands above it, and so found no answer."
         elif errors and found["status"] == "unanswered":
             mistake, text = "its cell does not run", f"{name}: its cell does not run.\n"
             text += _text(errors[-1])

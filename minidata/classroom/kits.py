@@ -33,6 +33,8 @@ def release(course: Course, lessons: list[str]) -> Path:
         notebooks |= {lesson: assignments.unrecorded(course, lesson) for lesson in for_practice}
         withheld = [lesson for lesson in course.settings.exercises if lesson >= lessons[0]]
         _strip(course, Path(folder), withheld, notebooks)
+        for page in (course.frozen / "pages").glob("*.md"):
+            write_whole(Path(folder, "minidata", "shipped", "course", page.name), page.read_bytes())
         version = f"{course.settings.version}.post{number}"  # So that pip sees a newer one.
         needs = json.loads((course.frozen / "needs.json").read_bytes())
         licence = (course.frozen / "LICENSE").read_bytes()
@@ -63,7 +65,8 @@ def warnings(course: Course, lessons: list[str]) -> Iterator[str]:
         is_open = due > deadlines.now() if due else not course.handed_in(other)
         until = f"is due until {deadlines.shown(due)}" if due else "has no due date and no work yet"
         if is_open and other < lessons[0]:
-            together = " ".join(name[:2] for name in (other, *lessons))
+            names = sorted({*lessons, *(n for n in course.released() if other <= n < lessons[0])})
+            together = " ".join(name[:2] for name in names)
             yield (
                 f"This kit holds the solutions to {other}, which {until}. "
                 f"Wait, or release them together: minidata class release {together}"

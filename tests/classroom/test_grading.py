@@ -150,4 +150,5 @@ def test_a_class_of_200_has_nobodys_marks_wrong(tmp_path, command, monkeypatch):
     assert_deserved(course, made)
     assert max(path.stat().st_size for path in course.root.glob("autograded/*/*/*")) < 500_000
     assert len(list(course.root.glob("feedback/*/*/*.html"))) == 200
+    assert "stands above" in results.load(course, "0005", LESSON).verdicts["shuffle"]["text"]
     assert results.load(course, "0000", LESSON).verdicts["shuffle"]["mistake"].startswith("fails: ")

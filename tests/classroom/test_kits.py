@@ -63,13 +63,12 @@ def solved(course, lesson):
     return paper
 
 
-def run_all(paper, folder, environment, demos=True):
+def run_all(paper, folder, environment):
     """Run a notebook in a bare kernel, where any error stops it. Return the tasks that pass."""
     notebook = nbformat.reads(paper.data().decode(), as_version=4)
     proof = "from minidata.tutor import catalogue; assert catalogue.withheld()"
     notebook.cells.insert(0, nbformat.v4.new_code_cell(f"{BARE}\n{proof}"))
     client = NotebookClient(notebook, timeout=600, resources={"metadata": {"path": str(folder)}})
-    client.skip_cells_with_tag = "none" if demos else "demo"
     client.km = client.create_kernel_manager()
     client.km.kernel_spec_manager = ThisPython()
     client.execute(env=environment, cleanup_kc=True)
@@ -78,6 +77,7 @@ def run_all(paper, folder, environment, demos=True):
     return {verdict["name"] for verdict in verdicts if verdict["passed"]}
 
 
+@pytest.mark.slow
 def test_the_first_kit_holds_no_solution_in_any_form_and_no_secret(bare_course):
     files = contents(kits.release(bare_course, shipped.lessons()).read_bytes())
     assert {"ml101/run.py", f"ml101/hosted/{LESSON}.ipynb", "minidata/dataset.py"} <= files.keys()
@@ -96,7 +96,7 @@ def test_a_kit_is_made_of_the_frozen_course_and_keeps_earlier_solutions(bare_cou
     write_whole(bare_course.frozen / "minidata" / "marker.py", "")
     files = contents(kits.release(bare_course, ["09_bytes"]).read_bytes())
     withheld = json.loads(files["minidata/tutor/kit.json"])["withheld"]
-    assert "minidata/marker.py" in files
+    assert {"minidata/marker.py", "minidata/shipped/course/glossary.md"} <= files.keys()
     assert {"encode_varint", "read_records"} <= set(withheld) and "shuffle" not in withheld
     assert f"minidata/shipped/course/{LESSON}/{LESSON}.ipynb" in files
 
@@ -172,3 +172,16 @@ def test_next_weeks_kit_adds_to_the_workspace_and_keeps_the_answers(bare_course,
     assert start("09_bytes") == [LESSON, "09_bytes"]
     text = path.read_text(encoding="utf-8")
     assert "# My note" in text and "buffer.popleft()" in text and "points=4" in text
+
+
+@pytest.mark.slow
+def test_the_whole_course_can_be_solved_in_one_kit(bare_course, tmp_path):
+    environment = install(bare_course, shipped.lessons(), tmp_path / "kit")
+    for lesson in shipped.lessons():
+        last = solved(bare_course, lesson)
+        write_whole(tmp_path / "workspace" / lesson / last.name, last.data())
+    due = [c for name in shipped.lessons()[:-1] for c in catalogue.exercises(name).values()]
+    names = {checks.name for checks in due if not checks.stretch}
+    plugged = "from minidata import exercise\nmissing = {} - exercise.answers().keys()"
+    last.add(plugged.format(names) + "\nassert not missing, missing", next(iter(last.points())))
+    assert run_all(last, tmp_path / "workspace" / lesson, environment) == last.points().keys()

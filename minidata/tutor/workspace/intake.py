@@ -19,7 +19,7 @@ MOST_CODE = 1_000_000  # Characters, in all code cells together.
 
 PART = re.compile(r'"(?:[^"\\]++|\\.)*+"?|[\[\]{}]', re.DOTALL)
 OPENED = re.compile(r"""tutor\.open\(\s*["'](\w+)["']""")
-CHECKED = re.compile(r"""lesson\.check\(\s*["'](\w+)["']\s*\)""")
+CHECKED = re.compile(r"""lesson\.check\(\s*["'](\w+)["']\s*[,)]""")
 DEFINED = re.compile(r"^(?:def|class)[ \t]+(\w+)", re.MULTILINE)
 
 
