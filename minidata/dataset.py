@@ -465,7 +465,7 @@ class Dataset:
         if self.stage.cardinality == counts.INFINITE:
             raise TypeError("this dataset is endless, so it has no length")
         if self.stage.cardinality == counts.UNKNOWN:
-            raise TypeError("this dataset's length is unknown until read: sum(1 for _ in dataset)")
+            raise TypeError("this dataset's length is unknown until read. Loop over it and count.")
         return self.stage.cardinality
 
     def __bool__(self) -> bool:

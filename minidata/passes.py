@@ -88,9 +88,9 @@ class Pass:
     def get_next(self) -> Any:
         """Return the next element, as `next(self)` does, but end in TensorFlow's way.
 
-        When no element is left, raise `OutOfRangeError("a message")` in place of `StopIteration`,
-        on this call and on every later one. Let any other error through. An element may be
-        anything, `None` included. Read one element a call.
+        When no element is left, raise `OutOfRangeError("any message")` in place of
+        `StopIteration`, on this call and on every later one. Let any other error through. An
+        element may be anything, `None` included. Read one element a call.
 
         >>> elements = Pass([7])
         >>> elements.get_next()

@@ -31,6 +31,8 @@ def as_dtype(dtype: Any) -> DType:
     if isinstance(dtype, str) and dtype == "string":
         return string
     found: DType = np.dtype(dtype)
+    if found.kind == "O" and isinstance(dtype, type) and dtype not in (object, np.object_):
+        raise TypeError(f"expected a dtype such as md.float32, got the class {dtype.__name__}")
     if found.kind not in "biufcOSUT":
         raise TypeError(f"a tensor holds numbers, bools or strings, not {found}")
     return string if found.kind in "OSUT" else found

@@ -32,9 +32,9 @@ def chunk(elements: Iterable[Any], size: int, drop_remainder: bool) -> Iterator[
 
 @exercise
 def stack(tensors: list[Any]) -> Any:
-    """Join one or more tensors of one type into a new array, along a new first axis.
+    """Join one or more tensors of one dtype into a new array, along a new first axis.
 
-    The array has the tensors' type. Strings are `bytes`, and go in an array of `dtype=object`,
+    The array has the tensors' dtype. Strings are `bytes`, and go in an array of `dtype=object`,
     because NumPy's own string type drops zero bytes at the end. If two shapes differ, raise
     `InvalidArgumentError` with a message that gives both. `shape_of(tensor)` is a tensor's shape;
     unlike `.shape`, it works for `bytes`.

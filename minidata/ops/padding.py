@@ -18,10 +18,10 @@ from minidata.tensors import dtype_name, dtype_of, shape_of, string
 
 @exercise
 def pad(tensor: Any, shape: tuple[int, ...], value: Any) -> Any:
-    """Return a new array of `shape` that has `tensor` at the start of each axis, then `value`.
+    """Return a new array of `shape` with `tensor` in its first corner, and `value` elsewhere.
 
     `tensor` is an array with one or more axes, as many as `shape`, and must not be changed. The
-    result has its type. `value` is a number, or `bytes` if the type is `object`; `array.fill` keeps
+    result has its dtype. `value` is a number, or `bytes` if that is `object`; `array.fill` keeps
     such a value whole. Raise `DataLossError` if `tensor` is longer than `shape` on any axis.
 
     >>> pad(np.array([[1, 2]]), (2, 3), -1)

@@ -12,8 +12,8 @@ def repeat(dataset: Iterable[Any], count: int | None) -> Iterator[Any]:
 
     `dataset` can be iterated many times, and each pass may hold other values, of any kind. Start
     each pass with exactly one `iter(dataset)`; a `for` loop makes that call. Read nothing beyond
-    the element you yield. A `count` of 0 yields nothing. `None` goes on until a pass is empty,
-    whereas a counted run goes on past an empty pass.
+    the element you yield. If `count` is a number, 0 or more, make that many passes, empty or not.
+    If it is `None`, go on until a pass is empty.
 
     >>> list(repeat("ab", 2)), list(repeat("", None))
     (['a', 'b', 'a', 'b'], [])

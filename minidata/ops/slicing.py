@@ -58,7 +58,7 @@ def slices(tensors: Any) -> Iterator[Any]:
 def slice_spec(tensors: Any) -> Any:
     """Return a nest like `tensors` that holds, for each array, the spec of one of its rows.
 
-    A spec is `TensorSpec(shape, dtype)`. A row has its array's type, and its shape without the
+    A spec is `TensorSpec(shape, dtype)`. A row has its array's `.dtype`, and its shape without the
     first axis. The arrays have at least one axis, and may have no rows. Do not change `tensors`.
     You may use `flatten`, `pack` and `map_structure`.
 

@@ -80,7 +80,9 @@ class Watched:
             args, kwargs = bound.args, bound.kwargs
         self.result = self.answer(*args, **kwargs)
         if self.result is None and not self.checks.may_return_none:
-            fail("Your function gave nothing back. Is a `return` or a `yield` missing?", got=None)
+            due = inspect.signature(self.checks.exercise).return_annotation
+            word = "yield" if "Iterator" in str(due) else "return"
+            fail(f"Your function gave nothing back. Is a `{word}` missing?", got=None)
         return self.result
 
 
@@ -181,7 +183,10 @@ def _cause(error: BaseException, name: str, theirs: bool) -> str:
         case SystemExit():
             return "Your code ends the whole program. To leave a function, use `return`."
         case RecursionError():
-            return "Your function calls itself without end. Which case should stop it?"
+            return (
+                "Your function calls itself without end. Which case should stop it? And does each "
+                "call get a smaller piece, not the same one again?"
+            )
         case MemoryError():
             return "Your code ran out of memory. Does a list grow without end?"
         case RuntimeError(__cause__=StopIteration()):
@@ -190,12 +195,14 @@ def _cause(error: BaseException, name: str, theirs: bool) -> str:
             return "Check the spelling, and that the cell which defines this name has been run."
         case StopIteration() if not theirs:
             return "Your iterator ended too soon: another element was due."
-        case IndexError() if theirs:
+        case IndexError() if theirs and re.search("out of (range|bounds)|from empty", str(error)):
             return (
                 "An index is past the end. Can that sequence be empty, or shorter than you think?"
             )
         case TypeError() if theirs and re.search(r"\bstr\b", str(error)) and "bytes" in str(error):
             return 'Text and bytes do not mix. Write `b"..."`, or convert with `text.encode()`.'
+        case TypeError() if theirs and "object is not callable" in str(error):
+            return "That is no function. To pass a function on, give its name without brackets."
         case _ if theirs:
             return "Your code raised an error on this input. Start from the line shown."
         case _:

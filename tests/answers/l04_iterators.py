@@ -171,3 +171,13 @@ def returns_inside_the_if(self):
 def reads_it_all(self):
     self.elements = self.elements or iter(list(self.dataset))
     return self.elements
+
+
+@wrong("advance", fails=MOVES, says="through `self`")
+def forgets_self(self):
+    return items[position]  # noqa: F821
+
+
+@wrong("get_next", fails="returns one element a call", says="itself the iterator")
+def looks_for_items(self):
+    return next(self.items)

@@ -335,3 +335,10 @@ def compares_tuples(tensor, shape, value):
 equivalent("stack", "0 -> -1", because="Any tensor's shape will do to compare the others with.")
 equivalent("stack", "0 -> -1 (#2)", because="The tensors all have one type.")
 equivalent("pad", "True -> False", because="The two shapes have the same number of axes.")
+
+
+@wrong("pad", fails="puts the value after a row", says="must be a tuple")
+def indexes_with_a_list(tensor, shape, value):
+    padded = np.full(shape, value, tensor.dtype)
+    padded[[slice(size) for size in tensor.shape]] = tensor
+    return padded

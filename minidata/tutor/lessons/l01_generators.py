@@ -21,8 +21,7 @@ count_checks = Checks(
         "Look at `countdown` again. Its loop does two things: which two?",
         "Each time round, hand out the current number with `yield`, and then move to the next. If "
         "the number never changes, the loop never ends.",
-        "Begin with `number` at `start`. While it is below `stop`: yield `number`, then add `step` "
-        "to it.",
+        "Inside the loop: yield `number`, then add `step` to it.",
     ),
 )
 
@@ -98,8 +97,8 @@ skip_checks = Checks(
         "`take` counts the elements as they go by. So can you. Which ones do you yield?",
         "A stream cannot jump, so the first `count` elements must be read and dropped. "
         "`enumerate(elements)` gives each element with its position, counted from 0.",
-        "Loop over the positions and elements, and yield an element if its position is at least "
-        "`count`. Or loop over an `islice` that starts at `count` and has `None` for its stop.",
+        "Loop over the positions, counted from 0, and the elements. Yield an element if its "
+        "position is at least `count`. Or loop over an `islice` from `count` to `None`.",
     ),
 )
 
@@ -113,7 +112,10 @@ def skips(skip: Answer, rng: Rng) -> None:
         if got == elements[:count]:
             cause = "Those are the elements to leave out. Yield the others."
         elif abs(len(got) - len(due)) == 1:
-            cause = "Off by one. Positions count from 0, so position `count` is the first to keep."
+            cause = (
+                "Off by one. Counted from 0, position `count` is the first to keep. With "
+                "`start=1`, keep those above `count`."
+            )
         elif len(got) == 1:
             cause = "Only one thing came out. Yield the elements one at a time, in a loop."
         else:

@@ -38,7 +38,7 @@ def counts_rows(count_slices: Answer, rng: Rng) -> None:
 
 
 @count_checks.add("takes any nest whose tensors agree in their first axis")
-@diagnosing(ValueError, cause="This nest is fine. Only the first axis must agree, not the others.")
+@diagnosing(ValueError, cause="This nest is fine. Only the first axis of its tensors must agree.")
 def counts_nests(count_slices: Answer, rng: Rng) -> None:
     cause = "Count the rows that each tensor has, not the tensors."
     expect(count_slices((np.zeros((3, 2)), np.zeros(3))), equals=3, cause=cause)

@@ -50,8 +50,8 @@ advance_checks = Checks(
         "returns?",
         "Nothing after a `return` runs. So put the item in a variable, then add 1 to "
         "`self.position`, and only then return it.",
-        "If `self.position` has reached `len(self.items)`, raise `StopIteration`. Otherwise keep "
-        "`self.items[self.position]` in a variable, add 1 to `self.position`, and return the item.",
+        "Keep `self.items[self.position]` in a variable, add 1 to `self.position`, and return the "
+        "item.",
     ),
 )
 
@@ -59,6 +59,9 @@ TOO_SOON = "An item was still left. The last one is at position `len(self.items)
 
 
 @advance_checks.add("returns the item at the position, and moves on by one")
+@diagnosing(
+    NameError, "'items'", "'position'", cause="Reach an attribute through `self`: `self.items`."
+)
 @diagnosing(StopIteration, cause=TOO_SOON)
 def advances(advance: Answer, rng: Rng) -> None:
     for items, start in (list("abc"), 0), (rng.permutation(50)[:9].tolist(), 4):
@@ -114,6 +117,7 @@ next_checks = Checks(
 
 
 @next_checks.add("returns one element a call")
+@diagnosing(AttributeError, cause="`self` is itself the iterator. Call `next(self)`.")
 def gets_each(get_next: Answer, rng: Rng) -> None:
     values = [7, 8, *rng.integers(10, 99, size=3).tolist()]
     source = CountingSource(values)

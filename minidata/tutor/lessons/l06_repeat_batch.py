@@ -13,6 +13,7 @@ from minidata.tutor.checks import Answer, Checks, Question, Rng
 from minidata.tutor.expectations import drain, expect, expect_raises, fail, first, iterator
 from minidata.tutor.probes import CountingSource, TrackedSource, awkward_elements
 from minidata.tutor.showing import Words, show
+from minidata.tutor.streams import diagnosing
 
 TITLE = "Repeat and batch"
 
@@ -21,10 +22,10 @@ repeat_checks = Checks(
     hints=(
         "`twice` shows how to yield one pass. After that inner loop has ended, how could you "
         "know whether its body ever ran?",
-        "Set a flag such as `empty = True` before each pass, and clear it inside the loop. An "
-        "empty pass ends the generator only when `count` is `None`.",
-        "Set the flag. For each element of `dataset`: clear the flag and yield the element. After "
-        "that loop, `return` if the flag is still set and `count is None`.",
+        "Set a flag such as `empty = True` before each pass, and make it `False` in the loop. "
+        "An empty pass ends the generator only when `count` is `None`.",
+        "Set the flag. For each element of `dataset`: make it `False`, and yield the element. "
+        "After that loop, `return` if it is still `True` and `count is None`.",
     ),
 )
 
@@ -233,7 +234,10 @@ def keeps_the_type(stack: Answer, rng: Rng) -> None:
 
 @stack_checks.add("keeps strings whole, in an array of objects")
 def keeps_strings(stack: Answer, rng: Rng) -> None:
-    cause = "Strings go in an array of `dtype=object`, made so from the start."
+    cause = (
+        "Strings go in an array of `dtype=object`, made so from the start. Do you test "
+        "`tensors[0]` for `bytes`, and not the list?"
+    )
     for words in [b"a", b"bc"], [b""], [rng.bytes(3) + b"\0\0", b"\0"]:
         expect(stack(list(words)), equals=np.array(words, dtype=object), cause=cause)
     table = np.array([[b"a\0", b"b"], [b"", b"cd"]], dtype=object)
@@ -295,6 +299,7 @@ pad_checks = Checks(
 
 
 @pad_checks.add("puts the value after a row")
+@diagnosing(IndexError, "valid indices", cause="The index must be a tuple: use `tuple(...)`.")
 def pads_a_row(pad: Answer, rng: Rng) -> None:
     drawn = rng.integers(1, 9, size=rng.integers(3, 7)).tolist(), 4, int(rng.integers(10, 99))
     cause = "The row comes first, and `value` fills the rest, if there is any."
