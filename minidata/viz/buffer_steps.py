@@ -48,7 +48,8 @@ def shuffle_steps(
     for x, name in (-2, "step"), (0, "output"), (left, "← buffer"), (right, "← not read yet"):
         style.note(ax, x - 0.45, -1, name, size=style.TEXT)
     if _reads_ahead(steps[0], size):
-        style.note(ax, left + size, len(steps) - 2, "waiting", style.MUTED, ha="center")
+        below = sum(_reads_ahead(step, size) for step in steps)
+        style.note(ax, left + size - 0.4, below, "↑ waiting", style.MUTED)
     ax.set(xlim=(-2.5, right + unread), ylim=(len(steps) - 0.4, -1.5))
     ax.set_axis_off()
     verdict = f"Fault: {faults[0]}." if faults else f"At first it holds {_held(steps[0], size)}."
@@ -174,7 +175,8 @@ def _arrow(ax: Axes, start: tuple[float, float], end: tuple[float, float], color
 
 def _held(step: Step, size: int) -> str:
     if _reads_ahead(step, size):
-        return f"{_listed(e for e in step.slots[:size] if e is not None)}, with {step.slots[-1]} waiting"
+        inside = (element for element in step.slots[:size] if element is not None)
+        return f"{_listed(inside)}, with {step.slots[-1]} waiting"
     return _listed(element for element in step.slots if element is not None)
 
 
