@@ -30,16 +30,6 @@ def skip_slow_import() -> None:
     sys.modules.setdefault("rfc3987_syntax", None)  # type: ignore[arg-type]
 
 
-def _drop_broken_output(error: OSError) -> bool:
-    """If standard output takes nothing more, send the rest of it nowhere, and return `True`."""
-    try:
-        print(end="\n" if isinstance(error, BrokenPipeError) else "", flush=True)
-    except OSError:
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
-        return True
-    return False
-
-
 def main(arguments: Sequence[str] | None = None) -> int:
     """Run one command. A user's mistake ends in one line and status 2, never a traceback."""
     arguments = list(sys.argv[1:] if arguments is None else arguments)
@@ -47,6 +37,23 @@ def main(arguments: Sequence[str] | None = None) -> int:
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="backslashreplace")  # Some consoles cannot show ✓.
+    try:
+        options = _parse(arguments)
+        status = int(options.run(options))
+        print(end="", flush=True)  # Output that cannot be written is a failure too.
+        return status
+    except (UsageError, OpError, OSError) as error:
+        if isinstance(error, BrokenPipeError) and not _can_print("\n"):
+            return 141  # As after `| head`: a shell's status for a program whose reader has left.
+        print(f"minidata {arguments[0]}: {_problem(error)}", file=sys.stderr)
+        return 2
+    except KeyboardInterrupt:
+        return 130
+    finally:
+        _can_print("")
+
+
+def _parse(arguments: list[str]) -> argparse.Namespace:
     parser = argparse.ArgumentParser(prog="minidata", description="Rebuild tf.data in NumPy.")
     parser.add_argument("--version", action="version", version=f"minidata {__version__}")
     commands = parser.add_subparsers(dest="command", metavar="COMMAND", required=True)
@@ -56,21 +63,23 @@ def main(arguments: Sequence[str] | None = None) -> int:
             module = importlib.import_module(f"minidata.cli.{module_name}")
             module.configure(command)
             command.set_defaults(run=module.run)
-    options = parser.parse_args(arguments)
-    try:
-        status = int(options.run(options))
-        print(end="", flush=True)  # A failure to print must come here, and not as Python ends.
-        return status
-    except (UsageError, OpError) as error:
-        problem = str(error)
-    except shutil.Error as error:  # A copy of a folder lists every file that failed.
-        problem = error.args[0][0][-1] if isinstance(error.args[0], list) else str(error)
-    except OSError as error:
-        if _drop_broken_output(error) and isinstance(error, BrokenPipeError):
-            return 141  # As after `| head`: a shell's status for a program whose reader has left.
+    return parser.parse_args(arguments)
+
+
+def _problem(error: Exception) -> str:
+    if isinstance(error, shutil.Error) and isinstance(error.args[0], list):
+        return str(error.args[0][0][-1])  # A copy of a folder lists every file that failed.
+    if isinstance(error, OSError):
         where = f"{error.filename}: " if error.filename else ""
-        problem = f"{where}{error.strerror or error}"
-    except KeyboardInterrupt:
-        return 130
-    print(f"minidata {options.command}: {problem}", file=sys.stderr)
-    return 2
+        return f"{where}{error.strerror or error}"
+    return str(error)
+
+
+def _can_print(text: str) -> bool:
+    """Try standard output. If it fails, send the rest nowhere, or Python complains as it ends."""
+    try:
+        print(end=text, flush=True)
+    except OSError:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return False
+    return True

@@ -114,14 +114,24 @@ def test_a_failed_copy_of_a_folder_names_one_file(capsys, monkeypatch):
 
 
 @pytest.mark.skipif(os.name == "nt", reason="Windows reports a closed pipe as another error")
-@pytest.mark.parametrize("unbuffered", ["", "1"])
-def test_a_closed_pipe_ends_a_command_quietly(unbuffered, monkeypatch):
+@pytest.mark.parametrize(
+    ("unbuffered", "option", "status"), [("", "--json", 141), ("1", "--json", 141), ("", "-h", 0)]
+)
+def test_a_closed_pipe_ends_a_command_quietly(unbuffered, option, status, monkeypatch):
     monkeypatch.setenv("PYTHONUNBUFFERED", unbuffered)
     reader, writer = os.pipe()
     os.close(reader)
     with open(writer, "wb") as pipe:
-        done = subprocess.run(INSPECT, stdout=pipe, stderr=subprocess.PIPE)
-    assert (done.returncode, done.stderr) == (141, b"")
+        done = subprocess.run([*INSPECT, option], stdout=pipe, stderr=subprocess.PIPE)
+    assert (done.returncode, done.stderr) == (status, b"")
+
+
+def test_ctrl_c_while_a_command_loads_is_quiet(monkeypatch):
+    def interrupt(parser):
+        raise KeyboardInterrupt
+
+    monkeypatch.setattr("minidata.cli.inspect.configure", interrupt)
+    assert cli.main(["inspect", "notes"]) == 130
 
 
 def test_another_broken_pipe_is_reported(capsys, monkeypatch):
