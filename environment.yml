@@ -15,10 +15,12 @@ dependencies:
   - jupyterlab>=4.2,<5
   - jupytext>=1.16
   - matplotlib-base>=3.9
+  - mistune>=3
   - nbgrader>=0.9.5,<0.10
   - pandas>=2.2
   - pillow>=10.4
   - psutil>=6.0
+  - pygments>=2.17
   - hypothesis
   - nbval>=0.11
   - pytest>=8

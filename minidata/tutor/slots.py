@@ -112,7 +112,7 @@ class Slots:
                 self.seen[name] = current
                 if _fingerprint(current) != _fingerprint(plugged):
                     print(
-                        f"You changed `{name}`. The library runs the earlier version "
+                        f"You changed `{name}`. The library runs what you last checked, "
                         f'until you run lesson.check("{name}").'
                     )
 
