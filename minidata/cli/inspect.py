@@ -14,9 +14,9 @@ from minidata.io.inspection import (
     FeatureSummary,
     FileSummary,
     Span,
-    parse_spec,
     summarize,
 )
+from minidata.io.spec_text import parse_spec
 
 FORMAT_VERSION = 1
 _KIND_NAMES = {"example": "Examples", "sequence_example": "SequenceExamples"}

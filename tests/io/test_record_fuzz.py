@@ -15,7 +15,8 @@ from minidata.io import wire
 from minidata.io.compression import decompress
 from minidata.io.features import DTYPES
 from minidata.io.files import ChunkStream
-from minidata.io.inspection import FileSummary, parse_spec
+from minidata.io.inspection import FileSummary
+from minidata.io.spec_text import parse_spec
 from minidata.io.tfrecord import frame_record, read_records
 from tests.io.records import COMPRESS, until_error
 
