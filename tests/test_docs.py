@@ -83,7 +83,8 @@ def check_minidata(arguments, monkeypatch):
     module = importlib.import_module(f"minidata.cli.{cli.COMMANDS[arguments[0]][0]}")
     monkeypatch.setattr(module, "run", lambda options: 0)
     named = [word for word in arguments if word != "..."]
-    assert status_of(named) == 0 or (len(named) <= 2 and status_of([*named, "--help"]) == 0)
+    is_bare = len(named) == (2 if named[0] == "class" else 1) or named == ["class"]
+    assert status_of(named + ["--help"] * is_bare) == 0, named
 
 
 def check_script(script, arguments):
@@ -98,8 +99,10 @@ def test_the_commands_exist_and_parse(page, monkeypatch, pytestconfig):
     """Those that install, build, measure or test take minutes, and other tests or CI run them."""
     for words in commands(PAGES[page]):
         match words:
-            case ["python", "run.py"] | ["pip", "install", _] | [".ci/run"]:
-                assert (ROOT / "run.py").is_file() and (ROOT / ".ci/run").is_file()
+            case ["python", "run.py" as file] | [".ci/run" as file]:
+                assert (ROOT / file).is_file()
+            case ["pip", "install", "." | "s3fs"]:
+                pass  # test_installation.py installs the one, and .ci/run the other.
             case ["python", "run.py", "test", *arguments] | ["pytest", *arguments]:
                 for word in arguments:
                     if word.startswith("--"):
