@@ -20,8 +20,8 @@ def prefetch(elements: Iterable[Any], buffer_size: int) -> Iterator[Any]:
     `elements` is any iterable, perhaps endless, of any values. If reading it raises an error,
     yield all that came before, then raise that same error.
 
-    Start the thread through a `Belt`, in a `with` block. That carries placeholders' feeds over to
-    the thread, and ends it when the generator is closed.
+    Start the thread through a `Belt`, in a `with` block. That ends it when the generator is
+    closed, and keeps lesson 12's placeholders working in it.
 
     >>> list(prefetch("abc", 2))
     ['a', 'b', 'c']
@@ -54,7 +54,7 @@ def look_ahead(elements: Iterable[Any], count: int) -> Iterator[Any]:
     Near the end there are fewer to read. Read nothing until an element is asked for, never more
     than this needs, and use no thread. `elements` is any iterable, perhaps endless, of any values,
     and `count` is at least 1. If reading raises an error, yield all that came before it, then
-    raise that same error. You may use `deque`.
+    raise that same error. The generator may be closed at any point. You may use `deque`.
 
     >>> numbers = iter(range(9))
     >>> next(look_ahead(numbers, 2)), next(numbers)
@@ -83,8 +83,8 @@ def parallel_map(
     perhaps endless: read at most `num_parallel_calls` elements beyond the one whose result you
     yield. An error, in a call or in reading, is raised after all the results before it.
 
-    Make the calls through a `Pool`, in a `with` block. That carries placeholders' feeds over to
-    the threads, and ends them when the generator is closed. You may use `look_ahead`.
+    Make the calls through a `Pool`, in a `with` block. That ends its threads when the generator
+    is closed, and keeps lesson 12's placeholders working in them. You may use `look_ahead`.
 
     >>> list(parallel_map([(2, 3), (10, 2)], pow, 2))
     [8, 100]

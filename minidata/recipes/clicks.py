@@ -73,17 +73,18 @@ def read_context(text: bytes) -> tuple[bytes, np.ndarray, np.ndarray]:
 
 @exercise
 def parse_log_line(line: bytes) -> dict[str, Any]:
-    """Return a dict of the thirteen features in one line of the log.
+    r"""Return a dict of the thirteen features in one line of the log.
 
     Tabs separate eleven fields, none of them empty: ten whole numbers, named in order by
-    `NUMBER_NAMES`, then the JSON. Its quotes are plain text, so give `decode_csv` the argument
-    `use_quote_delim=False`. Each number is an `np.int64`, and may be too large for an int32.
+    `NUMBER_NAMES`, then the JSON. Its quotes are plain text, so give `decode_csv` the arguments
+    `field_delim="\t"` and `use_quote_delim=False`. Each number is an `np.int64`, and may be too
+    large for an int32.
 
     "query", "item_history" and "category_history" are what `read_context` gives for the JSON.
     To call it as TensorFlow would, use `py_func` and the types `string` and `int64`.
 
     >>> text = b'{"query": "lamp", "item_history": [], "category_history": [4]}'
-    >>> visit = parse_log_line(b"\\t".join(b"1 2 3 4 5 6 7 8 9 10".split() + [text]))
+    >>> visit = parse_log_line(b"\t".join(b"1 2 3 4 5 6 7 8 9 10".split() + [text]))
     >>> len(visit), visit["user_id"], visit["query"]
     (13, np.int64(2), b'lamp')
     """

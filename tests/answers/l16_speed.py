@@ -314,3 +314,30 @@ def has_no_with(elements, function, num_parallel_calls):
     pool = Pool(num_parallel_calls)
     futures = (pool.submit(call_with, function, element) for element in elements)
     yield from (f.result() for f in threads.look_ahead(futures, num_parallel_calls))
+
+
+@wrong("look_ahead", fails="can be closed early", says="A bare `except:`")
+def catches_everything(elements, count):
+    waiting = deque()
+    try:
+        for element in elements:
+            waiting.append(element)
+            if len(waiting) > count:
+                yield waiting.popleft()
+    except:
+        yield from waiting
+        raise
+    yield from waiting
+
+
+@wrong("prefetch", fails="raises the input's error in its place", says="Catch it in `produce`")
+def lets_the_producer_die(elements, buffer_size):
+    def produce(belt):
+        for element in elements:
+            belt.put([element])
+        belt.put([])
+
+    with Belt(buffer_size) as belt:
+        belt.start(produce, belt)
+        while message := belt.get():
+            yield from message

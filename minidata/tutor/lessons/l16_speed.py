@@ -15,6 +15,7 @@ from minidata.placeholders import fed_context, placeholder
 from minidata.tutor.checks import Answer, Checks, Question, Rng
 from minidata.tutor.expectations import drain, expect, expect_raises, fail, first, iterator
 from minidata.tutor.probes import CountingSource, awkward_elements
+from minidata.tutor.streams import diagnosing
 from minidata.tutor.thread_probes import (
     PATIENCE_SECONDS,
     FailingSource,
@@ -46,11 +47,10 @@ def _expect_error_after(elements: Iterator[Any], due: list[Any], error: Exceptio
 cache_checks = Checks(
     caching.cache,
     hints=(
-        "There are two kinds of pass. `memory.elements is None` tells you which this one is.",
+        "You can learn in two ways that the pass is whole. At which line does each show?",
         "Gather copies in a list of your own, and hand it to `memory` only when it is whole. "
         "The lines after a `for` loop run only if the loop reached its end.",
-        "If there is a stored list, yield a copy of each of its elements, and return. Otherwise, "
-        "for each element: append a copy to your list; if the list now has `memory.length` "
+        "For each element: append a copy to your list; if the list now has `memory.length` "
         "elements, store it; yield the element. After the loop, store the list.",
     ),
 )
@@ -107,7 +107,8 @@ def stores_in_time(cache: Answer, rng: Rng) -> None:
         first(elements, len(values))
         cause = (
             "That is `memory.elements` when the last element has been yielded. `take` asks for "
-            "no more, so the lines after your loop never run. Compare with `memory.length`."
+            "no more, so the lines after your loop never run. Compare with `memory.length`, "
+            "and store before the `yield`."
         )
         expect(memory.elements, values, cause=cause)
 
@@ -181,6 +182,7 @@ def _has_pulled(source: CountingSource, count: int) -> bool:
 
 
 @prefetch_checks.add("raises the input's error in its place")
+@diagnosing(RuntimeError, "died of", cause='Catch it in `produce`, and put `("error", error)`.')
 def passes_errors(prefetch: Answer, rng: Rng) -> None:
     for values in [1, 2], [], _numbers(rng, 6):
         source = FailingSource(values)
@@ -256,6 +258,16 @@ def defers_errors(look_ahead: Answer, rng: Rng) -> None:
     for values in [1], [], _numbers(rng, 6):
         source = FailingSource(values)
         _expect_error_after(iterator(look_ahead(source, 2)), values, source.error)
+
+
+@ahead_checks.add("can be closed early")
+@diagnosing(
+    RuntimeError, "GeneratorExit", cause="A bare `except:` catches too much. Name `Exception`."
+)
+def closes(look_ahead: Answer, rng: Rng) -> None:
+    elements = iterator(look_ahead(CountingSource(range(9)), 2))
+    next(elements)
+    getattr(elements, "close", lambda: None)()
 
 
 parallel_checks = Checks(

@@ -5,7 +5,7 @@ from typing import Any
 
 from minidata.ops import sharding
 from minidata.tutor.checks import Answer, Checks, Question, Rng
-from minidata.tutor.expectations import drain, expect, first, iterator
+from minidata.tutor.expectations import drain, expect, first, iterator, same
 from minidata.tutor.probes import CountingSource, awkward_elements
 
 TITLE = "Shards"
@@ -24,10 +24,19 @@ shard_checks = Checks(
 @shard_checks.add("keeps every `num_shards`-th element, starting at `index`")
 def deals(shard: Answer, rng: Rng) -> None:
     drawn = rng.integers(100, size=int(rng.integers(12, 20))).tolist()
-    cases = [([10, 11, 12, 13, 14], 2, 0), ([5, 5, 5, 5], 3, 1), ([7], 3, 2), ([], 1, 0)]
+    cases = [
+        ([10, 11, 12, 13, 14], 2, 0),
+        ([10, 11, 12], 2, 1),
+        ([5, 5, 5, 5], 3, 1),
+        ([7], 3, 2),
+        ([], 1, 0),
+    ]
     for values, count, index in [*cases, (drawn, 1, 0), (drawn, 5, int(rng.integers(1, 5)))]:
         got = drain(shard(CountingSource(values), count, index))
-        cause = "Go by an element's position, counted from 0, and not by its value."
+        cause = (
+            "Go by an element's position, counted from 0, and not by its value. Compare its "
+            "remainder with `index`."
+        )
         expect(got, values[index::count], cause=cause)
 
 
@@ -61,6 +70,7 @@ never_seen = Question(
     mistakes={
         "0": "That would hold if all three had shuffled into the same order.",
         "1800": "That is how many one worker misses. Another may see them.",
+        "900": "That is one worker's share. What is the chance that all three miss an example?",
         "100": "That is how many all three see.",
         "1900": "That is how many are seen at least once.",
     },
@@ -69,15 +79,13 @@ never_seen = Question(
 interleave_checks = Checks(
     sharding.interleave,
     hints=(
-        "Keep the slots in a `deque`: take one from the left, give it its turn, and put it back "
-        "on the right. Let `None` stand for an empty slot.",
+        "Take a slot from the left, give it its turn, and put it back on the right. Follow the "
+        "table above: what happens in turns 1, 3 and 5?",
         "Count what `islice(slot, block_length)` gives. If that is a full block, the slot goes "
         "back as it is, and otherwise `None` does. A slot that finds no next element does not go "
         "back at all, so the loop ends when the deque is empty.",
-        "Make a generator of `iter(call_with(function, element))`, and a deque of `cycle_length` "
-        "times `None`. While there are slots: pop one; if it is `None`, try "
-        "`next(that generator, None)`; if it is still `None`, `continue`; yield and count a "
-        "block; append the slot or `None`.",
+        "Pop a slot. If it is `None`, try `next(sources, None)`; if it is still `None`, "
+        "`continue`. Yield and count a block. Append the slot, or `None`.",
     ),
 )
 
@@ -117,7 +125,9 @@ def _expect_orders(interleave: Answer, cases: list[Case], rng: Rng, cause: str) 
         for words, cycle, block, due in cases:
             source = CountingSource(word.translate(table) for word in words)
             got = drain(interleave(source, letters, cycle_length=cycle, block_length=block))
-            expect(got, list(due.translate(table)), cause=cause)
+            values = list(due.translate(table))
+            early = "It stops too early. Do other slots still hold values when the elements end?"
+            expect(got, values, cause=early if same(got, values[: len(got)]) else cause)
 
 
 @interleave_checks.add("takes turns among `cycle_length` slots")

@@ -37,10 +37,9 @@ def _context(rng: Rng, query: str, *keys: str) -> tuple[bytes, tuple[Any, ...]]:
 history_checks = Checks(
     clicks.fit_history,
     hints=(
-        "Cut first. What is left is never too long, so only padding remains.",
-        "`ids[:length]` is a new list, and is safe when `ids` is shorter. `[0] * n` is n zeros.",
-        "Slice the list, add as many zeros as are missing, and make an array of it. Name the "
-        "dtype, `np.int64`.",
+        "`kept` is never too long, so only padding remains. How many ids are missing?",
+        "`[0] * n` is a list of n zeros, and `+` joins two lists.",
+        "Add as many zeros as are missing, and make an array. Name the dtype, `np.int64`.",
     ),
 )
 
@@ -49,7 +48,7 @@ history_checks = Checks(
 def pads(fit_history: Answer, rng: Rng) -> None:
     drawn = _ids(rng, 4)
     for ids, due in ([7], [7, 0, 0]), ([7, 8], [7, 8]), (drawn, [*drawn, 0, 0, 0, 0, 0]):
-        cause = "The ids come first, then zeros, in an int64 array."
+        cause = "Return an int64 array, not a list. The ids come first, then zeros."
         expect(fit_history(list(ids), len(due)), _int64(*due), cause=cause)
 
 
@@ -106,7 +105,7 @@ def reads(read_context: Answer, rng: Rng) -> None:
     got = read_context(text)
     if not isinstance(got, tuple) or len(got) != len(due):
         fail("Return the three values together.", expected=Words("a tuple of three"), got=got)
-    expect(got[0], due[0], cause="The query comes first, as `bytes`.")
+    expect(got[0], due[0], cause="The query comes first, as `bytes`: use `.encode()`.")
     expect(got[1], due[1], cause="The item history comes second, fitted to 20 ids.")
     expect(got[2], due[2], cause="The category history comes third, fitted to 10 ids.")
 
