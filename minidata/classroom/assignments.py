@@ -34,7 +34,8 @@ def generate(course: Course, lesson: str) -> None:
     """Take the solutions out of a lesson's source, and tell the gradebook of its cells."""
     with course.gradebook() as book:
         book.update_or_create_assignment(lesson)
-    write_whole(course.notebook("release", lesson), _without_solutions(course, lesson, STEPS))
+        released = _without_solutions(course, lesson, STEPS)
+    write_whole(course.notebook("release", lesson), released)
 
 
 def unrecorded(course: Course, lesson: str) -> bytes:

@@ -3,6 +3,7 @@
 import contextlib
 import dataclasses
 import json
+import logging
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
@@ -10,7 +11,7 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any, Self
 
-from nbgrader.api import Gradebook
+from nbgrader.api import Gradebook, InvalidEntry
 from sqlalchemy.exc import DatabaseError
 from traitlets.config.loader import Config, PyFileConfigLoader
 
@@ -134,10 +135,11 @@ class Course:
         if "db_url" not in self.config.CourseDirectory:
             (self.root / "gradebook.db").stat()  # nbgrader would quietly start an empty one.
         try:
-            with Gradebook(self.db_url, self.id) as book:
+            with _unlogged(), Gradebook(self.db_url, self.id) as book:
                 yield book
-        except DatabaseError as error:
-            raise UsageError(f"The gradebook cannot be used: {error.orig}.") from None
+        except (DatabaseError, InvalidEntry) as error:  # nbgrader wraps a failed write.
+            cause = getattr(error, "orig", None) or getattr(error.__context__, "orig", error)
+            raise UsageError(f"The gradebook cannot be used: {cause}.") from None
 
     def students(self) -> list[Student]:
         with self.gradebook() as book:
@@ -164,3 +166,14 @@ class Course:
                 details["lms_user_id"] = details.pop("lms_id")
                 known = {key: value for key, value in details.items() if value and key != "id"}
                 book.update_or_create_student(student.id, **known)
+
+
+@contextlib.contextmanager
+def _unlogged() -> Iterator[None]:
+    """Keep nbgrader from logging the traceback of an error that it also raises."""
+    log = logging.getLogger("tornado.application")
+    before, log.disabled = log.disabled, True
+    try:
+        yield
+    finally:
+        log.disabled = before

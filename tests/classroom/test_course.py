@@ -41,3 +41,11 @@ def test_init_makes_nothing_of_a_bad_roster_and_keeps_its_secret_private(
     assert not (tmp_path / "new").exists()
     assert len(Course.find(blank_course).secret) == 64
     assert os.name == "nt" or (blank_course / "secret.txt").stat().st_mode & 0o077 == 0
+
+
+@pytest.mark.parametrize("words", [["release", "7"], ["due", "9", "2030-03-01"]])
+def test_a_read_only_gradebook_is_one_line(bare_course, command, caplog, words):
+    url = f"sqlite:///file:{bare_course.root.as_posix()}/gradebook.db?mode=ro&uri=true"
+    bare_course.configure("CourseDirectory.db_url", url)
+    assert command(*words, status=2).endswith("attempt to write a readonly database.\n")
+    assert not [record for record in caplog.records if record.exc_info]
