@@ -54,7 +54,8 @@ def compose(source: Path) -> NotebookNode:
         "language_info": {"name": "python"},
         "minidata": {"lesson": lesson, "version": __version__},
     }
-    return new_notebook(cells=cells, metadata=metadata)
+    notebook: NotebookNode = new_notebook(cells=cells, metadata=metadata)
+    return notebook
 
 
 def execute(notebook: NotebookNode) -> NotebookNode:
@@ -107,7 +108,7 @@ def release(notebook: NotebookNode) -> NotebookNode:
 
 def _read_cells(text: str) -> list[NotebookNode]:
     """Read Jupytext's cells. It cuts at two blank lines even in a `~~~` block, so hide those."""
-    hidden = LISTING.sub(lambda block: block[0].replace("\n\n\n", "\n\n\0\n"), text)
+    hidden = LISTING.sub(lambda block: re.sub("(?m)^$", "\0", block[0]), text)
     cells: list[NotebookNode] = jupytext.reads(hidden, fmt="md").cells
     for cell in cells:
         cell.source = cell.source.replace("\0", "")

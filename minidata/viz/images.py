@@ -39,11 +39,19 @@ def image_rows(title: str, rows: Mapping[str, Iterable[Any]], count: int = 10) -
             ax.set(xticks=[], yticks=[], anchor="N")
             ax.set_xlabel(f"label {label}", size=style.SMALL, color=style.MUTED, labelpad=2)
         labels = " ".join(str(label) for _, label in pairs)
-        top_half = sum(brightness(image)[: len(image) // 2].mean() for image, _ in pairs)
-        said.append(
-            f"{name}: labels {labels}, top halves {top_half / max(len(pairs), 1):.0%} bright"
-        )
+        said.append(f"{name}: labels {labels}, {_where_bright([image for image, _ in pairs])}")
     return Picture(figure, f"{title}. {'; '.join(said)}.")
+
+
+def _where_bright(images: list[Any]) -> str:
+    """Say enough of where the ink lies to tell a scrambled, mirrored or shifted row apart."""
+    top = left = edge = 0.0
+    for image in map(brightness, images):
+        height, width = image.shape[:2]
+        top += image[: max(height // 2, 1)].mean() / len(images)
+        left += image[:, : max(width // 2, 1)].mean() / len(images)
+        edge += image[:, : max(width // 8, 1)].mean() / len(images)
+    return f"top halves {top:.0%} bright, left halves {left:.0%}, left edges {edge:.0%}"
 
 
 @guarded

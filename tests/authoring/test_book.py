@@ -46,7 +46,7 @@ def test_a_page_has_the_blank_answers_and_no_solution(pages, lesson):
     given = " ".join(" ".join("".join(c["source"]) for c in cells(lesson, "course")).split())
     solved = "\n".join("".join(cell["source"]) for cell in cells(lesson, "solutions"))
     solutions = re.findall(r"### BEGIN SOLUTION\n(.*?)### END SOLUTION", solved, re.DOTALL)
-    assert len(solutions) == page.count("YOUR CODE HERE") + page.count("YOUR ANSWER HERE") > 0
+    assert len(solutions) == len(re.findall("YOUR CODE HERE raise|YOUR ANSWER HERE", page)) > 0
     for line in "".join(solutions).splitlines():
         line = " ".join(line.split())
         if len(line) > 15 and line not in given:

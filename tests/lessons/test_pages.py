@@ -29,6 +29,7 @@ def bold_terms(lesson):
     cells = nbformat.read(COURSE / lesson / f"{lesson}.ipynb", as_version=4).cells
     prose = "\n".join(cell.source for cell in cells if cell.cell_type == "markdown")
     prose = re.sub(r"~~~.*?~~~", "", prose, flags=re.DOTALL)
+    prose = re.sub(r"`[^`]*`", lambda code: code[0].replace("*", ""), prose)
     return set(re.findall(r"\*\*([^*]+)\*\*", prose)) - KEYS_AND_BUTTONS
 
 

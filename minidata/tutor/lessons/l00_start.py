@@ -72,6 +72,7 @@ batches_checks = Checks(
 @batches_checks.add("makes batches of the right sizes")
 def has_sizes(list_batches: Answer, rng: Rng) -> None:
     size = int(rng.integers(5, 12))
+    cases: tuple[tuple[int, int, list[int]], ...]
     cases = (8, 4, [4, 4]), (10, 4, [4, 4, 2]), (3, 5, [3]), (2, 1, [1, 1]), (0, 3, [])
     for n, each, due in (*cases, (3 * size + 1, size, [size, size, size, 1])):
         batches = list_batches(_images(n, rng), each)
