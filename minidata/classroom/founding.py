@@ -37,6 +37,8 @@ def found(root: Path, course_id: str | None = None) -> Course:
     root, lessons = root.resolve(), shipped.lessons("solutions")
     if not lessons:
         raise UsageError("This is a student kit. A class needs the whole course.")
+    if root.is_file():
+        raise UsageError(f"{root} is a file. Name a folder.")
     if (root / SETTINGS).exists():
         raise UsageError(f"{root} is a course folder already.")
     if taken := [name for name in MADE[:-1] if name != "submitted" and (root / name).exists()]:

@@ -44,6 +44,9 @@ class Owners:
         if found := self._in_path(upload):
             return _only(found, "its name")
         name = next(filter(None, map(self._personal, upload.parts[self._skip :])), "")
+        loose = len(upload.parts) == self._skip + 1
+        if loose and not upload.parts[-1].lower().endswith((".ipynb", ".zip")):
+            name = ""  # A stray file is no reason to make up a student.
         if self.has_roster or not name:
             raise UsageError("its name has no student's id, address or name in it")
         return Student(_as_id(name))

@@ -19,6 +19,7 @@ from minidata.tutor.workspace import intake
 
 MOST_FILE_BYTES = intake.MOST_BYTES
 MOST_ARCHIVE_BYTES = 5_000_000_000  # Unpacked, and not counting files that are refused anyway.
+MOST_ZIP_BYTES = 200_000_000  # The notebooks in one student's own zip.
 MOST_FILES = 50_000
 CLUTTER = {"__MACOSX", "__pycache__", "Thumbs.db", "desktop.ini"}
 DAMAGE = (zipfile.BadZipFile, zlib.error, EOFError, RuntimeError, OSError, ValueError)
@@ -95,7 +96,7 @@ def notebooks_in(upload: Upload) -> list[Upload]:
     if name.endswith(".zip"):
         members = _members(_archive(upload.parts[-1], io.BytesIO(upload.read())))
         found = (member for member in members if member.parts[-1].lower().endswith(".ipynb"))
-        return _within_limits(upload.parts[-1], found, most_bytes=4 * MOST_FILE_BYTES)
+        return _within_limits(upload.parts[-1], found, most_bytes=MOST_ZIP_BYTES)
     return [upload] if ".ipynb" in name or name.endswith(".json") else []
 
 

@@ -78,10 +78,11 @@ def test_a_students_own_file_name_is_not_taken_for_canvass(bare_course, collect)
 
 def test_without_a_roster_students_come_from_the_names(bare_course, collect):
     one = paper(bare_course)
-    collect({"all/ada/x.ipynb": one, "all/bob_07_shuffle.ipynb": one})
+    collect({"all/ada/x.ipynb": one, "all/bob_07_shuffle.ipynb": one, "all/notes": b""})
     collect({f"Ann Lee_{n}_assignsubmission_file_/{FILE}": one for n in (1, 2)})
     collect({f"doejo_55_1_{FILE}": one})
     assert placed(bare_course).keys() == {"ada", "bob", "annlee-1", "annlee-2", "55"}
+    assert len(bare_course.students()) == 5
 
 
 def test_every_version_is_kept_and_an_old_download_undoes_nothing(course, collect):

@@ -169,6 +169,7 @@ def test_the_overview_counts_passes_and_mistakes(course):
         (["late", "half"], "none, zero, or like 10%"),
         (["points", "7", "shufle", "3"], "Did you mean 'shuffle'"),
         (["weight", "7", "nan"], "not a number"),
+        (["init", "class.json"], "is a file"),
         (["init", "."], "a course folder already"),
     ],
 )
