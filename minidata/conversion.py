@@ -78,7 +78,7 @@ def _from_array(array: Any, wanted: DType | None) -> Any:
 
 
 def _holds_only_bytes(array: Any) -> bool:
-    return operator.countOf(map(type, array.flat), bytes) == array.size
+    return bool(operator.countOf(map(type, array.flat), bytes) == array.size)
 
 
 def _from_python(value: Any, wanted: DType | None) -> Any:

@@ -45,7 +45,7 @@ class Source:
         names = [node for node in nodes if isinstance(node, ast.Name)]
         own |= {name.id for name in names if isinstance(name.ctx, ast.Store)}
         used = {name.id for name in names} | (offered - set(dir(builtins)))
-        plain, grouped = [], dict[str, list[str]]()
+        plain, grouped = list[str](), dict[str, list[str]]()
         for name, origin, clause in _module_names(self.module):
             if name in used - own - set(without):
                 (grouped.setdefault(origin, []) if origin else plain).append(clause)
