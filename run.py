@@ -104,6 +104,8 @@ def prepare(for_tests: bool) -> Path:
     else:
         target = ["--editable", f"{ROOT}[test]" if for_tests else str(ROOT)]
     step(title, *pip, "--constraint", str(PINS), *target)
+    # pip compiles all but an editable project, and every check starts a Python that imports it.
+    works(python, "-m", "compileall", "-q", str(ROOT / "minidata"))
     stamp.write_text(f"{state} {'tests' if for_tests else ''}", encoding="utf-8")
     return python
 

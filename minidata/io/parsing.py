@@ -27,8 +27,8 @@ def parse_single_example(
     >>> parse_single_example(serialized, {"n": FixedLenFeature([2], np.int64)})
     {'n': array([  1, 300])}
     """
-    parsed: dict[str, Any] | None
-    if parsed := twins.attempt("parsing.parse_single_example", serialized, features):
+    parsed: dict[str, Any] = twins.attempt("parsing.parse_single_example", serialized, features)
+    if parsed:
         return parsed
     _check_example_spec(features)
     return _scalars(_parse(_one_record(serialized), features))
