@@ -12,6 +12,8 @@ from tests.answers.judging import judge_here
 WRONG = [sample for sample in samples() if sample.fails]
 RIGHT = [sample for sample in samples() if not sample.fails]
 NAMES = list(all_checks())
+# A wrong answer may be a generator that refuses to be closed.
+pytestmark = pytest.mark.filterwarnings("ignore:(?s).*ignored GeneratorExit")
 
 
 @pytest.mark.parametrize(
