@@ -45,6 +45,8 @@ def main(folder: str) -> None:
         checks, answer, job["seed"], lambda call: log(call=call), job["only"]
     ):
         log(outcome=dataclasses.asdict(outcome))
+        if outcome.unsafe:  # The next property would only wait for the deadline.
+            break
     os._exit(0)  # A thread that the answer left running must not keep this process alive.
 
 

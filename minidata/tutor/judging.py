@@ -103,7 +103,8 @@ def _report(name: str, titles: list[str], events: list[dict[str, Any]], stopped:
         else:
             running |= event
     if len(outcomes) < len(titles):
-        outcomes.append(_with_line(Outcome(titles[len(outcomes)], stopped, **running)))
+        if not (outcomes and outcomes[-1].unsafe):
+            outcomes.append(_with_line(Outcome(titles[len(outcomes)], stopped, **running)))
         return Report(name, tuple(outcomes), "stopped", "stopped before the checks were through")
     if outcomes[0].cause == UNANSWERED:
         return Report(name, status="unanswered", note=f"not answered yet. {UNANSWERED}")

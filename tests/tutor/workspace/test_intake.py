@@ -147,7 +147,8 @@ def test_any_input_is_refused_or_rebuilt_and_carried_over_whole(data):
     nbformat.validate(rebuilt)
     graded = [cell for cell in rebuilt["cells"] if "nbgrader" in cell["metadata"]]
     due = [cell.stored for cell in RELEASED.cells if cell.checksum]
-    assert [cell["metadata"] for cell in graded] == [cell["metadata"] for cell in due]
+    assert len(graded) == len(due)  # In any order: a test may have been moved above its answer.
+    assert {c["id"]: c["metadata"] for c in graded} == {c["id"]: c["metadata"] for c in due}
     assert [c for c in graded if c["id"].startswith("check_")] == [due[2], due[4]]
 
     merged = merging.merge(work).data
