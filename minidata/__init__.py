@@ -3,11 +3,9 @@
 import importlib
 from typing import TYPE_CHECKING
 
-from minidata import errors, image, io, train
+from minidata import errors
 from minidata.dataset import AUTOTUNE, INFINITE_CARDINALITY, UNKNOWN_CARDINALITY, Dataset
 from minidata.functions import cast, ensure_shape, py_func
-from minidata.io.record_dataset import TFRecordDataset
-from minidata.io.text_datasets import CsvDataset, FixedLengthRecordDataset, TextLineDataset
 from minidata.iterators import Iterator
 from minidata.placeholders import placeholder
 from minidata.seeds import set_seed
@@ -46,15 +44,29 @@ __all__ = [
     "uint8",
 ]
 
+# What a pipeline in memory does not need is loaded on first use, so that programs start quickly.
+_SUBPACKAGES = ("estimator", "image", "io", "train")
+_HOMES = {
+    "CsvDataset": "io.text_datasets",
+    "FixedLengthRecordDataset": "io.text_datasets",
+    "TextLineDataset": "io.text_datasets",
+    "TFRecordDataset": "io.record_dataset",
+    "explain": "analysis.explanation",
+}
+
 if TYPE_CHECKING:
-    from minidata import estimator
+    from minidata import estimator, image, io, train
     from minidata.analysis.explanation import explain
+    from minidata.io.record_dataset import TFRecordDataset
+    from minidata.io.text_datasets import CsvDataset, FixedLengthRecordDataset, TextLineDataset
 else:
 
     def __getattr__(name: str) -> object:
-        """Load the two parts that no pipeline needs when they are first used."""
-        if name == "estimator":
-            return importlib.import_module("minidata.estimator")
-        if name == "explain":
-            return importlib.import_module("minidata.analysis.explanation").explain
+        if name in _SUBPACKAGES:
+            return importlib.import_module(f"minidata.{name}")
+        if name in _HOMES:
+            return getattr(importlib.import_module(f"minidata.{_HOMES[name]}"), name)
         raise AttributeError(f"module 'minidata' has no attribute {name!r}")
+
+    def __dir__() -> list[str]:
+        return sorted({*globals(), *__all__})

@@ -78,7 +78,9 @@ def _from_array(array: Any, wanted: DType | None) -> Any:
 
 
 def _holds_only_bytes(array: Any) -> bool:
-    return bool(operator.countOf(map(type, array.flat), bytes) == array.size)
+    if array.dtype.kind != "O":
+        return not array.size
+    return bool(operator.countOf(map(type, array.ravel().tolist()), bytes) == array.size)
 
 
 def _from_python(value: Any, wanted: DType | None) -> Any:

@@ -11,11 +11,13 @@ import time
 import traceback
 from collections import deque
 from collections.abc import Callable
-from concurrent.futures import Future
 from contextlib import suppress
 from contextvars import ContextVar, copy_context
 from queue import SimpleQueue
-from typing import Any, Self
+from typing import TYPE_CHECKING, Any, Self
+
+if TYPE_CHECKING:
+    from concurrent.futures import Future
 
 PATIENCE_SECONDS = 5.0  # For a call that is under way. If it is stuck, its thread ends later.
 MOST_THREADS = 256
@@ -176,7 +178,7 @@ class Pool(Crew):
         self.count = min(count, MOST_THREADS)
         self._jobs: SimpleQueue[Any] = SimpleQueue()
 
-    def submit(self, function: Callable[..., Any], *arguments: Any) -> Future[Any]:
+    def submit(self, function: Callable[..., Any], *arguments: Any) -> "Future[Any]":
         """Have a thread call `function(*arguments)`, and return at once.
 
         The future's `result()` waits for the call, and returns what it returned or raises what
@@ -184,6 +186,8 @@ class Pool(Crew):
         """
         if self.closed:
             raise RuntimeError("this pool has stopped: submit inside its `with` block")
+        from concurrent.futures import Future  # It loads `logging`, which would slow every start.
+
         future: Future[Any] = Future()
         self._jobs.put((future, function, arguments))
         if len(self.threads) < self.count:

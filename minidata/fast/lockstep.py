@@ -17,6 +17,11 @@ FIELD_1, FIELD_2 = 0x0A, 0x12  # The tags of fields 1 and 2, of wire type 2.
 _FEW_SPANS, _MANY_STEPS = 8, 64  # Past these, a step costs more than the plain code would.
 _LONG_SPAN = 64
 
+# glibc hands free memory back to the system once there is twice as much as the largest block
+# it has seen freed, and each batch's temporary arrays would then be paged in anew. Freeing one
+# block, never touched, raises that mark above what a batch needs.
+np.empty(4 * 2**20, np.uint8)
+
 
 class Spans(NamedTuple):
     """The stretches `buffer[starts[i]:ends[i]]`."""

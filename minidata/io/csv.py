@@ -1,6 +1,7 @@
 """CSV records as typed columns: one at a time, in a batch, or streamed from a file."""
 
 import codecs
+import functools
 import itertools
 import operator
 import re
@@ -15,6 +16,7 @@ from numpy.typing import NDArray
 from minidata import twins
 from minidata.conversion import to_tensor
 from minidata.errors import InvalidArgumentError
+from minidata.exercise import is_provided
 from minidata.io.fields import parse_field, shown, split_fields, unbroken
 from minidata.io.files import read_chunks
 from minidata.io.lines import MAX_LINE_BYTES, whole_lines
@@ -103,6 +105,22 @@ def csv_format(
 
 
 def _default(column: int, value: Any) -> NDArray[Any]:
+    """Check a default. `decode_csv` does so for each batch, so the usual ones are remembered."""
+    plain = value[0] if type(value) is list and len(value) == 1 else value
+    if type(plain) in (int, float, str, bytes) and is_provided("infer_dtype"):
+        return _remembered_default(column, plain, repr(plain))
+    return _checked_default(column, value)
+
+
+@functools.lru_cache(maxsize=4096)
+def _remembered_default(column: int, value: Any, spelling: str) -> NDArray[Any]:
+    """`spelling` keeps 0, 0.0 and -0.0 apart, which a dict would not."""
+    default = _checked_default(column, value)
+    default.flags.writeable = False
+    return default
+
+
+def _checked_default(column: int, value: Any) -> NDArray[Any]:
     is_type = isinstance(value, type | np.dtype)
     tensor = np.array([], as_dtype(value)) if is_type else to_tensor(value)
     default = np.asarray(tensor, dtype_of(tensor))

@@ -11,7 +11,6 @@ import numpy as np
 from minidata.conversion import to_element, to_tensor
 from minidata.crews import check_stopped
 from minidata.errors import InvalidArgumentError
-from minidata.io.paths import glob
 from minidata.ops.basics import count_up
 from minidata.placeholders import Computed, Deferred, resolve
 from minidata.signatures import conform
@@ -80,6 +79,8 @@ class GeneratorSource:
 
 def matching_files(patterns: Any) -> list[bytes]:
     """List the paths that match one glob pattern or several, sorted."""
+    from minidata.io.paths import glob  # Or every pipeline would load all of `minidata.io`.
+
     texts = [os.fsdecode(p) for p in np.array(to_tensor(resolve(patterns), string), object).flat]
     paths = [path for text in texts for path in glob(text)]
     if not paths:

@@ -269,3 +269,8 @@ def test_any_record_decodes_as_the_csv_module_reads_it_or_is_refused(record, def
         number = float.fromhex(cell) if "x" in cell else float(cell or 0)
         with np.errstate(over="ignore"):
             np.testing.assert_equal(value, value.dtype.type(number))
+
+
+def test_defaults_that_python_calls_equal_are_kept_apart():
+    found = [md.io.decode_csv(",", [default, ""])[0] for default in (0, 0.0, -0.0, [0])]
+    assert [str(value) for value in found] == ["0", "0.0", "-0.0", "0"]
