@@ -1,6 +1,7 @@
 """Options for the whole test run."""
 
 import os
+import signal
 
 import pytest
 
@@ -8,6 +9,8 @@ from minidata.cli import skip_slow_import
 
 skip_slow_import()
 os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+# A shell's background job ignores Ctrl-C, and some tests interrupt themselves.
+signal.signal(signal.SIGINT, signal.default_int_handler)
 
 
 def pytest_addoption(parser):

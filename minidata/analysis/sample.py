@@ -98,10 +98,11 @@ class Sample:
         """Compare how many places late the elements came out. A bin begins at the earliest."""
         late = np.concatenate([displacements(order) for order in self.orders])
         earliest = 1 - min(self.buffer_size, self.n)
-        low, high = min(earliest, int(late.min())), max(-earliest, int(late.max()))
+        chances = law.displacement_probabilities(self.n, self.buffer_size)
+        tail = int(np.searchsorted(np.cumsum(chances), 0.99)) + 1 - self.n
+        low, high = min(earliest, int(late.min())), max(-earliest, tail, int(late.max()))
         width = (high - low) // bins + 1
         edges = np.arange(low - (low - earliest) % width, high + width + 1, width)
-        chances = law.displacement_probabilities(self.n, self.buffer_size)
         exact, _ = np.histogram(np.arange(1 - self.n, self.n), edges - 0.5, weights=chances)
         measured, _ = np.histogram(late, edges - 0.5)
         return Comparison(edges, measured / (self.n * len(self.orders)), exact.astype(float))

@@ -80,3 +80,7 @@ def test_an_order_that_loses_or_repeats_has_no_score():
 def test_analysis_needs_no_matplotlib():
     code = "import sys, minidata.analysis; sys.exit('matplotlib' in sys.modules)"
     subprocess.run([sys.executable, "-c", code], check=True)
+
+
+def test_the_bins_reach_the_laws_late_tail_though_no_element_came_late():
+    assert Sample.of([range(1000)], buffer_size=200).displacements().exact.sum() >= 0.99
