@@ -76,9 +76,9 @@ def test_the_scatter_plots_the_order_its_edge_and_its_displacements():
     assert drawn(left, "elements").get_xydata().tolist() == [[i, j] for j, i in enumerate(ORDER)]
     assert np.subtract(*drawn(left, "edge").get_data()).tolist() == [2.5, 2.5]
     values, edges, _ = drawn(right, "measured").get_data()
-    assert values.tolist() == [0.3, 0, 0.3, 0.3, 0, 0.1]
-    assert edges.tolist() == [-2.5, -1.5, -0.5, 0.5, 1.5, 2.5, 3.5]
-    exact = analysis.displacement_probabilities(10, 3)[7:13]
+    assert values.tolist() == [0.3, 0, 0.3, 0.3, 0, 0.1, 0, 0, 0, 0]
+    assert edges.tolist() == np.arange(-2.5, 8).tolist()
+    exact = analysis.displacement_probabilities(10, 3)[7:17]
     assert drawn(right, "exact").get_data().values == pytest.approx(exact)
 
 
