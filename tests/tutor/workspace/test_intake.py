@@ -154,5 +154,5 @@ def test_any_input_is_refused_or_rebuilt_and_carried_over_whole(data):
     merged = merging.merge(work).data
     nbformat.validate(json.loads(merged))
     kept = {cell.source.strip() for cell in intake.parse(merged).cells}
-    handed_out = {cell.source.strip() for cell in RELEASED.cells}
+    handed_out = {"", *(cell.source.strip() for cell in RELEASED.cells)}  # An emptied test returns.
     assert {cell.source.strip() for cell in notebook.cells} - handed_out <= kept
