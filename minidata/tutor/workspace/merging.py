@@ -46,12 +46,12 @@ def _cells(work: Work, altered: list[str]) -> Iterator[JSON]:
         cell = work.theirs.get(slot.id)
         if slot.id in altered:
             yield _notice(slot)
-        if cell is None or (slot.id.removeprefix("check_") in altered and slot.flag("grade")):
-            yield dict(slot.stored)  # A check's old verdict says nothing of a new contract.
-        elif cell.source != slot.source and is_untouched(cell, slot):
+        if cell is None or (cell.source != slot.source and is_untouched(cell, slot)):
             yield dict(slot.stored)
         elif cell.source != slot.source and slot.flag("locked"):
             yield from (dict(slot.stored), _own(cell))
+        elif slot.id.removeprefix("check_") in altered and slot.flag("grade"):
+            yield dict(slot.stored)  # A check's old verdict says nothing of a new contract.
         else:
             yield _carried(cell, slot.id, slot.stored["metadata"])
         yield from map(_own, work.added.get(slot.id, []))

@@ -156,3 +156,14 @@ def test_any_input_is_refused_or_rebuilt_and_carried_over_whole(data):
     kept = {cell.source.strip() for cell in intake.parse(merged).cells}
     handed_out = {"", *(cell.source.strip() for cell in RELEASED.cells)}  # An emptied test returns.
     assert {cell.source.strip() for cell in notebook.cells} - handed_out <= kept
+
+
+def test_text_typed_into_a_test_survives_a_changed_contract():
+    stored = json.loads(WHOLE)
+    cells = {cell["id"]: cell for cell in stored["cells"]}
+    cells["shuffle"]["source"] = 'def shuffle(cards):\n    """An older contract."""'
+    cells["shuffle"]["metadata"]["nbgrader"]["checksum"] = "0" * 32
+    cells["check_shuffle"]["source"] = "mine = 1"
+    merged = merging.merge(matching.match(intake.parse(json.dumps(stored).encode()), RELEASED))
+    assert merged.changes[0].startswith("CHANGED: what `shuffle` asks")
+    assert "mine = 1" in [cell.source for cell in intake.parse(merged.data).cells]
