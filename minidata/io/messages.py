@@ -33,7 +33,10 @@ class Message:
     _fields: ClassVar[tuple[str, ...]] = ()
     _on_change: Callable[[], None] | None = None
 
-    def __init__(self, **fields: Any) -> None:
+    def __init__(self, *unnamed: Any, **fields: Any) -> None:
+        if unnamed:
+            example = f"{type(self).__name__}({next(iter(self._fields))}=...)"
+            raise TypeError(f"A message's fields are given by name. Write {example}.")
         self._reset()
         for name, value in fields.items():
             if name not in self._fields:

@@ -3,6 +3,7 @@
 import numpy as np
 import pytest
 
+import minidata as md
 from minidata.io.checksum import masked_crc
 from minidata.io.fields import parse_number
 
@@ -16,3 +17,8 @@ def test_a_length_is_not_taken_for_that_many_zero_bytes():
 def test_text_is_not_taken_for_a_number():
     with pytest.raises(TypeError, match="number columns"):
         parse_number(b"007", np.dtype(object))
+
+
+def test_a_field_without_its_name_is_shown_with_it():
+    with pytest.raises(TypeError, match=r"Write Int64List\(value=\.\.\.\)"):
+        md.train.Int64List([7])
