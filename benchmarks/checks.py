@@ -10,16 +10,15 @@ import time
 
 from minidata.tutor import catalogue, judge
 from minidata.tutor.source import source_of
+from minidata.tutor.workspace.own_answers import load
 
 ROUNDS = 3
 
 
 def check_seconds(name: str) -> float:
-    checks = catalogue.exercises(catalogue.lesson_of(name))[name]
-    notebook = {"__name__": "__main__"}
-    exec(compile(source_of(checks.exercise).cell(), "<cell>", "exec"), notebook)
+    answer = load(name, source_of(catalogue.library_slot(name)).cell())
     start = time.perf_counter()
-    report = judge(name, notebook[name])
+    report = judge(name, answer)
     if not report.passed:
         sys.exit(str(report))
     return time.perf_counter() - start

@@ -1,13 +1,13 @@
 """Wrong answers and other right ones, a file a lesson. `test_answers.py` judges them all."""
 
 import importlib
-import linecache
 import pkgutil
 from collections.abc import Callable
 from dataclasses import dataclass
 
 from minidata.tutor import catalogue
 from minidata.tutor.source import source_of
+from minidata.tutor.workspace.own_answers import load
 
 
 @dataclass(frozen=True)
@@ -61,15 +61,6 @@ def all_checks():
     return {name: c for lesson in lessons for name, c in catalogue.exercises(lesson).items()}
 
 
-def define(name, text):
-    """Run `text` as a notebook would run a cell, and return the function `name`."""
-    file = f"<cell {name} {hash(text)}>"
-    linecache.cache[file] = (len(text), None, text.splitlines(keepends=True), file)
-    namespace = {"__name__": "__main__"}
-    exec(compile(text, file, "exec"), namespace)
-    return namespace[name]
-
-
 def solution(name):
     """Return the provided solution as a learner's answer: defined from its text."""
-    return define(name, source_of(all_checks()[name].exercise).cell())
+    return load(name, source_of(all_checks()[name].exercise).cell())

@@ -19,7 +19,8 @@ import psutil
 
 from minidata.tutor import catalogue, watchdog
 from minidata.tutor.source import source_of
-from tests.answers import all_checks, define, equivalents, solution
+from minidata.tutor.workspace.own_answers import load
+from tests.answers import all_checks, equivalents, solution
 from tests.answers.judging import judge_here, outcomes_here
 from tests.mutation.mutants import mutants
 
@@ -40,7 +41,7 @@ def survives(job):
                 resource.setrlimit(resource.RLIMIT_AS, (room, room))
             signal.setitimer(signal.ITIMER_PROF, watchdog.CPU_SECONDS)
             signal.alarm(WAITING_SECONDS)
-            os._exit(any(outcome.cause for outcome in outcomes_here(name, define(name, text))))
+            os._exit(any(outcome.cause for outcome in outcomes_here(name, load(name, text))))
         finally:
             os._exit(1)
 

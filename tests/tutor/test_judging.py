@@ -9,14 +9,13 @@ from IPython.core.autocall import ZMQExitAutocall
 
 from minidata.errors import UsageError
 from minidata.tutor import judge, watchdog
-from tests.answers import define, solution
+from minidata.tutor.workspace.own_answers import load
+from tests.answers import solution
 
 
 def answer(body):
     lines = "".join(f"\n    {line}" for line in body.split("\n"))
-    return define(
-        "shuffle", f"import itertools, os, time\ndef shuffle(elements, size, rng):{lines}"
-    )
+    return load("shuffle", f"import itertools, os, time\ndef shuffle(elements, size, rng):{lines}")
 
 
 @pytest.fixture

@@ -6,9 +6,9 @@ import threading
 import pytest
 
 from minidata import exercise, viz
+from minidata.tutor.workspace.own_answers import load
 from minidata.viz import guard
 from minidata.viz.guard import FigureError, at_most, guarded
-from tests.answers import define
 from tests.answers.l07_shuffle import replaces_the_slot
 
 FIGURES = [
@@ -29,7 +29,7 @@ def test_an_unsolved_or_broken_shuffle_gives_one_line(figure):
     exercise.blank("shuffle")
     with pytest.raises(exercise.UnsolvedError):
         figure()
-    exercise.plug("shuffle", define("shuffle", "def shuffle(*_):\n    yield [].pop()"))
+    exercise.plug("shuffle", load("shuffle", "def shuffle(*_):\n    yield [].pop()"))
     with pytest.raises(FigureError) as caught:
         figure()
     assert caught.value._render_traceback_() == [
