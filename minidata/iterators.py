@@ -7,8 +7,9 @@ from typing import Any, Self
 from minidata.captures import find_placeholders
 from minidata.errors import FailedPreconditionError, InvalidArgumentError
 from minidata.exercise import exercise
+from minidata.feeds import fed_context
 from minidata.passes import Pass
-from minidata.placeholders import Placeholder, fed_context, placeholder
+from minidata.placeholders import Placeholder, placeholder
 from minidata.signatures import check_fits, signature
 from minidata.specs import UNKNOWN_SPEC, shapes_of, types_of
 from minidata.tensors import string

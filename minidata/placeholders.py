@@ -1,8 +1,7 @@
 """Placeholders: values that are named when a pipeline is built, and fed when it is started."""
 
-from collections.abc import Callable, Mapping
-from contextvars import Context, ContextVar, copy_context
-from typing import Any, TypeVar
+from collections.abc import Callable
+from typing import Any
 
 import numpy as np
 from numpy.lib.mixins import NDArrayOperatorsMixin
@@ -10,15 +9,11 @@ from numpy.lib.mixins import NDArrayOperatorsMixin
 from minidata.conversion import to_tensor
 from minidata.errors import InvalidArgumentError
 from minidata.exercise import exercise
+from minidata.feeds import current_feed
 from minidata.probing import is_probing, probe
 from minidata.specs import TensorSpec, describe, shapes_agree
 from minidata.structure import rebuild
 from minidata.tensors import as_dtype, copy_tensor, shape_of, string
-
-T = TypeVar("T")
-
-_feed: ContextVar[Mapping[Any, Any]] = ContextVar("feed")
-_kept: ContextVar[dict[object, Any]] = ContextVar("kept")
 
 
 class Deferred(NDArrayOperatorsMixin):
@@ -41,7 +36,7 @@ class Deferred(NDArrayOperatorsMixin):
 
     def __array_ufunc__(self, ufunc: Any, method: str, *inputs: Any, **kwargs: Any) -> Any:
         operation = getattr(ufunc, method)
-        if _feed.get(None) is None and not is_probing():
+        if current_feed.get(None) is None and not is_probing():
             if ufunc in (np.equal, np.not_equal):  # So that `in` works on a list of placeholders.
                 return (inputs[0] is inputs[1]) == (ufunc is np.equal)
             return Computed(lambda *values: operation(*values, **kwargs), *inputs)
@@ -104,7 +99,7 @@ class Placeholder(Deferred):
         return f"<placeholder{name} {describe(self.spec)}>"
 
     def value(self) -> Any:
-        feed = _feed.get({})
+        feed = current_feed.get({})
         if self in feed:
             return feed[self]
         if is_probing():
@@ -155,22 +150,3 @@ def resolve(value: Any) -> Any:
     if isinstance(value, dict):
         return {key: resolve(item) for key, item in value.items()}
     return value
-
-
-def fed_context(feed: Mapping[Any, Any]) -> Context:
-    """Make a context in whose `run` placeholders have these values."""
-    context = copy_context()
-    context.run(_feed.set, {key: copy_tensor(value) for key, value in feed.items()})
-    context.run(_kept.set, {})
-    return context
-
-
-def per_initialisation(default: T, make: Callable[[], T]) -> T:
-    """Return `default`, or under an initializer a replacement that lasts until the next one."""
-    kept = _kept.get(None)
-    if kept is None:
-        return default
-    if id(default) not in kept:
-        kept[id(default)] = (default, make())  # Holding `default` keeps its id from being reused.
-    replacement: T = kept[id(default)][1]
-    return replacement

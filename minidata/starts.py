@@ -16,6 +16,7 @@ from minidata import cardinality, twins
 from minidata.arguments import AUTOTUNE, Integer
 from minidata.captures import find_placeholders
 from minidata.errors import InvalidArgumentError
+from minidata.feeds import per_initialisation
 from minidata.ops import (
     basics,
     batching,
@@ -28,7 +29,7 @@ from minidata.ops import (
     threads,
 )
 from minidata.passes import Started
-from minidata.placeholders import per_initialisation, resolve
+from minidata.placeholders import resolve
 from minidata.probing import is_probing
 from minidata.seeds import Epochs
 from minidata.signatures import checked_on_arrival

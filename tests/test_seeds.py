@@ -1,5 +1,5 @@
 import minidata as md
-from minidata import seeds
+from minidata import philox, seeds
 
 
 def order():
@@ -7,10 +7,10 @@ def order():
 
 
 def test_the_stream_runs_on_across_its_blocks():
-    rng = seeds.Philox(87654321, 42)
+    rng = philox.Philox(87654321, 42)
     words = [rng.integers(2**32) for _ in range(40_000)]
     assert words[:4] == [2985944072, 4132877644, 929418493, 249609589]
-    assert words == seeds.philox_words(87654321, 42, 0, 10_000).tolist()
+    assert words == philox.philox_words(87654321, 42, 0, 10_000).tolist()
 
 
 def test_seeded_puts_the_outer_seed_back():

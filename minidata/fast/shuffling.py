@@ -5,7 +5,7 @@ from itertools import islice
 from typing import Any
 
 from minidata.fast import replaces
-from minidata.seeds import Philox
+from minidata.philox import Philox
 
 
 @replaces("shuffle")

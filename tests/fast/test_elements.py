@@ -12,7 +12,7 @@ import minidata as md
 from minidata import twins
 from minidata.fast.shuffling import shuffle
 from minidata.ops import shuffling
-from minidata.seeds import Philox
+from minidata.philox import Philox
 from minidata.sparse import SparseTensor
 from tests.fast.comparing import assert_alike, fuzz
 

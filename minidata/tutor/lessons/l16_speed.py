@@ -9,9 +9,10 @@ from typing import Any
 
 import numpy as np
 
+from minidata.feeds import fed_context
 from minidata.ops import caching, threads
 from minidata.ops.caching import Memory
-from minidata.placeholders import fed_context, placeholder
+from minidata.placeholders import placeholder
 from minidata.tutor.checks import Answer, Checks, Question, Rng
 from minidata.tutor.expectations import drain, expect, expect_raises, fail, first, iterator
 from minidata.tutor.probes import CountingSource, awkward_elements
