@@ -5,18 +5,29 @@ Every method takes TensorFlow's `name`, and ignores it. Order is always kept, wh
 """
 
 from collections.abc import Callable, Iterable, Iterator
+from functools import partial
 from typing import Any
 
 import numpy as np
 
 from minidata import arguments as check
 from minidata import cardinality as counts
-from minidata import iterators, probing, signatures, specs, splits, starts
+from minidata import iterators, probing, specs, splits, starts
 from minidata.arguments import AUTOTUNE, Integer
 from minidata.captures import find_placeholders
 from minidata.crews import check_stopped
 from minidata.errors import OpError
-from minidata.ops import batching, caching, mapping, padding, slicing, sources, windowing
+from minidata.ops import (
+    batching,
+    caching,
+    generating,
+    joining,
+    mapping,
+    padding,
+    slicing,
+    sources,
+    windowing,
+)
 from minidata.passes import Cursor, Pass
 from minidata.placeholders import resolve
 from minidata.seeds import Epochs
@@ -114,9 +125,9 @@ class Dataset:
     ) -> "Dataset":
         """Call `generator(*args)` for each pass, and cast what it yields to the signature."""
         check.function("generator", generator)
-        spec = signatures.declared(output_signature, output_types, output_shapes)
+        spec = generating.declared_spec(output_signature, output_types, output_shapes)
         values = None if args is None else sources.snapshot(tuple(args))
-        source = sources.GeneratorSource(generator, values or (), spec)
+        source = generating.GeneratorSource(generator, values or (), spec)
         return _source(
             "from_generator",
             {"generator": generator, "args": values},
@@ -388,11 +399,8 @@ class Dataset:
         """Follow this dataset with another of the same structure and types."""
         pair = (self.stage, _stage_of(dataset, "concatenate joins"))
         count = counts.concatenated(pair[0].cardinality, pair[1].cardinality)
-        return Dataset(
-            Stage(
-                "concatenate", {}, lambda: starts.concatenate(*pair), signatures.joined, pair, count
-            )
-        )._checked()
+        start = partial(starts.concatenate, *pair)
+        return Dataset(Stage("concatenate", {}, start, joining.joined_spec, pair, count))._checked()
 
     def enumerate(self, start: Integer = 0, name: str | None = None) -> "Dataset":
         """Pair each element with its position, counted from `start`."""

@@ -21,6 +21,7 @@ from minidata.ops import (
     basics,
     batching,
     caching,
+    joining,
     mapping,
     repeating,
     sharding,
@@ -32,7 +33,6 @@ from minidata.passes import Started
 from minidata.placeholders import resolve
 from minidata.probing import is_probing
 from minidata.seeds import Epochs
-from minidata.signatures import checked_on_arrival
 from minidata.stage import Stage
 from minidata.structure import flatten, pack
 
@@ -86,7 +86,7 @@ def concatenate(first: Stage, second: Stage) -> Iterator[Any]:
     passes = [iter(first), when_needed(second)]
     if first.spec is None or second.spec is None:
         specs: list[Any] = []
-        passes = [checked_on_arrival(elements, specs) for elements in passes]
+        passes = [joining.checked_on_arrival(elements, specs) for elements in passes]
     return basics.concatenate(*passes)
 
 

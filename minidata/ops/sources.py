@@ -1,19 +1,15 @@
-"""Where elements come from: numbers, data in memory, the user's generators, and folders."""
+"""Where elements come from: numbers, data in memory, and folders."""
 
 import os
-import warnings
-import weakref
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
 
 from minidata.conversion import to_element, to_tensor
-from minidata.crews import check_stopped
 from minidata.errors import InvalidArgumentError
 from minidata.ops.basics import count_up
 from minidata.placeholders import Computed, Deferred, resolve
-from minidata.signatures import conform
 from minidata.specs import spec_of
 from minidata.structure import flatten, map_structure
 from minidata.tensors import copy_element, string
@@ -51,38 +47,12 @@ def snapshot_spec(data: Any) -> Any:
     )
 
 
-class GeneratorSource:
-    """Calls the user's function for each pass, and casts what it yields."""
-
-    def __init__(self, function: Callable[..., Iterable[Any]], args: Any, spec: Any) -> None:
-        self.function = function
-        self.args = args
-        self.spec = spec
-        self._previous: Callable[[], object] = lambda: None
-
-    def elements(self) -> Iterator[Any]:
-        values = iter(self.function(*copy_element(resolve(self.args))))
-        if values is self._previous():
-            warnings.warn(
-                "from_generator was given the same generator object again, and what an earlier "
-                "pass read from it is spent. Pass a function that makes a new one at each call.",
-                stacklevel=2,
-            )
-        try:
-            self._previous = weakref.ref(values)  # So that a dropped generator closes its files.
-        except TypeError:
-            self._previous = lambda: values
-        for value in values:
-            yield conform(value, self.spec)
-            check_stopped()
-
-
 def matching_files(patterns: Any) -> list[bytes]:
     """List the paths that match one glob pattern or several, sorted."""
-    from minidata.io.paths import glob  # Or every pipeline would load all of `minidata.io`.
+    from minidata.io.matching import match_filenames_once  # Here, or every pipeline loads `io`.
 
     texts = [os.fsdecode(p) for p in np.array(to_tensor(resolve(patterns), string), object).flat]
-    paths = [path for text in texts for path in glob(text)]
+    paths = list(match_filenames_once(texts))
     if not paths:
         raise InvalidArgumentError(f"no file matches {', '.join(texts) or 'an empty list'}")
-    return sorted(map(os.fsencode, paths))
+    return paths

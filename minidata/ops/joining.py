@@ -1,0 +1,37 @@
+"""What `concatenate` demands of two datasets: one structure, and the same types."""
+
+from collections.abc import Iterable, Iterator
+from typing import Any
+
+from minidata.specs import (
+    describe_types,
+    relaxed,
+    spec_of,
+)
+from minidata.structure import map_structure
+
+
+def _check_joinable(first: Any, second: Any) -> None:
+    """Raise `TypeError` unless two specs have the same structure and types."""
+    if describe_types(first) != describe_types(second):
+        raise TypeError(
+            f"cannot concatenate elements of {describe_types(first)} "
+            f"with elements of {describe_types(second)}"
+        )
+
+
+def joined_spec(first: Any, second: Any) -> Any:
+    """Return the spec of two datasets that are concatenated."""
+    _check_joinable(first, second)
+    return relaxed(first, second)
+
+
+def checked_on_arrival(elements: Iterable[Any], specs: list[Any]) -> Iterator[Any]:
+    """Yield `elements`, checking that the first can be joined to those that `specs` has seen."""
+    source = iter(elements)
+    for element in source:
+        specs.append(map_structure(spec_of, element))
+        _check_joinable(specs[0], specs[-1])
+        yield element
+        break
+    yield from source
