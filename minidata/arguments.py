@@ -1,4 +1,4 @@
-"""Checks of the arguments that `Dataset`'s methods are given."""
+"""Checks of the arguments that `Dataset`'s methods and the readers are given."""
 
 import operator
 from collections.abc import Callable
@@ -42,6 +42,11 @@ def tunable(name: str, value: Any, least: int = 1) -> int | Deferred | None:
         return None
     rule = f"at least {least}, or AUTOTUNE"
     return integer(name, value, rule, lambda n: n >= least or n == AUTOTUNE)
+
+
+def shard_index(num_shards: int, index: int) -> None:
+    if not 0 <= index < num_shards:
+        raise InvalidArgumentError(f"index must be from 0 to {num_shards - 1}, got {index}")
 
 
 def flag(name: str, value: Any) -> bool:

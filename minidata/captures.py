@@ -8,6 +8,7 @@ from types import CodeType, FunctionType, MethodType
 from typing import Any
 
 from minidata.placeholders import Computed, Placeholder
+from minidata.tensors import is_dataset
 
 _CONTAINERS = (list, tuple, dict)
 
@@ -39,7 +40,7 @@ def _parts(item: Any) -> list[Any]:
         return [item.__func__]
     if isinstance(item, FunctionType):
         return _variables(item)
-    if hasattr(type(item), "element_spec") and hasattr(item, "stage"):
+    if is_dataset(item) and hasattr(item, "stage"):
         return [stage.arguments for stage in item.stage.walk()]
     return []
 

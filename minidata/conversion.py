@@ -9,7 +9,17 @@ import numpy as np
 
 from minidata.exercise import exercise
 from minidata.structure import map_structure
-from minidata.tensors import DType, as_dtype, dtype_name, float32, int32, int64, is_sparse, string
+from minidata.tensors import (
+    DType,
+    as_dtype,
+    dtype_name,
+    float32,
+    int32,
+    int64,
+    is_dataset,
+    is_sparse,
+    string,
+)
 
 
 @exercise
@@ -58,7 +68,7 @@ def to_element(value: Any) -> Any:
         return map_structure(to_element, value)
     if isinstance(value, np.ndarray):
         return to_tensor(value)
-    if value is None or is_sparse(value) or hasattr(type(value), "element_spec"):
+    if value is None or is_sparse(value) or is_dataset(value):
         return value
     return to_element(dict(value)) if isinstance(value, Mapping) else to_tensor(value)
 

@@ -66,9 +66,9 @@ class Dataset:
         """Count like Python's `range`."""
         if not 1 <= len(args) <= 3:
             raise ValueError(f"range takes stop, or start, stop and perhaps step; got {args}")
-        bounds = (0, *args) if len(args) == 1 else args
+        bounds = (0, *args, 1) if len(args) == 1 else (*args, 1)
         start, stop = check.integer("start", bounds[0]), check.integer("stop", bounds[1])
-        step = check.integer("step", args[2] if len(args) == 3 else 1, "other than 0", bool)
+        step = check.integer("step", bounds[2], "other than 0", lambda n: n != 0)
         dtype = as_dtype(output_type)
         if dtype.kind not in "iuf":
             raise TypeError(f"output_type must be a type of number, got {output_type!r}")
@@ -97,7 +97,7 @@ class Dataset:
         """Cut a nest of tensors along their first axis: each row is one element."""
         data = sources.snapshot(tensors)
         if sources.is_deferred(data):
-            spec = _row_spec(sources.snapshot_spec(data))
+            spec = slicing.row_spec(sources.snapshot_spec(data))
             return _source(
                 "from_tensor_slices",
                 {"tensors": data},
@@ -276,7 +276,6 @@ class Dataset:
         size = check.positive("batch_size", batch_size)
         drop = check.flag("drop_remainder", drop_remainder)
         rows = size if drop and isinstance(size, int) else None
-        settings = (padded_shapes, padding_values)
         return self._then(
             "padded_batch",
             {
@@ -289,7 +288,7 @@ class Dataset:
                 iter(source), int(size), resolve(padded_shapes), resolve(padding_values), drop
             ),
             counts.batched(self.stage.cardinality, size, drop),
-            derive_spec=lambda spec: padding.padded_spec(spec, rows, *settings),
+            derive_spec=lambda spec: padding.padded_spec(spec, rows, padded_shapes, padding_values),
         )._checked()
 
     def unbatch(self, name: str | None = None) -> "Dataset":
@@ -299,7 +298,7 @@ class Dataset:
             {},
             lambda source: slicing.unbatch(iter(source)),
             counts.unbatched(self.stage.cardinality, specs.leading_size(self.stage.spec)),
-            derive_spec=_row_spec,
+            derive_spec=slicing.row_spec,
         )._checked()
 
     def window(
@@ -387,7 +386,7 @@ class Dataset:
         """Keep every `num_shards`-th element, starting from position `index`."""
         shards, mine = check.positive("num_shards", num_shards), check.integer("index", index)
         if isinstance(shards, int) and isinstance(mine, int):
-            starts.check_shard(shards, mine)
+            check.shard_index(shards, mine)
         return self._then(
             "shard",
             {"num_shards": shards, "index": mine},
@@ -518,7 +517,7 @@ class Dataset:
                 lambda: start(source),
                 inputs=(source,),
                 cardinality=count,
-                start=start,
+                open_on=start,
                 **spec_rules,
             )
         )
@@ -528,22 +527,22 @@ class Dataset:
         _ = self.stage.spec
         return self
 
-    def _probe(self, spec: Any, function: Function, users: Function) -> Any:
+    def _probe(self, spec: Any, function: Function, map_func: Function) -> Any:
+        """Find the spec of what `function`, which wraps the user's `map_func`, returns."""
         try:
             return probing.probe(self.stage, spec, lambda x: mapping.call_with(function, x))
         except (OpError, ValueError, LookupError):
-            if find_placeholders([self, users]):
+            if find_placeholders([self, map_func]):
                 return None  # Ones did not do in place of the feed, as with file names.
             raise
 
     def _probe_inner(self, spec: Any, map_func: Function) -> Any:
+        """Find the spec of the elements in the datasets that `map_func` returns."""
         function = _giving_stage(map_func)
         found = self._probe(spec, lambda *x: Dataset(function(*x)), map_func)
-        return (
-            None
-            if found is None or found.element_spec == specs.UNKNOWN_SPEC
-            else found.element_spec
-        )
+        if found is None or found.element_spec == specs.UNKNOWN_SPEC:
+            return None
+        return found.element_spec
 
 
 def _source(
@@ -563,6 +562,7 @@ def _stage_of(value: Any, demand: str) -> Stage:
 
 
 def _giving_stage(map_func: Function) -> Callable[..., Stage]:
+    """Wrap the function of `flat_map` or `interleave` so that anything but a dataset is refused."""
     check.function("map_func", map_func)
 
     def stage(*arguments: Any) -> Stage:
@@ -570,12 +570,6 @@ def _giving_stage(map_func: Function) -> Callable[..., Stage]:
         return _stage_of(map_func(*arguments), "map_func must return")
 
     return stage
-
-
-def _row_spec(spec: Any) -> Any:
-    if any(getattr(leaf, "shape", None) == () for leaf in flatten(spec)):
-        raise ValueError(f"a scalar has no first axis to cut along: {specs.describe(spec)}")
-    return specs.reshaped(spec, lambda shape: shape[1:])
 
 
 def _window(group: list[Any], spec: Any) -> Any:

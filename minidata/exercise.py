@@ -58,7 +58,6 @@ def plug(name: str, answer: Callable[..., Any]) -> None:
 
 def blank(name: str, message: str = "") -> None:
     """Make every call of the exercise raise `UnsolvedError`."""
-
     plug(name, _Blank(name, message))
 
 

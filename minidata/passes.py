@@ -103,14 +103,3 @@ class Pass:
             return next(self)
         except StopIteration:
             raise OutOfRangeError("End of sequence: this pass has no more elements.") from None
-
-
-class Started:
-    """A dataset whose first pass has begun already, so that its shuffles have their epoch."""
-
-    def __init__(self, dataset: Iterable[Any]) -> None:
-        self._dataset = dataset
-        self._first = [iter(dataset)]
-
-    def __iter__(self) -> Iterator[Any]:
-        return self._first.pop() if self._first else iter(self._dataset)

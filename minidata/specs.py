@@ -6,7 +6,15 @@ from dataclasses import dataclass, field, replace
 from typing import Any
 
 from minidata.structure import flatten, map_structure, outline
-from minidata.tensors import as_dtype, dtype_name, dtype_of, float32, is_sparse, shape_of
+from minidata.tensors import (
+    as_dtype,
+    dtype_name,
+    dtype_of,
+    float32,
+    is_dataset,
+    is_sparse,
+    shape_of,
+)
 
 
 class Shape(tuple[int | None, ...]):
@@ -114,7 +122,7 @@ def spec_of(leaf: Any) -> Any:
         return UNKNOWN_SPEC
     if is_sparse(leaf):
         return SparseTensorSpec([None] * len(leaf.dense_shape), leaf.values.dtype)
-    if hasattr(type(leaf), "element_spec"):
+    if is_dataset(leaf):
         return DatasetSpec(leaf.element_spec)
     return TensorSpec(shape_of(leaf), dtype_of(leaf))
 

@@ -38,7 +38,7 @@ class Stage:
     inputs: tuple["Stage", ...] = ()
     cardinality: int = UNKNOWN
     probe_spec: Callable[..., Any] | None = None
-    start: Callable[["Stage"], Iterator[Any]] | None = None  # `open`, given its one input.
+    open_on: Callable[["Stage"], Iterator[Any]] | None = None  # `open`, on any one input.
     cuts: dict[int, set[str]] = field(default_factory=dict)  # Kept by `splits`.
     _probed: Any = None
 

@@ -7,11 +7,12 @@ takes its next epoch at that moment.
 import itertools
 import os
 import sys
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from typing import Any
 
 import numpy as np
 
+from minidata import arguments as check
 from minidata import cardinality, twins
 from minidata.arguments import AUTOTUNE, Integer
 from minidata.captures import find_placeholders
@@ -29,7 +30,6 @@ from minidata.ops import (
     slicing,
     threads,
 )
-from minidata.passes import Started
 from minidata.placeholders import resolve
 from minidata.probing import is_probing
 from minidata.seeds import Epochs
@@ -79,7 +79,7 @@ def skip(source: Stage, count: int) -> Iterator[Any]:
 def repeat(source: Stage, count: int) -> Iterator[Any]:
     if count == 0:
         return iter(())
-    return repeating.repeat(Started(source), None if count < 0 else count)
+    return repeating.repeat(_Started(source), None if count < 0 else count)
 
 
 def concatenate(first: Stage, second: Stage) -> Iterator[Any]:
@@ -108,13 +108,8 @@ def cache(source: Stage, memory: caching.Memory) -> Iterator[Any]:
 
 
 def shard(source: Stage, num_shards: int, index: int) -> Iterator[Any]:
-    check_shard(num_shards, index)
+    check.shard_index(num_shards, index)
     return sharding.shard(iter(source), num_shards, index)
-
-
-def check_shard(num_shards: int, index: int) -> None:
-    if not 0 <= index < num_shards:
-        raise InvalidArgumentError(f"index must be from 0 to {num_shards - 1}, got {index}")
 
 
 def prefetch(source: Stage, buffer_size: Integer | None) -> Iterator[Any]:
@@ -160,3 +155,14 @@ def zipped(nest: Any) -> Iterator[Any]:
 
 def enumerated(source: Stage, start: int) -> Iterator[Any]:
     return zip(map(np.int64, itertools.count(start)), source, strict=False)
+
+
+class _Started:
+    """A dataset whose first pass has begun already, so that its shuffles have their epoch."""
+
+    def __init__(self, dataset: Iterable[Any]) -> None:
+        self._dataset = dataset
+        self._first = [iter(dataset)]
+
+    def __iter__(self) -> Iterator[Any]:
+        return self._first.pop() if self._first else iter(self._dataset)

@@ -66,6 +66,11 @@ def is_sparse(leaf: Any) -> builtins.bool:
     return isinstance(leaf, SparseTensor)
 
 
+def is_dataset(leaf: Any) -> builtins.bool:
+    """Tell whether a leaf is a dataset, as those of `window` are, without importing `Dataset`."""
+    return hasattr(type(leaf), "element_spec")
+
+
 def copy_tensor(tensor: Any) -> Any:
     """Return an equal tensor that can be changed without changing this one."""
     if isinstance(tensor, np.ndarray):

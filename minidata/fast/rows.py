@@ -35,10 +35,10 @@ def _numbered(stage: Stage) -> tuple[Any, Stage]:
         if not all(_is_plain_array(leaf, count) for leaf in flatten(data)):
             raise UnusualError
         return data, replace(stage, open=range(count).__iter__)
-    if stage.name not in ORDERING or stage.start is None or not is_provided(stage.name):
+    if stage.name not in ORDERING or stage.open_on is None or not is_provided(stage.name):
         raise UnusualError
     data, source = _numbered(stage.inputs[0])
-    return data, replace(stage, open=partial(stage.start, source), inputs=(source,))
+    return data, replace(stage, open=partial(stage.open_on, source), inputs=(source,))
 
 
 def _is_plain_array(leaf: Any, rows: int) -> bool:

@@ -1,4 +1,4 @@
-"""Batches: group the elements, pad them if asked, and stack them leaf by leaf."""
+"""Batches: group the elements, and stack them leaf by leaf."""
 
 from collections.abc import Iterable, Iterator
 from itertools import islice

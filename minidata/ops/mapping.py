@@ -1,4 +1,4 @@
-"""Running the user's function on each element: `map`, `filter` and `flat_map`."""
+"""Running the user's function on each element: `map`, `filter`, `flat_map` and `reduce`."""
 
 from collections.abc import Callable, Iterable, Iterator
 from typing import Any

@@ -7,7 +7,7 @@ import numpy as np
 
 from minidata.errors import InvalidArgumentError
 from minidata.exercise import exercise
-from minidata.specs import TensorSpec
+from minidata.specs import TensorSpec, describe, reshaped
 from minidata.structure import flatten, map_structure, pack
 from minidata.tensors import copy_tensor, is_sparse, shape_of
 
@@ -67,6 +67,13 @@ def slice_spec(tensors: Any) -> Any:
     {'image': TensorSpec(shape=(8, 8), dtype=uint8)}
     """
     return map_structure(lambda tensor: TensorSpec(tensor.shape[1:], tensor.dtype), tensors)
+
+
+def row_spec(spec: Any) -> Any:
+    """Return the spec of one row from that of the whole, for data that is not at hand yet."""
+    if any(getattr(leaf, "shape", None) == () for leaf in flatten(spec)):
+        raise ValueError(f"a scalar has no first axis to cut along: {describe(spec)}")
+    return reshaped(spec, lambda shape: shape[1:])
 
 
 def unbatch(batches: Iterable[Any]) -> Iterator[Any]:
