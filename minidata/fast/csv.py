@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 from minidata.errors import InvalidArgumentError
 from minidata.fast import replaces
 from minidata.fast.lockstep import Buffer, Spans, all_of, byte_masks, require
-from minidata.io.csv import CsvFormat
+from minidata.io.csv_layout import CsvLayout
 from minidata.io.fields import unquote
 from minidata.twins import UnusualError
 
@@ -24,7 +24,7 @@ _MASKS = byte_masks(_LONGEST_WORD)
 
 
 @replaces("split_fields", "parse_field")
-def decode_csv(lines: NDArray[Any], layout: CsvFormat) -> list[Any]:
+def decode_csv(lines: NDArray[Any], layout: CsvLayout) -> list[Any]:
     """Return one tensor, shaped like `lines`, for each of the layout's columns."""
     records = lines.ravel().tolist()
     if len(records) < SMALLEST_BATCH or not all(records):
@@ -37,7 +37,7 @@ def decode_csv(lines: NDArray[Any], layout: CsvFormat) -> list[Any]:
         raise UnusualError from None
 
 
-def _fields(buffer: Buffer, layout: CsvFormat, count: int) -> Spans:
+def _fields(buffer: Buffer, layout: CsvLayout, count: int) -> Spans:
     """Find the fields of `count` lines, in a table of the layout's columns by lines."""
     octets = buffer.octets[: buffer.records.ends[-1]]
     is_end = octets == ord("\n")
@@ -60,7 +60,7 @@ def _fields(buffer: Buffer, layout: CsvFormat, count: int) -> Spans:
     return table if width == len(layout.columns) else table.pick(list(layout.columns))
 
 
-def _columns(buffer: Buffer, table: Spans, layout: CsvFormat) -> Iterator[NDArray[Any]]:
+def _columns(buffer: Buffer, table: Spans, layout: CsvLayout) -> Iterator[NDArray[Any]]:
     numeric = [i for i, default in enumerate(layout.defaults) if default.dtype.kind != "O"]
     decimals = zip(*_decimals(buffer, table.pick(numeric)) if numeric else (), strict=True)
     for default, fields in zip(layout.defaults, map(Spans, *table), strict=True):
@@ -136,7 +136,7 @@ def _join_digits(digits: NDArray[Any], scales: NDArray[Any]) -> NDArray[Any]:
     return values
 
 
-def _cut(buffer: Buffer, spans: Spans, layout: CsvFormat) -> list[bytes]:
+def _cut(buffer: Buffer, spans: Spans, layout: CsvLayout) -> list[bytes]:
     fields = buffer.strings(spans)
     if layout.quotes and b'"' in buffer.text:
         return [unquote(field) if b'"' in field else field for field in fields]

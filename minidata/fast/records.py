@@ -8,8 +8,8 @@ import numpy as np
 
 from minidata.fast import replaces
 from minidata.io import checksum, tfrecord
+from minidata.io.chunk_stream import ChunkStream
 from minidata.io.compression import CHUNK_BYTES
-from minidata.io.files import ChunkStream
 from minidata.twins import UnusualError
 
 _MOST_HEADERS = 4096

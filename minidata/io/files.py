@@ -1,11 +1,10 @@
 """The one place where files are opened: local or remote, plain or compressed."""
 
 import errno
-import io
 import itertools
 import os
 import zlib
-from collections.abc import Callable, Generator, Iterable, Iterator
+from collections.abc import Callable, Generator
 from contextlib import closing
 from typing import Any
 
@@ -87,45 +86,6 @@ def _remote_chunks(url: str) -> Generator[bytes, None, None]:
             yield chunk
     if size is not None and position < size:
         raise DataLossError(f"only {position:,} of {size:,} bytes came. Was the connection cut?")
-
-
-class ChunkStream:
-    """Chunks of any sizes, offered as `read(n)`, which is short only at the end.
-
-    >>> stream = ChunkStream([b"ab", b"cde"])
-    >>> stream.read(3), stream.read(3), stream.read(3)
-    (b'abc', b'de', b'')
-    """
-
-    def __init__(self, chunks: Iterable[bytes]) -> None:
-        self._chunks: Iterator[bytes] = iter(chunks)
-        self._chunk = b""
-        self._used = 0
-
-    def read(self, size: int) -> bytes:
-        """Return the next `size` bytes, taking no chunk that they do not need."""
-        data = self._take(size)
-        if len(data) == size:
-            return data
-        gathered = io.BytesIO()  # Joining a list of pieces would hold the data twice.
-        gathered.write(data)
-        while gathered.tell() < size and (chunk := next(self._chunks, None)) is not None:
-            self._chunk, self._used = chunk, 0
-            gathered.write(self._take(size - gathered.tell()))
-        return gathered.getvalue()
-
-    def at_hand(self) -> memoryview:
-        """Return what is left of the present chunk, without using it up."""
-        return memoryview(self._chunk)[self._used :]
-
-    def drop(self, size: int) -> None:
-        """Use up the first `size` bytes of those at hand."""
-        self._used += size
-
-    def _take(self, size: int) -> bytes:
-        data = self._chunk[self._used : self._used + size]
-        self._used += len(data)
-        return data
 
 
 class OutputFile:

@@ -6,7 +6,8 @@ from typing import Any
 
 from minidata.errors import DataLossError, InvalidArgumentError
 from minidata.exercise import exercise
-from minidata.io.files import ChunkStream, file_size, read_chunks
+from minidata.io.chunk_stream import ChunkStream
+from minidata.io.files import file_size, read_chunks
 
 
 @exercise

@@ -7,7 +7,8 @@ from minidata import twins
 from minidata.errors import DataLossError
 from minidata.io import tfrecord
 from minidata.io.checksum import masked_crc
-from minidata.io.files import ChunkStream, read_chunks
+from minidata.io.chunk_stream import ChunkStream
+from minidata.io.files import read_chunks
 from minidata.io.paths import PathLike, path_text
 
 _SHOWN_BYTES = 24

@@ -10,7 +10,8 @@ from minidata import arguments as check
 from minidata.arguments import Integer
 from minidata.dataset import Dataset
 from minidata.io.compression import compression_name
-from minidata.io.csv import csv_format, read_csv
+from minidata.io.csv_file import read_csv
+from minidata.io.csv_layout import csv_layout
 from minidata.io.file_dataset import reader_stage
 from minidata.io.fixed_length import read_fixed_length
 from minidata.io.lines import read_lines
@@ -71,7 +72,7 @@ class CsvDataset(Dataset):
         compression, header = compression_name(compression_type), check.flag("header", header)
         if buffer_size is not None:
             check.positive("buffer_size", buffer_size)
-        layout = csv_format(
+        layout = csv_layout(
             record_defaults, field_delim, use_quote_delim, na_value, select_cols, exclude_cols
         )
         stage = reader_stage(

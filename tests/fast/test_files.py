@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 import minidata as md
 from minidata.fast import csv
 from minidata.io import checksum, files, tfrecord
-from minidata.io.csv import csv_format
+from minidata.io.csv_layout import csv_layout
 from tests.fast.comparing import assert_alike, edited, edits, exactly, fuzz
 from tests.io.records import COMPRESS
 
@@ -149,5 +149,5 @@ def test_rows_whose_widths_only_add_up():
 
 def test_quotes_and_gaps_are_decoded_by_the_twin_itself():
     lines = np.array([b'1,"a,b",NA', b",c,2.5"], object)
-    columns = csv.decode_csv(lines, csv_format([9, "", -1.0], ",", True, "NA"))
+    columns = csv.decode_csv(lines, csv_layout([9, "", -1.0], ",", True, "NA"))
     assert [column.tolist() for column in columns] == [[1, 9], [b"a,b", b"c"], [-1.0, 2.5]]

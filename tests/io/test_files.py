@@ -13,8 +13,9 @@ import pytest
 from fsspec.implementations.memory import MemoryFileSystem
 
 from minidata import errors
+from minidata.io.chunk_stream import ChunkStream
 from minidata.io.compression import CHUNK_BYTES
-from minidata.io.files import ChunkStream, OutputFile, file_size, read_chunks
+from minidata.io.files import OutputFile, file_size, read_chunks
 from minidata.io.paths import glob, path_text
 from tests.io.records import COMPRESS, until_error
 

@@ -12,9 +12,9 @@ from hypothesis import strategies as st
 
 import minidata as md
 from minidata.io import wire
+from minidata.io.chunk_stream import ChunkStream
 from minidata.io.compression import decompress
 from minidata.io.features import DTYPES
-from minidata.io.files import ChunkStream
 from minidata.io.inspection import FileSummary
 from minidata.io.spec_text import parse_spec
 from minidata.io.tfrecord import frame_record, read_records
