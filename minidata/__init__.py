@@ -48,7 +48,7 @@ __all__ = [
 _SUBPACKAGES = ("estimator", "image", "io", "train")
 _HOMES = {
     "CsvDataset": "io.text_datasets",
-    "FixedLengthRecordDataset": "io.text_datasets",
+    "FixedLengthRecordDataset": "io.fixed_length_dataset",
     "TextLineDataset": "io.text_datasets",
     "TFRecordDataset": "io.record_dataset",
     "explain": "analysis.explanation",
@@ -57,8 +57,9 @@ _HOMES = {
 if TYPE_CHECKING:
     from minidata import estimator, image, io, train
     from minidata.analysis.explanation import explain
+    from minidata.io.fixed_length_dataset import FixedLengthRecordDataset
     from minidata.io.record_dataset import TFRecordDataset
-    from minidata.io.text_datasets import CsvDataset, FixedLengthRecordDataset, TextLineDataset
+    from minidata.io.text_datasets import CsvDataset, TextLineDataset
 else:
 
     def __getattr__(name: str) -> object:

@@ -36,6 +36,11 @@ def positive(name: str, value: Any) -> int | Deferred:
     return integer(name, value, "at least 1", lambda n: n >= 1)
 
 
+def size(name: str, value: Any) -> int | Deferred | None:
+    """Check a number of bytes that may be left out."""
+    return None if value is None else integer(name, value, "at least 0", lambda n: n >= 0)
+
+
 def tunable(name: str, value: Any, least: int = 1) -> int | Deferred | None:
     """Check a number that may be left out, or left to the library with `AUTOTUNE`."""
     if value is None:

@@ -5,6 +5,7 @@ from typing import Any
 
 import numpy as np
 
+from minidata.arguments import Integer
 from minidata.dataset import Dataset
 from minidata.io.paths import path_text
 from minidata.placeholders import Deferred, resolve
@@ -12,19 +13,22 @@ from minidata.specs import TensorSpec
 from minidata.stage import Stage
 from minidata.tensors import string
 
+_STRING = TensorSpec((), string)
+
 
 def reader_stage(
     name: str,
-    arguments: dict[str, Any],
     read_file: Callable[[str], Iterator[Any]],
-    spec: Any = None,
+    filenames: Any,
+    compression: str,
+    num_parallel_reads: Integer | None = None,
+    spec: Any = _STRING,
+    **other_arguments: Any,
 ) -> Stage:
-    """Make the stage of a reader. `arguments` has "filenames", and perhaps "num_parallel_reads".
+    """Make the stage of a reader, whose `read_file` yields the elements of one file.
 
     With `num_parallel_reads`, that many files are read at once and take turns, as in TensorFlow.
     """
-    element_spec = TensorSpec((), string) if spec is None else spec
-    filenames = arguments["filenames"]
     inputs: tuple[Stage, ...]
     if isinstance(filenames, Dataset):
         names, inputs, shown = filenames, (filenames.stage,), None
@@ -33,17 +37,20 @@ def reader_stage(
         names, inputs = _dataset(lambda: iter(_flat_names(resolve(listed)))), ()
         shown = listed[0] if len(listed) == 1 else listed
 
-    def in_turn() -> Iterator[Any]:
-        return _chain(iter(names), read_file)
-
     def one_file(path: Any) -> Dataset:
-        return _dataset(lambda: read_file(path_text(path)), element_spec)
+        return _dataset(lambda: read_file(path_text(path)), spec)
 
-    at_once = arguments.get("num_parallel_reads")
-    start: Callable[[], Iterator[Any]] = in_turn
-    if at_once is not None:
-        start = names.interleave(one_file, at_once, num_parallel_calls=at_once).stage.open
-    return Stage(name, arguments | {"filenames": shown}, start, lambda *_: element_spec, inputs)
+    if (at_once := num_parallel_reads) is None:
+        elements = _dataset(lambda: _chain(iter(names), read_file), spec)
+    else:
+        elements = names.interleave(one_file, at_once, num_parallel_calls=at_once)
+    arguments = {
+        "filenames": shown,
+        "compression_type": compression or None,
+        "num_parallel_reads": num_parallel_reads,
+        **other_arguments,
+    }
+    return Stage(name, arguments, elements.stage.open, lambda *_: spec, inputs)
 
 
 def _chain(names: Iterable[Any], read_file: Callable[[str], Iterator[Any]]) -> Iterator[Any]:
@@ -51,8 +58,8 @@ def _chain(names: Iterable[Any], read_file: Callable[[str], Iterator[Any]]) -> I
         yield from read_file(path_text(name))
 
 
-def _dataset(start: Callable[[], Iterator[Any]], spec: Any = None) -> Dataset:
-    return Dataset(Stage("files", {}, start, lambda: spec or TensorSpec((), string)))
+def _dataset(start: Callable[[], Iterator[Any]], spec: Any = _STRING) -> Dataset:
+    return Dataset(Stage("files", {}, start, lambda: spec))
 
 
 def _flat_names(filenames: Any) -> list[Any]:

@@ -31,10 +31,8 @@ class TFRecordDataset(Dataset):
         name: str | None = None,
     ) -> None:
         compression = compression_name(compression_type)
-        arguments = {
-            "filenames": filenames,
-            "compression_type": compression or None,
-            "num_parallel_reads": num_parallel_reads,
-        }
         read_file = partial(read_record_file, compression_type=compression)
-        super().__init__(reader_stage("TFRecordDataset", arguments, read_file))
+        stage = reader_stage(
+            "TFRecordDataset", read_file, filenames, compression, num_parallel_reads
+        )
+        super().__init__(stage)

@@ -1,6 +1,6 @@
-"""The datasets that read lines, CSV records and fixed-length records from files.
+"""The datasets that read text files: as lines, or as CSV records.
 
-All of them stream. `buffer_size` is checked and has no effect: files are read 128 KiB at a time.
+Both stream. `buffer_size` is checked and has no effect: files are read 128 KiB at a time.
 """
 
 from collections.abc import Iterable
@@ -13,7 +13,6 @@ from minidata.io.compression import compression_name
 from minidata.io.csv_file import read_csv
 from minidata.io.csv_layout import csv_layout
 from minidata.io.file_dataset import reader_stage
-from minidata.io.fixed_length import read_fixed_length
 from minidata.io.lines import read_lines
 from minidata.specs import TensorSpec
 
@@ -35,11 +34,13 @@ class TextLineDataset(Dataset):
         name: str | None = None,
     ) -> None:
         compression = compression_name(compression_type)
-        _size("buffer_size", buffer_size)
+        check.size("buffer_size", buffer_size)
         stage = reader_stage(
             "TextLineDataset",
-            _arguments(filenames, compression, num_parallel_reads),
             lambda path: read_lines(path, compression),
+            filenames,
+            compression,
+            num_parallel_reads,
         )
         super().__init__(stage)
 
@@ -77,56 +78,9 @@ class CsvDataset(Dataset):
         )
         stage = reader_stage(
             "CsvDataset",
-            _arguments(filenames, compression),
             lambda path: read_csv(path, compression, layout, header),
-            tuple(TensorSpec((), default.dtype) for default in layout.defaults),
+            filenames,
+            compression,
+            spec=tuple(TensorSpec((), default.dtype) for default in layout.defaults),
         )
         super().__init__(stage)
-
-
-class FixedLengthRecordDataset(Dataset):
-    """Records of `record_bytes` each, as `bytes`. Every file has its own header and footer.
-
-    >>> from minidata.datasets import penguins_csv
-    >>> list(FixedLengthRecordDataset(penguins_csv(), 1, header_bytes=8).take(3))
-    [b'i', b's', b'l']
-    """
-
-    def __init__(
-        self,
-        filenames: Any,
-        record_bytes: Integer,
-        header_bytes: Integer | None = None,
-        footer_bytes: Integer | None = None,
-        buffer_size: Integer | None = None,
-        compression_type: str | None = None,
-        num_parallel_reads: Integer | None = None,
-        name: str | None = None,
-    ) -> None:
-        compression = compression_name(compression_type)
-        _size("buffer_size", buffer_size)
-        sizes = {
-            "record_bytes": check.positive("record_bytes", record_bytes),
-            "header_bytes": _size("header_bytes", header_bytes),
-            "footer_bytes": _size("footer_bytes", footer_bytes),
-        }
-        stage = reader_stage(
-            "FixedLengthRecordDataset",
-            _arguments(filenames, compression, num_parallel_reads) | sizes,
-            lambda path: read_fixed_length(
-                path, compression, *(int(size or 0) for size in sizes.values())
-            ),
-        )
-        super().__init__(stage)
-
-
-def _arguments(filenames: Any, compression: str, at_once: Integer | None = None) -> dict[str, Any]:
-    return {
-        "filenames": filenames,
-        "compression_type": compression or None,
-        "num_parallel_reads": at_once,
-    }
-
-
-def _size(name: str, value: Integer | None) -> Integer | None:
-    return None if value is None else check.integer(name, value, "at least 0", lambda n: n >= 0)
