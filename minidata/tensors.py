@@ -61,6 +61,15 @@ def shape_of(tensor: Any) -> tuple[int, ...]:
     return () if isinstance(tensor, bytes) else tensor.shape
 
 
+def unwrapped(value: Any) -> Any:
+    """Return the one value in an array that has no axes, and anything else as it is.
+
+    >>> unwrapped(np.array(b"abc", object))
+    b'abc'
+    """
+    return value.item() if isinstance(value, np.ndarray) and value.ndim == 0 else value
+
+
 def is_sparse(leaf: Any) -> builtins.bool:
     """Tell whether a leaf is a `SparseTensor`."""
     return isinstance(leaf, SparseTensor)

@@ -113,13 +113,11 @@ class _Parent(Message):
 
     def HasField(self, name: str) -> bool:
         """Tell whether a field is set."""
-        type(self)(**{name: None})  # Refuses an unknown name.
+        self._check_field(name)
         return name in self._set
 
     def __getattr__(self, name: str) -> Any:
-        if name not in self._fields:
-            known = ", ".join(self._fields)
-            raise AttributeError(f"{type(self).__name__} has no field {name!r}. It has {known}.")
+        self._check_field(name, AttributeError)
         part = self.__dict__[name] = self._classes[self._fields.index(name)]()
         part._on_change = partial(self._mark_set, name, part)
         return part

@@ -9,6 +9,8 @@ from minidata.errors import DataLossError, InvalidArgumentError
 
 CHUNK_BYTES = 1 << 17
 WINDOW_BITS = {"GZIP": 16 + zlib.MAX_WBITS, "ZLIB": zlib.MAX_WBITS}
+# How compressors usually begin. ZLIB's b"x^" is left out, since text can begin so too.
+SIGNATURES = {b"\x1f\x8b": "GZIP", b"x\x01": "ZLIB", b"x\x9c": "ZLIB", b"x\xda": "ZLIB"}
 _GZIP_START = b"\x1f\x8b\x08"
 
 
@@ -97,4 +99,5 @@ def _salvage(inflater: Any, data: bytes) -> Iterator[bytes]:
     """Go through a damaged chunk byte by byte: zlib drops the output of a call that fails."""
     with suppress(zlib.error):
         for position in range(len(data) + 1):
-            yield from filter(None, [inflater.decompress(data[position : position + 1])])
+            if output := inflater.decompress(data[position : position + 1]):
+                yield output

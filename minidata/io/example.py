@@ -186,3 +186,12 @@ def encode_map(entries: dict[str, bytes]) -> bytes:
         encode_field(1, encode_field(1, name.encode("utf-8")) + encode_field(2, feature))
         for name, feature in entries.items()
     )
+
+
+def encode_example(entries: dict[str, bytes]) -> bytes:
+    """Return the Example that holds these encoded Features: the reverse of `stored_features`.
+
+    >>> stored_features(encode_example({"n": b""}))
+    {'n': b''}
+    """
+    return encode_field(1, encode_map(entries))

@@ -9,14 +9,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from minidata.errors import InvalidArgumentError
-from minidata.sparse import SparseTensor as SparseTensor
+from minidata.tensors import dtype_name, float32, int64, string
 
-DTYPES: dict[str, np.dtype[Any]] = {
-    "bytes_list": np.dtype(object),
-    "float_list": np.dtype(np.float32),
-    "int64_list": np.dtype(np.int64),
-}
-DTYPE_NAMES = {"bytes_list": "string", "float_list": "float32", "int64_list": "int64"}
+DTYPES = {"bytes_list": string, "float_list": float32, "int64_list": int64}
 _VALUE_TYPES: dict[str, type] = {"bytes_list": bytes, "float_list": Real, "int64_list": Integral}
 
 
@@ -37,7 +32,7 @@ class _Feature:
         return type(other) is type(self) and repr(other) == repr(self)
 
     def _describe(self, *shape: tuple[int, ...], **options: Any) -> str:
-        arguments = [*map(str, map(list, shape)), DTYPE_NAMES[self.kind]]
+        arguments = [*map(str, map(list, shape)), dtype_name(self.dtype)]
         arguments += [
             f"{name}={np.asarray(value).tolist()!r}"
             for name, value in options.items()
@@ -110,7 +105,7 @@ def _default(value: Any, shape: tuple[int, ...], kind: str) -> NDArray[Any] | No
     items = np.array(value, dtype=object).ravel().tolist()
     items = [item.encode() if isinstance(item, str) else item for item in items]
     if not all(isinstance(item, _VALUE_TYPES[kind]) for item in items):
-        raise TypeError(f"default_value {value!r} is not of dtype {DTYPE_NAMES[kind]}.")
+        raise TypeError(f"default_value {value!r} is not of dtype {dtype_name(DTYPES[kind])}.")
     if len(items) != math.prod(shape):
         raise InvalidArgumentError(
             f"default_value has {len(items)} values, but shape {list(shape)} needs "

@@ -47,6 +47,17 @@ def read_chunks(
         raise DataLossError(f"{name}: {error}") from error.__cause__
 
 
+def first_chunk(name: str, compression: str = "") -> bytes:
+    """Return how a file begins, even if it is compressed and `compression` does not say so."""
+    with closing(read_chunks(name, compression, is_plain=lambda start: True)) as chunks:
+        return next(chunks, b"")
+
+
+def without_name(error: DataLossError, name: str) -> str:
+    """Return an error's message, less the file's name that `read_chunks` puts before it."""
+    return str(error).removeprefix(f"{name}: ")
+
+
 def file_size(path: PathLike) -> int:
     """Return how many bytes a file takes as stored."""
     name = path_text(path)

@@ -7,7 +7,8 @@ from typing import Any
 from minidata.errors import DataLossError, InvalidArgumentError
 from minidata.exercise import exercise
 from minidata.io.chunk_stream import ChunkStream
-from minidata.io.files import file_size, read_chunks
+from minidata.io.compression import SIGNATURES
+from minidata.io.files import file_size, read_chunks, without_name
 
 
 @exercise
@@ -58,14 +59,14 @@ def read_fixed_length(
                 yield record
                 whole += 1
         except DataLossError as error:
-            reason = str(error).removeprefix(f"{name}: ")
+            reason = without_name(error, name)
             place = f"record {whole + 1:,} (byte {header_bytes + whole * record_bytes:,})"
             raise DataLossError(f"{name}: {place}: {reason}") from None
 
 
 def _has_no_usual_signature(start: bytes) -> bool:
     """Pixels can pass for a rare kind of ZLIB, so suspect only what compressors really write."""
-    return not start.startswith((b"\x1f\x8b", b"\x78\x01", b"\x78\x5e", b"\x78\x9c", b"\x78\xda"))
+    return not start.startswith((*SIGNATURES, b"x^"))
 
 
 def _check_size(name: str, record_bytes: int, margin_bytes: int) -> None:

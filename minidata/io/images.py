@@ -7,6 +7,7 @@ import numpy as np
 from numpy.typing import DTypeLike, NDArray
 
 from minidata.errors import InvalidArgumentError
+from minidata.tensors import unwrapped
 
 MAX_PIXELS = 80_000_000
 _GREY_WEIGHTS = np.array([9797, 19234, 3737], np.uint32)  # libpng's red, green and blue, of 2¹⁵.
@@ -31,8 +32,7 @@ def decode_image(
     >>> image.shape, image[0, 0]
     ((2, 3, 3), array([255,   0,   0], dtype=uint8))
     """
-    if isinstance(contents, np.ndarray) and contents.ndim == 0:
-        contents = contents.item()
+    contents = unwrapped(contents)
     if not isinstance(contents, bytes):
         raise InvalidArgumentError(
             f"decode_image takes the bytes of one file, not {type(contents).__name__}."

@@ -1,16 +1,15 @@
 """What a TFRecord file holds, found in one streaming pass."""
 
 from collections.abc import Callable
-from contextlib import closing
 from dataclasses import dataclass, field
 from itertools import islice
 from typing import Any
 
 from minidata.errors import DataLossError
 from minidata.io import tfrecord
-from minidata.io.compression import detect_compression
+from minidata.io.compression import SIGNATURES, detect_compression
 from minidata.io.example import KINDS, decode_feature, decode_map
-from minidata.io.files import read_chunks
+from minidata.io.files import first_chunk, without_name
 from minidata.io.paths import PathLike, path_text
 from minidata.io.record_file import read_record_file, starts_with_header
 from minidata.io.wire import SIZED, read_fields
@@ -20,8 +19,6 @@ MAX_DECODED_BYTES = 64 << 20  # Each level of nesting holds its own copy of a re
 MAX_NUMBER_BYTES = 16 << 20  # A list of Python numbers takes many times the room of its bytes.
 MAX_FIELDS = 1_000_000
 SAMPLE_VALUES, SAMPLE_BYTES = 8, 40
-
-Decoded = tuple[str | None, list[Any]]
 
 
 @dataclass
@@ -112,14 +109,13 @@ def summarize(path: PathLike, on_count: Callable[[int], None] | None = None) -> 
     name = path_text(path)
     summary = FileSummary(name, "")
     try:
-        with closing(read_chunks(name, is_plain=lambda start: True)) as chunks:
-            summary.compression = _compression(next(chunks, b""))
+        summary.compression = _compression(first_chunk(name))
         for record in read_record_file(name, summary.compression):
             summary.add(record)
             if on_count:
                 on_count(summary.record_count)
     except DataLossError as error:
-        summary.damage = str(error).removeprefix(f"{name}: ")
+        summary.damage = without_name(error, name)
     return summary
 
 
@@ -127,8 +123,7 @@ def _compression(start: bytes) -> str:
     if starts_with_header(start):
         return ""
     # By its first bytes alone, a compressed file that is damaged early on is still known.
-    by_magic = {b"\x1f\x8b": "GZIP", b"x\x01": "ZLIB", b"x\x9c": "ZLIB", b"x\xda": "ZLIB"}
-    return detect_compression(start) or by_magic.get(start[:2], "")
+    return detect_compression(start) or SIGNATURES.get(start[:2], "")
 
 
 def _fields(data: bytes) -> list[tuple[int, int, Any]]:
@@ -168,7 +163,7 @@ def _check_entry(parts: list[tuple[int, bytes]]) -> None:
         raise ValueError("it has binary data where an Example has a name and a Feature")
 
 
-def _strict_feature(data: bytes) -> Decoded:
+def _strict_feature(data: bytes) -> tuple[str | None, list[Any]]:
     for kind, values in _only(data, *KINDS):
         if KINDS[kind] != "bytes_list" and len(data) > MAX_NUMBER_BYTES:
             raise ValueError(f"a list has over {MAX_NUMBER_BYTES:,} bytes, too large to look into")

@@ -7,7 +7,7 @@ from contextlib import closing
 from minidata import twins
 from minidata.errors import DataLossError, InvalidArgumentError
 from minidata.exercise import exercise
-from minidata.io.files import read_chunks
+from minidata.io.files import read_chunks, without_name
 from minidata.io.paths import is_url
 
 MAX_LINE_BYTES = 16 << 20
@@ -68,7 +68,7 @@ def placing_damage(lines: Iterable[bytes], name: str) -> Iterator[bytes]:
             yield line
             number += 1
     except DataLossError as error:
-        reason = str(error).removeprefix(f"{name}: ")
+        reason = without_name(error, name)
         raise DataLossError(f"{name}, line {number}: {reason}") from error.__cause__
 
 

@@ -35,13 +35,11 @@ class Message:
 
     def __init__(self, *unnamed: Any, **fields: Any) -> None:
         if unnamed:
-            example = f"{type(self).__name__}({next(iter(self._fields))}=...)"
+            example = f"{type(self).__name__}({self._fields[0]}=...)"
             raise TypeError(f"A message's fields are given by name. Write {example}.")
         self._reset()
         for name, value in fields.items():
-            if name not in self._fields:
-                known = ", ".join(self._fields)
-                raise ValueError(f"{type(self).__name__} has no field {name!r}. It has {known}.")
+            self._check_field(name)
             if value is not None:
                 self._fill(name, value)
 
@@ -95,7 +93,7 @@ class Message:
 
     def ClearField(self, name: str) -> None:
         """Remove the content of one field."""
-        type(self)(**{name: None})  # Refuses an unknown name.
+        self._check_field(name)
         self._clear(name)
 
     def __eq__(self, other: object) -> bool:
@@ -123,6 +121,11 @@ class Message:
     @classmethod
     def _copy_of(cls, value: object) -> Self:
         return cls(**dict(cls._convert(value)._content()))
+
+    def _check_field(self, name: str, error: type[Exception] = ValueError) -> None:
+        if name not in self._fields:
+            known = ", ".join(self._fields)
+            raise error(f"{type(self).__name__} has no field {name!r}. It has {known}.")
 
     def _changed(self) -> None:
         if self._on_change:

@@ -14,6 +14,7 @@ from minidata.io import example
 from minidata.io.features import FixedLenFeature, FixedLenSequenceFeature, VarLenFeature
 from minidata.io.wire import sized_fields
 from minidata.sparse import SparseTensor
+from minidata.tensors import unwrapped
 
 Spec = Mapping[str, Any]
 
@@ -110,8 +111,7 @@ def _check_example_spec(features: Spec) -> None:
 
 
 def _one_record(serialized: Any) -> bytes:
-    if isinstance(serialized, np.ndarray) and serialized.ndim == 0:
-        serialized = serialized.item()
+    serialized = unwrapped(serialized)
     if isinstance(serialized, str):
         return serialized.encode()
     if isinstance(serialized, bytes):

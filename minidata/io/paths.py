@@ -7,9 +7,8 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any
 
-import numpy as np
-
 from minidata.errors import FailedPreconditionError, InvalidArgumentError, NotFoundError
+from minidata.tensors import unwrapped
 
 PathLike = str | bytes | os.PathLike[str] | os.PathLike[bytes]
 
@@ -23,8 +22,7 @@ def path_text(path: object) -> str:
     >>> path_text("données.csv".encode())
     'données.csv'
     """
-    if isinstance(path, np.ndarray) and path.ndim == 0:
-        path = path.item()
+    path = unwrapped(path)
     if not isinstance(path, str | bytes | os.PathLike):
         raise TypeError(f"A file name must be a str, bytes or Path, not {path!r}.")
     text = str(os.fsdecode(path))

@@ -8,7 +8,7 @@ from minidata.errors import DataLossError
 from minidata.io import tfrecord
 from minidata.io.checksum import masked_crc
 from minidata.io.chunk_stream import ChunkStream
-from minidata.io.files import read_chunks
+from minidata.io.files import read_chunks, without_name
 from minidata.io.paths import PathLike, path_text
 
 _SHOWN_BYTES = 24
@@ -31,7 +31,7 @@ def read_record_file(
                 offset += sum(map(len, run)) + tfrecord.FRAME_BYTES * len(run)
         except DataLossError as error:
             unit = " of the decompressed data" if compression_type and offset else ""
-            problem = stream.diagnose(str(error).removeprefix(f"{name}: "))
+            problem = stream.diagnose(without_name(error, name))
             message = f"{name}: record {number:,} (byte {offset:,}{unit}) {problem}"
             raise DataLossError(message) from error.__cause__
 

@@ -4,13 +4,12 @@ import weakref
 from dataclasses import dataclass
 from typing import Self
 
-import numpy as np
-
 from minidata.errors import FailedPreconditionError, InvalidArgumentError
 from minidata.io import tfrecord
 from minidata.io.compression import compression_name
 from minidata.io.files import OutputFile
 from minidata.io.paths import PathLike
+from minidata.tensors import unwrapped
 
 
 @dataclass(frozen=True)
@@ -76,8 +75,7 @@ class TFRecordWriter:
 
 
 def _as_bytes(record: object) -> bytes:
-    if isinstance(record, np.ndarray) and record.ndim == 0:
-        record = record.item()
+    record = unwrapped(record)
     if isinstance(record, str):
         return record.encode("utf-8")
     if isinstance(record, bytes | bytearray | memoryview):

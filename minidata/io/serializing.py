@@ -9,8 +9,7 @@ from numpy.typing import NDArray
 
 from minidata import twins
 from minidata.conversion import to_tensor
-from minidata.io.example import encode_feature, encode_map
-from minidata.io.wire import encode_field
+from minidata.io.example import encode_example, encode_feature
 from minidata.tensors import shape_of
 
 Table = tuple[str, NDArray[Any]]  # A kind of list, and a matrix with one list in each row.
@@ -58,4 +57,4 @@ def _serialize_row(tables: dict[str, Table], row: int) -> bytes:
     entries = {
         name: encode_feature(kind, matrix[row].tolist()) for name, (kind, matrix) in tables.items()
     }
-    return encode_field(1, encode_map(entries))
+    return encode_example(entries)

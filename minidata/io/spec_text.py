@@ -1,7 +1,8 @@
 """The program that parses a file, written from what `inspection` found in it."""
 
-from minidata.io.features import DTYPE_NAMES
+from minidata.io.features import DTYPES
 from minidata.io.inspection import FeatureSummary, FileSummary
+from minidata.tensors import dtype_name
 
 
 def parse_spec(summary: FileSummary) -> str | None:
@@ -37,7 +38,7 @@ def _spec_line(name: str, found: FeatureSummary, is_always_there: bool, is_list:
     if len(kinds) != 1:
         problem = f"is stored as {' and '.join(kinds)}" if kinds else "never has a list"
         return f"# {name!r} is left out: it {problem}."
-    dtype = f"md.{DTYPE_NAMES[kinds[0]]}"
+    dtype = f"md.{dtype_name(DTYPES[kinds[0]])}"
     is_fixed = found.lengths.min == found.lengths.max != 0 and "none" not in found.kinds
     shape = [] if found.lengths.max == 1 else [found.lengths.max]
     if is_fixed and is_list:

@@ -6,7 +6,7 @@ from contextlib import closing
 
 from minidata.errors import UsageError
 from minidata.io.compression import detect_compression
-from minidata.io.files import read_chunks
+from minidata.io.files import first_chunk, read_chunks
 from minidata.io.lines import whole_lines
 
 _MARKS = {
@@ -26,8 +26,8 @@ _NOT_TEXT = {
 
 def text_lines(name: str, encoding: str | None) -> Generator[str, None, None]:
     """Yield a file's lines with their endings. A byte-order mark overrules `encoding`."""
-    compression = detect_compression(_start(name, ""))
-    encoding = _encoding(name, _start(name, compression), encoding)
+    compression = detect_compression(first_chunk(name))
+    encoding = _encoding(name, first_chunk(name, compression), encoding)
     number = 1
     with closing(read_chunks(name, compression)) as chunks:
         try:
@@ -44,11 +44,6 @@ def text_lines(name: str, encoding: str | None) -> Generator[str, None, None]:
             ) from None
         except UnicodeError as error:
             raise UsageError(f"{name} is not {encoding} text: {error}.") from None
-
-
-def _start(name: str, compression: str) -> bytes:
-    with closing(read_chunks(name, compression, is_plain=lambda start: True)) as chunks:
-        return next(chunks, b"")
 
 
 def _encoding(name: str, start: bytes, given: str | None) -> str:

@@ -6,10 +6,9 @@ from contextlib import closing
 from dataclasses import dataclass
 
 from minidata.errors import UsageError
-from minidata.io.example import encode_feature, encode_map
+from minidata.io.example import encode_example, encode_feature
 from minidata.io.fields import shown
 from minidata.io.record_writer import TFRecordWriter
-from minidata.io.wire import encode_field
 from minidata.tables.survey import Column, Survey, Tick
 
 
@@ -72,4 +71,4 @@ def _example(survey: Survey, columns: dict[str, Column], line: int, cells: list[
                     f"valid {column.kind}. If it means missing, name it with --na."
                 ) from None
             features[name] = encode_feature(f"{column.kind}_list", [number])
-    return encode_field(1, encode_map(features))
+    return encode_example(features)
