@@ -13,33 +13,14 @@ from typing import Any
 
 import numpy as np
 
-from minidata.errors import DataLossError, FailedPreconditionError, InvalidArgumentError
+from minidata.errors import DataLossError, FailedPreconditionError
 from minidata.estimator.config import RunConfig
+from minidata.estimator.variables import Variables
 from minidata.io.paths import explained
 
 FORMAT = 1
 DEFAULT_SECONDS = 600
 _NAME = re.compile(r"model\.ckpt-([0-9]+)\.npz")
-
-
-class Variables(dict[str, Any]):
-    """A dict of arrays, whose `setdefault` stands in for `tf.get_variable`.
-
-    >>> variables = Variables(w=np.ones(2))
-    >>> variables.setdefault("w", [0, 0]), variables.setdefault("b", [0, 0])
-    (array([1., 1.]), array([0, 0]))
-    """
-
-    def setdefault(self, name: str, initial: Any = None, /) -> Any:
-        """Return the variable, which starts as a copy of `initial` if it is new."""
-        if name not in self:
-            self[name] = np.array(initial)
-        elif np.shape(self[name]) != np.shape(initial):
-            raise InvalidArgumentError(
-                f"The variable {name!r} has shape {np.shape(self[name])}, but model_fn asks for "
-                f"{np.shape(initial)}. If the model has changed, give it a new model_dir."
-            )
-        return self[name]
 
 
 def check_savable(variables: dict[str, Any]) -> None:

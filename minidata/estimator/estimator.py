@@ -14,11 +14,12 @@ import numpy as np
 from minidata.dataset import INFINITE_CARDINALITY, Dataset
 from minidata.errors import NotFoundError
 from minidata.estimator import calls
-from minidata.estimator.checkpoints import Checkpoints, Variables, check_savable, read_checkpoint
+from minidata.estimator.checkpoints import Checkpoints, check_savable, read_checkpoint
 from minidata.estimator.config import RunConfig, check_count
 from minidata.estimator.loops import evaluate_specs, predict_rows, resume_training
 from minidata.estimator.progress import Progress
 from minidata.estimator.spec import EstimatorSpec, ModeKeys, NanLossDuringTrainingError
+from minidata.estimator.variables import Variables
 from minidata.io.paths import PathLike, explained, is_url, path_text
 from minidata.seeds import seeded
 
