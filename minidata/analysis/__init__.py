@@ -1,4 +1,8 @@
-"""What a pipeline does to the order of its data: measured, predicted and explained."""
+"""What a pipeline does to the order of its data: measured, predicted and explained.
+
+`orders`, `measures`, `detectors` and `trace` measure what came out, `law` predicts it, and `sample`
+sets the two side by side. The other modules make up `explain`; start from `explanation`.
+"""
 
 from minidata.analysis.detectors import blended_epochs, frozen_batches, leaked_ids
 from minidata.analysis.law import (

@@ -8,7 +8,7 @@ import math
 from collections.abc import Callable, Iterator
 
 from minidata.analysis.law import expected_score
-from minidata.analysis.mending import Finding, changed, draft, finding, fitted, is_too_small
+from minidata.analysis.mending import Finding, finding, fitted, is_too_small
 from minidata.analysis.pairing import zip_out_of_step
 from minidata.analysis.routes import (
     BATCHES,
@@ -25,6 +25,7 @@ from minidata.analysis.routes import (
     same_grain,
     shuffles,
 )
+from minidata.analysis.spelling import changed, draft
 from minidata.cardinality import INFINITE
 from minidata.splits import is_split
 from minidata.stage import Stage

@@ -1,52 +1,14 @@
 """A pipeline as boxes and arrows, in HTML that takes its colours from the page."""
 
-from dataclasses import dataclass
 from html import escape
 
 from minidata.analysis.mending import Finding
-from minidata.cardinality import INFINITE, UNKNOWN
-from minidata.specs import describe
-from minidata.stage import Stage
-
-SOUND = "No advice: nothing in the order of these stages looks wrong."
+from minidata.analysis.steps import SOUND, Step
 
 _GREY, _BAD, _GOOD = "#8c959f", "#d55e00", "#009e73"  # Each shows on white and on black.
 _CODE = "background:none;color:inherit;padding:0;white-space:pre-wrap;overflow-wrap:anywhere"
 _COLUMN = "display:flex;flex-direction:column;justify-content:flex-end"
 _ARROW = '<div style="text-align:center;line-height:1.2" aria-hidden="true">&darr;</div>'
-
-
-@dataclass(frozen=True)
-class Step:
-    """What is shown of one stage. Steps and advice are numbered from 1."""
-
-    number: int
-    inputs: tuple[int, ...]
-    call: str
-    spec: str
-    count: str
-    advice: tuple[int, ...]
-
-    @property
-    def flag(self) -> str:
-        return f"advice {', '.join(map(str, self.advice))}" if self.advice else ""
-
-
-def steps_of(last: Stage, findings: list[Finding]) -> list[Step]:
-    """Describe each stage once, after its inputs."""
-    numbers = {stage: number for number, stage in enumerate(last.walk(), 1)}
-    words = {INFINITE: "endless", UNKNOWN: "?"}
-    return [
-        Step(
-            number,
-            tuple(numbers[source] for source in stage.inputs),
-            stage.call(),
-            describe(stage.spec),
-            words.get(stage.cardinality, f"{stage.cardinality:,}"),
-            tuple(k for k, finding in enumerate(findings, 1) if finding.stage is stage),
-        )
-        for stage, number in numbers.items()
-    ]
 
 
 def as_html(steps: list[Step], findings: list[Finding]) -> str:

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from minidata.analysis import diagram
 from minidata.analysis.advice import findings
 from minidata.analysis.mending import Finding
+from minidata.analysis.steps import SOUND, Step, steps_of
 from minidata.dataset import Dataset
 
 
@@ -13,7 +14,7 @@ from minidata.dataset import Dataset
 class Explanation:
     """Shows as a diagram in a notebook, and as text anywhere else."""
 
-    steps: list[diagram.Step]
+    steps: list[Step]
     findings: list[Finding]
 
     @property
@@ -37,7 +38,7 @@ class Explanation:
         for number, finding in enumerate(self.findings, 1):
             lines += ["", *textwrap.wrap(f"Advice {number}: {finding.problem}", 88)]
             lines += [f"    in place of  {finding.written}", f"    write        {finding.mended}"]
-        return "\n".join(map(_printable, lines if self.findings else [*lines, "", diagram.SOUND]))
+        return "\n".join(map(_printable, lines if self.findings else [*lines, "", SOUND]))
 
     def _repr_html_(self) -> str:
         return diagram.as_html(self.steps, self.findings)
@@ -66,10 +67,10 @@ def explain(dataset: Dataset) -> Explanation:
         kind = f"{type(dataset).__module__}.{type(dataset).__name__}".removeprefix("builtins.")
         raise TypeError(f"explain takes a minidata Dataset, got a {kind}")
     found = findings(dataset.stage)
-    return Explanation(diagram.steps_of(dataset.stage, found), found)
+    return Explanation(steps_of(dataset.stage, found), found)
 
 
-def _with_inputs(step: diagram.Step) -> str:
+def _with_inputs(step: Step) -> str:
     """Name a step's inputs, unless its one input is the line above."""
     if step.inputs in ((), (step.number - 1,)):
         return step.call

@@ -11,6 +11,8 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from minidata.cardinality import INFINITE
+
 Order = NDArray[np.int64]
 
 MOST_ELEMENTS = 5_000_000
@@ -102,7 +104,7 @@ def band_shares(orders: Sequence[Order], edges: Order) -> NDArray[np.float64]:
 
 
 def _read(data: Iterable[Any]) -> list[Any]:
-    endless = hasattr(data, "cardinality") and data.cardinality() == -1
+    endless = hasattr(data, "cardinality") and data.cardinality() == INFINITE
     if endless or len(elements := list(islice(data, MOST_ELEMENTS + 1))) > MOST_ELEMENTS:
         raise ValueError(
             f"The data is endless, or has over {MOST_ELEMENTS:,} elements. Take one pass of it."

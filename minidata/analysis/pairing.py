@@ -3,8 +3,9 @@
 from collections.abc import Iterator
 from itertools import takewhile
 
-from minidata.analysis.mending import Finding, as_written, call, chain, changed, fitted
+from minidata.analysis.mending import Finding, fitted
 from minidata.analysis.routes import BATCHES, Route, buffer_of, epoch_length, names, shuffles
+from minidata.analysis.spelling import as_written, call, chain, changed
 from minidata.stage import Stage
 from minidata.structure import outline
 
