@@ -1,74 +1,25 @@
-"""`convert`: check the request, run the two passes, and say how to read the result."""
+"""`convert`: check the request, and run the two passes."""
 
 import itertools
 import os
 import re
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from dataclasses import dataclass
 from typing import Any
-
-import numpy as np
 
 from minidata.errors import UsageError
 from minidata.io.compression import compression_name
-from minidata.io.features import FixedLenFeature
 from minidata.io.paths import PathLike, glob, is_url, path_text
+from minidata.tables.columns import KINDS, choose_columns
 from minidata.tables.engines import local_engine, spark_engine
 from minidata.tables.options import Options
 from minidata.tables.output import check_is_free, inside, shard_pattern, staged
+from minidata.tables.result import Conversion
 from minidata.tables.shards import Plan, write_shards
-from minidata.tables.survey import KINDS, Column, Tick, choose_columns, survey_file
+from minidata.tables.survey import Tick, survey_file
 
 MAX_SHARDS = 99_999
 _MASTER = re.compile(r"local(\[(\*|[1-9]\d*)(, *\d+)?\]|-cluster\[.+\])?|yarn|(spark|k8s)://.+")
 Progress = Callable[[str, int, int | None], None]
-
-# For each kind: its dtype and the value that fills an empty cell, as objects and as code.
-_READ_AS = {
-    "int64": (np.int64, 0, "md.int64", "0"),
-    "float": (np.float32, float("nan"), "md.float32", 'float("nan")'),
-    "bytes": (object, b"", "md.string", 'b""'),
-}
-
-
-@dataclass(frozen=True)
-class Conversion:
-    """What `convert` wrote. `notes` tell what it skipped, and where it had to choose."""
-
-    files: list[str]
-    pattern: str
-    rows: int
-    columns: dict[str, Column]
-    compression: str
-    notes: list[str]
-
-    @property
-    def spec(self) -> dict[str, FixedLenFeature]:
-        """The features for `parse_example`. An empty cell reads as 0, NaN or `b""`."""
-        spec = {}
-        for name, column in self.columns.items():
-            dtype, filler, _, _ = _READ_AS[column.kind]
-            spec[name] = FixedLenFeature([], dtype, filler if column.missing else None)
-        return spec
-
-    @property
-    def code(self) -> str:
-        """A program, ready to paste, that defines `spec` and the `dataset` of all the rows."""
-        lines = ["import minidata as md", "", "spec = {"]
-        for name, column in self.columns.items():
-            _, _, dtype, filler = _READ_AS[column.kind]
-            end = f", default_value={filler}),  # {column.missing:,} empty"
-            lines.append(
-                f"    {name!r}: md.io.FixedLenFeature([], {dtype}{end if column.missing else '),'}"
-            )
-        compression = f", compression_type={self.compression!r}" if self.compression else ""
-        lines += [
-            "}",
-            f"records = md.TFRecordDataset(md.io.match_filenames_once({self.pattern!r})"
-            f"{compression})",
-            "dataset = records.map(lambda record: md.io.parse_single_example(record, spec))",
-        ]
-        return "\n".join(lines)
 
 
 def convert(
@@ -102,7 +53,7 @@ def convert(
     >>> done.rows, len(done.files), done.columns["body_mass_g"]
     (344, 4, Column(kind='int64', missing=2))
     """
-    layout = Options(
+    settings = Options(
         na=(na,) if isinstance(na, str) else tuple(na),
         columns=None if columns is None else tuple(columns),
         **options,
@@ -119,7 +70,7 @@ def convert(
 
     with staged(folder, files) as drafts, starting as running:
         surveys = running.run(
-            lambda name, tick: survey_file(name, layout, tick), names, _ticker(report, "Reading")
+            lambda name, tick: survey_file(name, settings, tick), names, _ticker(report, "Reading")
         )
         rows = sum(survey.rows for survey in surveys)
         if rows == 0:

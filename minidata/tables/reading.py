@@ -1,11 +1,10 @@
-"""A table's header and rows, found in a file as a spreadsheet may have saved it."""
+"""A table's rows, cut from the lines of a file whose layout is known."""
 
 import csv
 import itertools
-import re
 from collections import Counter
 from collections.abc import Generator, Iterable, Iterator
-from contextlib import closing, suppress
+from contextlib import closing
 from dataclasses import dataclass
 from typing import Any
 
@@ -18,9 +17,6 @@ from minidata.tables.options import Options
 Row = tuple[int, list[str]]  # The line on which a row begins, and its cells.
 
 MAX_COLUMNS = 100_000
-_SAMPLE_LINES = 50
-_SEPARATOR_LINE = re.compile(r'"?sep=([^"\r\n])"?[,;\t]*\s*')  # Excel's way to name a delimiter.
-_NUMBER = re.compile(r"\s*[+-]?[0-9]+(?P<fraction>[.,][0-9]+)?\s*")
 
 
 @dataclass(frozen=True)
@@ -39,22 +35,22 @@ class Table:
         """Yield the rows of data, and count in `skipped` those that hold none."""
         skipped, width = Counter() if skipped is None else skipped, len(self.header)
         with closing(text_lines(self.name, self.options.encoding)) as lines:
-            for line, cells in self._cut(itertools.islice(lines, self.start, None)):
+            rest, quotes = itertools.islice(lines, self.start, None), self.options.quotes
+            for line, cells in cut_rows(
+                rest, self.name, self.delimiter, quotes, self.padded, self.start
+            ):
                 if not "".join(cells).strip():
                     skipped["empty row"] += 1
-                elif cells[0].strip() == self.header[0] and _stripped(cells) == self.header:
+                elif cells[0].strip() == self.header[0] and stripped(cells) == self.header:
                     skipped["repeated header"] += 1
                 elif len(cells) == width:
                     yield line, cells
                 else:
                     yield line, self._fitted(line, cells)
 
-    def _cut(self, lines: Iterable[str]) -> Iterator[Row]:
-        return _cut(lines, self.name, self.delimiter, self.options.quotes, self.padded, self.start)
-
     def _fitted(self, line: int, cells: list[str]) -> list[str]:
         """Forgive a row whose only fault is how many empty cells lie past the last name."""
-        named = len(_stripped(self.header, trailing=True))
+        named = len(stripped(self.header, trailing=True))
         if len(cells) >= named and not "".join(cells[len(self.header) :]).strip():
             return (cells + [""] * len(self.header))[: len(self.header)]
         cause = (
@@ -69,36 +65,7 @@ class Table:
         )
 
 
-def open_table(name: str, options: Options) -> Table:
-    """Work out a file's delimiter and header from its first lines."""
-    start, delimiter = options.skip_rows or 0, options.delimiter
-    with closing(text_lines(name, options.encoding)) as lines:
-        sample = _sample(itertools.islice(lines, start, None))
-    if sample and (declared := _SEPARATOR_LINE.fullmatch(sample[0])):
-        start, delimiter, sample = start + 1, delimiter or declared[1], sample[1:]
-    delimiter = delimiter or _likeliest_delimiter(name, sample, options.quotes)
-    if options.columns is not None:
-        header = _checked_names(name, _stripped(options.columns))
-        return Table(name, options, delimiter, False, start, header, [])
-    rows = _leading_rows(sample, delimiter, options.quotes)
-    titles = _title_rows(rows) if options.skip_rows is None else 0
-    notes = [f"{name}: skipped the title {shown(cells[0])}." for _, cells in rows[:titles]]
-    line, cells = rows[titles] if rows else (1, [])
-    padded = len(cells) > 1 and all(cell.startswith(" ") for cell in cells[1:])
-    start += line - 1
-    with closing(text_lines(name, options.encoding)) as lines:
-        rest = itertools.islice(lines, start, None)
-        found = _cut(rest, name, delimiter, options.quotes, padded, start)
-        line, cells = next((row for row in found if "".join(row[1]).strip()), (0, []))
-    if not cells:
-        raise UsageError(f"{name} holds no table: it has no header and no rows.")
-    _check_is_header(name, line, cells)
-    end = line + sum(len(re.findall(r"\r\n?|\n", cell)) for cell in cells)
-    header = _checked_names(name, _stripped(cells))
-    return Table(name, options, delimiter, padded, end, header, notes)
-
-
-def _cut(
+def cut_rows(
     lines: Iterable[str], name: str, delimiter: str, quotes: bool, padded: bool, start: int
 ) -> Iterator[Row]:
     """Yield rows as Python's `csv` reads them, which allows a quote in the middle of a cell."""
@@ -129,79 +96,9 @@ def _cut(
         ) from None
 
 
-def _sample(lines: Iterable[str]) -> list[str]:
-    sample, size = [], 0
-    for line in itertools.islice(lines, _SAMPLE_LINES):
-        sample.append(line)
-        if (size := size + len(line)) > 1 << 20:
-            break
-    return sample
-
-
-def _leading_rows(sample: list[str], delimiter: str, quotes: bool) -> list[Row]:
-    """Return the sample's rows that are not empty, up to where it stops making sense."""
-    rows: list[Row] = []
-    with suppress(UsageError):
-        for line, cells in _cut(sample, "", delimiter, quotes, False, 0):
-            if "".join(cells).strip():
-                rows.append((line, cells))
-    return rows
-
-
-def _likeliest_delimiter(name: str, sample: list[str], quotes: bool) -> str:
-    """Choose the delimiter that cuts the header, and under which most rows match it."""
-
-    def fit(delimiter: str) -> int:
-        rows = _leading_rows(sample, delimiter, quotes)
-        widths = [len(cells) for _, cells in rows[_title_rows(rows) :]]
-        return widths.count(widths[0]) if widths and widths[0] > 1 else 0
-
-    # On a tie the first wins: commas turn up inside the cells of a TSV, and tabs seldom in a CSV.
-    best = max("\t;,|", key=fit)
-    return best if fit(best) else "\t" if ".tsv" in name.lower() else ","
-
-
-def _title_rows(rows: list[Row]) -> int:
-    """Count leading rows of one cell, if a full row of names and then numbers come after them."""
-    filled = [_stripped(cells, trailing=True) for _, cells in rows]
-    count = next((index for index, cells in enumerate(filled) if len(cells) > 1), 0)
-    if count == 0 or not all(filled[count]) or any(map(_NUMBER.fullmatch, filled[count])):
-        return 0
-    below = [cells for _, cells in rows[count + 1 :]]
-    is_table = all(len(cells) >= len(filled[count]) for cells in below)
-    return count * (is_table and any(map(_NUMBER.fullmatch, itertools.chain(*below))))
-
-
-def _check_is_header(name: str, line: int, cells: list[str]) -> None:
-    names = [cell for cell in cells if cell.strip()]
-    numbers = [match for match in map(_NUMBER.fullmatch, names) if match]
-    if len(numbers) == len(names) or any(match["fraction"] for match in numbers):
-        raise UsageError(
-            f"{name}, line {line}: {shown(numbers[0][0])} is a number, so this does not look like "
-            "a header. Name the columns with --columns A,B,C (and --skip-rows to drop lines)."
-        )
-    if len(cells) > 2 and len(_stripped(cells, trailing=True)) == 1:
-        raise UsageError(
-            f"{name}, line {line}: {shown(cells[0])} looks like a title, not a header. "
-            "Pass --skip-rows with the number of lines above the header."
-        )
-
-
-def _checked_names(name: str, header: list[str]) -> list[str]:
-    if not any(header):
-        raise UsageError(f"{name}: no column has a name.")
-    [(commonest, count)] = Counter(filter(None, header)).most_common(1)
-    if count > 1:
-        raise UsageError(
-            f"{name}: {count} columns are called {shown(commonest)}. Rename them in the file, "
-            "or name all the columns with --columns A,B,C --skip-rows 1."
-        )
-    return header
-
-
-def _stripped(cells: Iterable[str], trailing: bool = False) -> list[str]:
+def stripped(cells: Iterable[str], trailing: bool = False) -> list[str]:
     """Strip each cell of spaces and stray byte-order marks; with `trailing`, drop empty ends."""
-    stripped = [cell.replace("\ufeff", "").strip() for cell in cells]
-    while trailing and stripped and not stripped[-1]:
-        stripped.pop()
-    return stripped
+    kept = [cell.replace("\ufeff", "").strip() for cell in cells]
+    while trailing and kept and not kept[-1]:
+        kept.pop()
+    return kept

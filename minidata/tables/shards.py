@@ -9,7 +9,8 @@ from minidata.errors import UsageError
 from minidata.io.example import encode_example, encode_feature
 from minidata.io.fields import shown
 from minidata.io.record_writer import TFRecordWriter
-from minidata.tables.survey import Column, Survey, Tick
+from minidata.tables.columns import Column
+from minidata.tables.survey import Survey, Tick
 
 
 @dataclass(frozen=True)

@@ -1,20 +1,19 @@
-"""The first pass: read every row, to count them and to choose each column's type."""
+"""The first pass: read every row, to count them and to tally what their cells hold."""
 
 import re
 from collections import Counter
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable
 from contextlib import closing
 from dataclasses import dataclass, field
-from difflib import get_close_matches
 
 from minidata.errors import UsageError
 from minidata.io.fields import shown
 from minidata.tables.cells import Notation
+from minidata.tables.layout import open_table
 from minidata.tables.options import Options
-from minidata.tables.reading import Table, open_table
+from minidata.tables.reading import Table
 
 _TOTAL = re.compile(r"\W*((grand |sub-?)?totals?|sum|summe|gesamt|average|mean)\W*", re.IGNORECASE)
-KINDS = ("int64", "float", "bytes")
 Tick = Callable[[], None]  # Called once a row, to show progress.
 
 
@@ -39,14 +38,6 @@ class Survey:
     positions: dict[str, int]
     tallies: dict[str, Tally]
     notes: list[str]
-
-
-@dataclass(frozen=True)
-class Column:
-    """One feature of the Examples: its kind, and how many of them leave it out."""
-
-    kind: str
-    missing: int
 
 
 def survey_file(name: str, options: Options, tick: Tick) -> Survey:
@@ -106,60 +97,3 @@ def _positions(table: Table, tallies: list[Tally]) -> dict[str, int]:
             name += "_"
         positions[name] = position
     return dict(sorted(positions.items(), key=lambda item: item[1]))
-
-
-def choose_columns(
-    surveys: Sequence[Survey], types: Mapping[str, str]
-) -> tuple[dict[str, Column], list[str]]:
-    """Return each column's kind, as given or as inferred, and notes on doubtful choices."""
-    first, rows = surveys[0], sum(survey.rows for survey in surveys)
-    for other in surveys:
-        if odd := sorted(first.tallies.keys() ^ other.tallies.keys()):
-            raise UsageError(
-                f"{first.table.name} and {other.table.name} have different columns: "
-                f"{shown(odd[0])} is in only one of them."
-            )
-    for name in types.keys() - first.tallies.keys():
-        near = get_close_matches(name, first.tallies, n=1) or list(first.tallies)[:20]
-        raise UsageError(f"There is no column {name!r}. Try {', '.join(map(repr, near))}.")
-    columns, notes = {}, []
-    for name in first.tallies:
-        tally = sum((survey.tallies[name] for survey in surveys), Tally())
-        kind = types.get(name) or _infer(name, tally)
-        blank = tally.counts["blank"] if kind != "bytes" else 0
-        columns[name] = Column(kind, rows - tally.counts.total() + blank)
-        if name not in types and kind == "bytes":
-            notes += _why_text(name, tally)
-    return columns, notes
-
-
-def _infer(name: str, tally: Tally) -> str:
-    forms = tally.counts.keys() - {"blank"}
-    if forms <= {"int64", "float", "not finite"} and forms - {"not finite"}:
-        return "int64" if forms == {"int64"} else "float"
-    dressed = sorted(forms & {"grouped", "other decimal"})
-    if dressed and not forms & {"text", "code", "with unit"}:
-        raise UsageError(
-            f"Column {name!r} holds {tally.firsts[dressed[-1]]}, which can be read in more than "
-            "one way. Name the marks in its numbers, as in --decimal , or --thousands , or keep "
-            f"it as text with --type {name + '=bytes'!r}."
-        )
-    return "bytes"
-
-
-def _why_text(name: str, tally: Tally) -> list[str]:
-    """Explain a column that has numbers in it and is text nonetheless."""
-    numbers = sum(tally.counts[form] for form in ("int64", "float", "grouped", "other decimal"))
-    if numbers and "text" in tally.firsts:
-        return [
-            f"Column {name!r} has {numbers:,} number{'s' * (numbers > 1)}, but is text because of "
-            f"{tally.firsts['text']}. If that means missing, name it with --na."
-        ]
-    if "code" in tally.firsts and "text" not in tally.firsts:
-        return [
-            f"Column {name!r} is text, to keep {tally.firsts['code']} as written. "
-            "--type can make it a number."
-        ]
-    if "with unit" in tally.firsts and "text" not in tally.firsts:
-        return [f"Column {name!r} is text, because {tally.firsts['with unit']} is no bare number."]
-    return []
