@@ -1,5 +1,6 @@
 """What a property says to an answer: what was due, what came, and the likely cause."""
 
+import contextlib
 from collections.abc import Callable, Iterator
 from itertools import islice
 from typing import Any, NoReturn, TypeVar
@@ -123,3 +124,17 @@ def same(got: Any, due: Any) -> bool:
     if isinstance(due, int | bytes) and type(got) is not type(due):
         return False  # Python calls 1, 1.0 and True equal, and bytes and bytearray.
     return bool(got == due)
+
+
+@contextlib.contextmanager
+def diagnosing(kind: type[Exception], *phrases: str, cause: str) -> Iterator[None]:
+    """Give a cause to a well-known error: one of this kind, with any of `phrases` if there are any.
+
+    It also decorates a property.
+    """
+    try:
+        yield
+    except kind as error:
+        if phrases and not any(phrase in str(error) for phrase in phrases):
+            raise
+        fail(cause, got=Words(f"{type(error).__name__}: {error}".removesuffix(": ")))

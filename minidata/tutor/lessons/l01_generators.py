@@ -4,14 +4,14 @@ from minidata.ops import basics
 from minidata.tutor.checks import Answer, Checks, Question, Rng
 from minidata.tutor.expectations import drain, expect, fail, first
 from minidata.tutor.probes import CountingSource
-from minidata.tutor.showing import Words
-from minidata.tutor.streams import (
+from minidata.tutor.probes.streams import (
     expect_cheap_start,
     expect_forgetting,
     expect_pulls,
     expect_untouched,
     stream_mistakes,
 )
+from minidata.tutor.showing import Words
 
 TITLE = "Generators"
 

@@ -7,11 +7,10 @@ import numpy as np
 from minidata import conversion, structure
 from minidata.tensors import float32, int32, int64
 from minidata.tutor.checks import Answer, Checks, Question, Rng
-from minidata.tutor.expectations import expect, fail
-from minidata.tutor.nests import Pair, numbered_nest, seeds
+from minidata.tutor.expectations import diagnosing, expect, fail
 from minidata.tutor.probes import awkward_elements
+from minidata.tutor.probes.nests import Pair, numbered_nest, seeds
 from minidata.tutor.showing import Words
-from minidata.tutor.streams import diagnosing
 
 TITLE = "Structures"
 

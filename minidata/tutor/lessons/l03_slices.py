@@ -9,9 +9,9 @@ from minidata.ops import slicing
 from minidata.specs import TensorSpec
 from minidata.structure import flatten, outline
 from minidata.tutor.checks import Answer, Checks, Question, Rng
-from minidata.tutor.expectations import drain, expect, expect_raises, fail, first
-from minidata.tutor.nests import Pair, numbered_nest, seeds
-from minidata.tutor.streams import diagnosing, expect_cheap_start
+from minidata.tutor.expectations import diagnosing, drain, expect, expect_raises, fail, first
+from minidata.tutor.probes.nests import Pair, numbered_nest, seeds
+from minidata.tutor.probes.streams import expect_cheap_start
 
 TITLE = "Slices"
 

@@ -8,10 +8,9 @@ from minidata.errors import OutOfRangeError
 from minidata.iterators import OneShotIterator
 from minidata.passes import Cursor, Pass
 from minidata.tutor.checks import Answer, Checks, Question, Rng
-from minidata.tutor.expectations import drain, expect, expect_raises, fail, first
+from minidata.tutor.expectations import diagnosing, drain, expect, expect_raises, fail, first
 from minidata.tutor.probes import CountingSource, awkward_elements
 from minidata.tutor.showing import Words, show
-from minidata.tutor.streams import diagnosing
 
 TITLE = "Iterators"
 

@@ -5,17 +5,16 @@ from typing import Any
 
 from minidata.ops import mapping
 from minidata.tutor.checks import Answer, Checks, Question, Rng
-from minidata.tutor.expectations import drain, expect, fail, iterator, same
-from minidata.tutor.nests import Pair
+from minidata.tutor.expectations import diagnosing, drain, expect, fail, iterator, same
 from minidata.tutor.probes import CountingSource
-from minidata.tutor.showing import Words, show_call
-from minidata.tutor.streams import (
-    diagnosing,
+from minidata.tutor.probes.nests import Pair
+from minidata.tutor.probes.streams import (
     expect_forgetting,
     expect_pulls,
     expect_untouched,
     stream_mistakes,
 )
+from minidata.tutor.showing import Words, show_call
 
 TITLE = "Transforms"
 

@@ -10,10 +10,17 @@ import numpy as np
 from minidata.errors import DataLossError, InvalidArgumentError
 from minidata.ops import batching, padding, repeating
 from minidata.tutor.checks import Answer, Checks, Question, Rng
-from minidata.tutor.expectations import drain, expect, expect_raises, fail, first, iterator
+from minidata.tutor.expectations import (
+    diagnosing,
+    drain,
+    expect,
+    expect_raises,
+    fail,
+    first,
+    iterator,
+)
 from minidata.tutor.probes import CountingSource, TrackedSource, awkward_elements
 from minidata.tutor.showing import Words, show
-from minidata.tutor.streams import diagnosing
 
 TITLE = "Repeat and batch"
 

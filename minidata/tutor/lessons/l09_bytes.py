@@ -7,9 +7,8 @@ import numpy as np
 
 from minidata.io import wire
 from minidata.tutor.checks import Answer, Checks, Question, Rng
-from minidata.tutor.expectations import expect, expect_raises, fail, same
-from minidata.tutor.hexadecimal import Hex, as_bytes, expect_bytes
-from minidata.tutor.streams import diagnosing
+from minidata.tutor.expectations import diagnosing, expect, expect_raises, fail, same
+from minidata.tutor.probes.hexadecimal import Hex, as_bytes, expect_bytes
 
 TITLE = "Bytes"
 

@@ -8,10 +8,9 @@ from typing import Any
 from minidata.errors import DataLossError
 from minidata.io import checksum, tfrecord
 from minidata.tutor.checks import Answer, Checks, Question, Rng
-from minidata.tutor.expectations import expect, fail, first, iterator, same
-from minidata.tutor.hexadecimal import Hex, as_bytes, expect_bytes
+from minidata.tutor.expectations import diagnosing, expect, fail, first, iterator, same
+from minidata.tutor.probes.hexadecimal import Hex, as_bytes, expect_bytes
 from minidata.tutor.showing import Words, show
-from minidata.tutor.streams import diagnosing
 
 TITLE = "TFRecord"
 

@@ -12,7 +12,7 @@ from minidata.io.features import DTYPES, FixedLenFeature
 from minidata.io.wire import encode_field, encode_varint
 from minidata.tutor.checks import Answer, Checks, Question, Rng
 from minidata.tutor.expectations import drain, expect, expect_raises, fail, same
-from minidata.tutor.hexadecimal import Hex, as_bytes, expect_bytes
+from minidata.tutor.probes.hexadecimal import Hex, as_bytes, expect_bytes
 from minidata.tutor.showing import Words, show
 
 TITLE = "Example"

@@ -11,10 +11,9 @@ from minidata.dataset import Dataset
 from minidata.errors import FailedPreconditionError, InvalidArgumentError, NotFoundError
 from minidata.placeholders import Placeholder, placeholder
 from minidata.tutor.checks import Answer, Checks, Question, Rng
-from minidata.tutor.expectations import drain, expect, expect_raises, fail
+from minidata.tutor.expectations import diagnosing, drain, expect, expect_raises, fail
 from minidata.tutor.probes import CountingSource
 from minidata.tutor.showing import Words
-from minidata.tutor.streams import diagnosing
 
 TITLE = "Switching"
 

@@ -10,9 +10,16 @@ from minidata.errors import InvalidArgumentError
 from minidata.io import fields, lines
 from minidata.recipes import text
 from minidata.tutor.checks import Answer, Checks, Question, Rng
-from minidata.tutor.expectations import drain, expect, expect_raises, fail, first, iterator
+from minidata.tutor.expectations import (
+    diagnosing,
+    drain,
+    expect,
+    expect_raises,
+    fail,
+    first,
+    iterator,
+)
 from minidata.tutor.probes import CountingSource
-from minidata.tutor.streams import diagnosing
 
 TITLE = "Text"
 

@@ -9,11 +9,18 @@ from minidata.errors import DataLossError, OutOfRangeError
 from minidata.estimator import EstimatorSpec, loops, metrics
 from minidata.recipes import training
 from minidata.tutor.checks import Answer, Checks, Question, Rng
-from minidata.tutor.expectations import drain, expect, expect_raises, fail, first, iterator
+from minidata.tutor.expectations import (
+    diagnosing,
+    drain,
+    expect,
+    expect_raises,
+    fail,
+    first,
+    iterator,
+)
 from minidata.tutor.probes import CountingSource, TrackedSource, awkward_elements
+from minidata.tutor.probes.training import Cursor, Marker, Run
 from minidata.tutor.showing import Words
-from minidata.tutor.streams import diagnosing
-from minidata.tutor.training_probes import Cursor, Marker, Run
 
 TITLE = "Training"
 

@@ -14,10 +14,17 @@ from minidata.ops import caching, threads
 from minidata.ops.caching import Memory
 from minidata.placeholders import placeholder
 from minidata.tutor.checks import Answer, Checks, Question, Rng
-from minidata.tutor.expectations import drain, expect, expect_raises, fail, first, iterator
+from minidata.tutor.expectations import (
+    diagnosing,
+    drain,
+    expect,
+    expect_raises,
+    fail,
+    first,
+    iterator,
+)
 from minidata.tutor.probes import CountingSource, awkward_elements
-from minidata.tutor.streams import diagnosing
-from minidata.tutor.thread_probes import (
+from minidata.tutor.probes.threads import (
     PATIENCE_SECONDS,
     FailingSource,
     comes_true,

@@ -6,7 +6,7 @@ import numpy as np
 
 from minidata.errors import OutOfRangeError
 from minidata.tutor.expectations import fail
-from minidata.tutor.probes import CountingSource
+from minidata.tutor.probes.sources import CountingSource
 from minidata.tutor.showing import show
 
 

@@ -5,23 +5,9 @@ import tracemalloc
 from collections.abc import Callable, Iterable, Iterator
 from typing import Any
 
-from minidata.tutor.expectations import drain, expect, fail, iterator
-from minidata.tutor.probes import CountingSource, TrackedSource, awkward_elements
+from minidata.tutor.expectations import diagnosing, drain, expect, fail, iterator
+from minidata.tutor.probes.sources import CountingSource, TrackedSource, awkward_elements
 from minidata.tutor.showing import Words
-
-
-@contextlib.contextmanager
-def diagnosing(kind: type[Exception], *phrases: str, cause: str) -> Iterator[None]:
-    """Give a cause to a well-known error: one of this kind, with any of `phrases` if there are any.
-
-    It also decorates a property.
-    """
-    try:
-        yield
-    except kind as error:
-        if phrases and not any(phrase in str(error) for phrase in phrases):
-            raise
-        fail(cause, got=Words(f"{type(error).__name__}: {error}".removesuffix(": ")))
 
 
 @contextlib.contextmanager
