@@ -8,20 +8,13 @@ from dataclasses import dataclass
 
 from nbformat.v4 import new_code_cell, new_markdown_cell
 
+from tests.tutor.workspace.editing import HAND_OF_CARDS
+
 LESSON = "07_shuffle"
-RIGHT = """\
-def shuffle(elements, buffer_size, rng):
-    hand = []
-    for element in elements:
-        hand.append(element)
-        if len(hand) == buffer_size:
-            yield hand.pop(rng.integers(len(hand)))
-    while hand:
-        yield hand.pop(rng.integers(len(hand)))
-"""
+HEAD = "def shuffle(elements, buffer_size, rng):\n"
+RIGHT = f"{HEAD}{HAND_OF_CARDS}\n"
 NEVER_DRAINED = RIGHT.partition("    while")[0]
 BIASED = RIGHT.replace("rng.integers(len(hand))", "min(rng.integers(len(hand)), 1)")
-HEAD = "def shuffle(elements, buffer_size, rng):\n"
 STUBBORN = "while True:\n    try:\n        while True: pass\n    except: pass"
 
 

@@ -34,6 +34,19 @@ def ones():
     return md.Dataset.from_tensors([1.0]).repeat()
 
 
+def slow_ones(monkeypatch, seconds):
+    """Return an `input_fn` like `ones`, each of whose batches takes this long on a false clock."""
+    clock = [0]
+    monkeypatch.setattr("time.monotonic", lambda: clock[0])
+
+    def batches():
+        for batch in ones():
+            clock[0] += seconds
+            yield batch
+
+    return batches
+
+
 def small_network(features, labels, mode, variables):
     network = Network(variables, hidden=(3, 3))
     return md.estimator.EstimatorSpec(

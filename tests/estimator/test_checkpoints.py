@@ -11,7 +11,7 @@ import pytest
 import minidata as md
 from minidata.estimator import Estimator, RunConfig
 from minidata.estimator.checkpoints import read_checkpoint, write_checkpoint
-from tests.estimator.models import digits, ones, saved_steps, small_network, summing
+from tests.estimator.models import digits, ones, saved_steps, slow_ones, small_network, summing
 
 HERE = Path(__file__).parent
 TRAIN = """
@@ -142,14 +142,7 @@ def test_other_files_in_the_folder_are_left_alone(tmp_path):
 
 @pytest.mark.parametrize(("seconds", "due"), [(None, [6, 8]), (250, [3, 6, 8])])
 def test_checkpoints_are_saved_by_the_clock(tmp_path, monkeypatch, seconds, due):
-    clock = [0]
-    monkeypatch.setattr("time.monotonic", lambda: clock[0])
-
-    def slow_batches():
-        for batch in ones():
-            clock[0] += 100
-            yield batch
-
+    slow_batches = slow_ones(monkeypatch, 100)
     config = RunConfig(save_checkpoints_secs=seconds)
     Estimator(summing(), tmp_path, config=config).train(slow_batches, steps=8)
     assert saved_steps(tmp_path) == due

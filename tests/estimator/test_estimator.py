@@ -5,7 +5,7 @@ import pytest
 
 import minidata as md
 from minidata.estimator import Estimator, EstimatorSpec, RunConfig, metrics
-from tests.estimator.models import ones, saved_steps, summing
+from tests.estimator.models import ones, saved_steps, slow_ones, summing
 
 
 def three():
@@ -133,14 +133,7 @@ def test_progress_by_steps(tmp_path, capsys):
 
 @pytest.mark.parametrize(("every", "shown"), [(None, [3, 6]), (0, [])])
 def test_long_training_shows_progress_unasked(tmp_path, capsys, monkeypatch, every, shown):
-    clock = [0]
-    monkeypatch.setattr("time.monotonic", lambda: clock[0])
-
-    def slow_batches():
-        for batch in ones():
-            clock[0] += 2
-            yield batch
-
+    slow_batches = slow_ones(monkeypatch, 2)
     Estimator(summing(), tmp_path, config=RunConfig(log_step_count_steps=every)).train(
         slow_batches, steps=7
     )

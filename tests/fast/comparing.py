@@ -1,22 +1,15 @@
 """Run a thing with the twins and without, and compare. MINIDATA_FUZZ sets how many are tried."""
 
-import os
 from collections.abc import Iterator
 
 import numpy as np
-from hypothesis import HealthCheck, settings
 from hypothesis import strategies as st
 
 from minidata import twins
 from minidata.sparse import SparseTensor
+from tests.fuzzing import fuzzing
 
-fuzz = settings(
-    max_examples=int(os.environ.get("MINIDATA_FUZZ", "50")),
-    derandomize=True,
-    database=None,
-    deadline=None,
-    suppress_health_check=list(HealthCheck),
-)
+fuzz = fuzzing(50)
 
 edits = st.lists(
     st.tuples(st.integers(0, 2000), st.integers(0, 2), st.binary(max_size=2)), max_size=2

@@ -1,13 +1,12 @@
 """Any input gives a right result or a documented error. MINIDATA_FUZZ sets how many are tried."""
 
 import io
-import os
 import random
 from contextlib import suppress
 from itertools import accumulate
 
 import numpy as np
-from hypothesis import HealthCheck, given, settings
+from hypothesis import given
 from hypothesis import strategies as st
 
 import minidata as md
@@ -18,15 +17,10 @@ from minidata.io.features import DTYPES
 from minidata.io.inspection import FileSummary
 from minidata.io.spec_text import parse_spec
 from minidata.io.tfrecord import frame_record, read_records
+from tests.fuzzing import fuzzing
 from tests.io.records import COMPRESS, until_error
 
-fuzz = settings(
-    max_examples=int(os.environ.get("MINIDATA_FUZZ", "100")),
-    derandomize=True,
-    database=None,
-    deadline=None,
-    suppress_health_check=list(HealthCheck),
-)
+fuzz = fuzzing(100)
 
 int64s = st.integers(-(2**63), 2**63 - 1)
 NAMES, KINDS = ["a", "b", "é", ""], sorted(DTYPES)

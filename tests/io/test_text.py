@@ -12,7 +12,7 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 import pytest
-from hypothesis import given, settings
+from hypothesis import given
 from hypothesis import strategies as st
 
 import minidata as md
@@ -20,6 +20,7 @@ from minidata.datasets import penguins_csv
 from minidata.errors import DataLossError, InvalidArgumentError, NotFoundError
 from minidata.io import lines
 from minidata.io.lines import MAX_LINE_BYTES
+from tests.fuzzing import fuzzing
 
 BOM = b"\xef\xbb\xbf"
 CLEAN = b'n,note\n1,"a\nb"\n2,c\n'
@@ -29,12 +30,7 @@ READERS = {
     "fixed": lambda name, **options: md.FixedLengthRecordDataset(name, 4, **options),
 }
 every_reader = pytest.mark.parametrize("read", READERS.values(), ids=READERS)
-fuzz = settings(
-    max_examples=int(os.environ.get("MINIDATA_FUZZ", 100)),
-    derandomize=True,
-    deadline=None,
-    database=None,
-)
+fuzz = fuzzing(100)
 awkward = st.lists(st.sampled_from([bytes([b]) for b in b'a1,,"" \r\n\n\0\xff'])).map(b"".join)
 
 

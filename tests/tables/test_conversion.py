@@ -8,7 +8,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from hypothesis import given, settings
+from hypothesis import given
 from hypothesis import strategies as st
 
 import minidata as md
@@ -16,6 +16,7 @@ from minidata.cli import main
 from minidata.datasets import CLICK_LOG_FIELDS, click_log_lines, penguins_csv
 from minidata.errors import OpError, UsageError
 from minidata.tables import convert, output, reading
+from tests.fuzzing import fuzzing
 from tests.tables.helpers import rows_in, typed
 
 CLEAN = 'id,zip,size,name\n1,007,1.5,Zoë\n2,120,,"a, ""b""\nc"\n3,,2,\n'
@@ -24,12 +25,7 @@ ROWS = [
     {"id": 2, "zip": b"120", "name": b'a, "b"\nc'},
     {"id": 3, "size": 2.0},
 ]
-fuzz = settings(
-    max_examples=int(os.environ.get("MINIDATA_FUZZ", 60)),
-    derandomize=True,
-    deadline=None,
-    database=None,
-)
+fuzz = fuzzing(60)
 
 
 def run(folder, content, **options):

@@ -14,15 +14,15 @@ STUB = '''def shuffle(elements, buffer_size, rng):
     """Yield the elements in random order."""
     # YOUR CODE HERE
     raise NotImplementedError()'''
-RIGHT = '''def shuffle(elements, buffer_size, rng):
-    """Yield the elements in random order."""
+HAND_OF_CARDS = """\
     hand = []
     for element in elements:
         hand.append(element)
         if len(hand) == buffer_size:
             yield hand.pop(rng.integers(len(hand)))
     while hand:
-        yield hand.pop(rng.integers(len(hand)))'''
+        yield hand.pop(rng.integers(len(hand)))"""
+RIGHT = STUB.partition("    # YOUR")[0] + HAND_OF_CARDS
 NEVER_DRAINED = RIGHT.split("\n    while")[0]
 WITH_HELPER = RIGHT.replace("hand.pop(rng.integers(len(hand)))", "draw(hand, rng)")
 # `deque` is also a name in the library module that holds the provided shuffle.

@@ -1,22 +1,16 @@
 import json
-import os
 
 import nbformat
 import pytest
-from hypothesis import HealthCheck, given, settings
+from hypothesis import given
 from hypothesis import strategies as st
 
 from minidata.tutor.workspace import extraction, intake, matching, merging, rebuilding, shipped
 from minidata.tutor.workspace.intake import NotebookError
+from tests.fuzzing import fuzzing
 from tests.tutor.workspace.editing import HELPER, LESSON, RIGHT, STUB, added, answered, edition
 
-FUZZ = settings(
-    max_examples=int(os.environ.get("MINIDATA_FUZZ", 100)),
-    derandomize=True,
-    deadline=None,
-    database=None,
-    suppress_health_check=list(HealthCheck),
-)
+FUZZ = fuzzing(100)
 RELEASED, WHOLE = intake.parse(edition().data()), answered().data()
 CELL = b'{"cell_type": "code", "source": "%s"}'
 REFUSED = {
