@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from minidata.errors import InvalidArgumentError
-from minidata.tensors import dtype_name, float32, int64, string
+from minidata.tensors import as_dtype, dtype_name, float32, int64, string
 
 DTYPES = {"bytes_list": string, "float_list": float32, "int64_list": int64}
 _VALUE_TYPES: dict[str, type] = {"bytes_list": bytes, "float_list": Real, "int64_list": Integral}
@@ -19,7 +19,7 @@ class _Feature:
     def __init__(self, dtype: Any) -> None:
         if dtype is None:
             raise ValueError("A feature needs a dtype: md.int64, md.float32 or md.string.")
-        asked = np.dtype(object) if np.dtype(dtype).kind in "SU" else np.dtype(dtype)
+        asked = as_dtype(dtype)
         kinds = [kind for kind in DTYPES if DTYPES[kind] == asked]
         if not kinds:
             raise InvalidArgumentError(

@@ -80,3 +80,13 @@ def test_the_files_that_tensorflow_wrote_hold_the_digits():
         images, labels = load(raw=True)
         assert np.array_equal(parsed["pixels"], images)
         assert np.array_equal(parsed["label"], labels)
+
+
+@pytest.mark.parametrize("dtype", ["string", bytes, str, object, np.dtypes.StringDType()])
+def test_a_feature_takes_any_spelling_of_string(dtype):
+    assert md.io.VarLenFeature(dtype) == md.io.VarLenFeature(md.string)
+
+
+def test_a_feature_does_not_take_any_class_for_string():
+    with pytest.raises(TypeError, match="got the class dict"):
+        md.io.FixedLenFeature([], dict)
