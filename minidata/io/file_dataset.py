@@ -5,6 +5,7 @@ from typing import Any
 
 import numpy as np
 
+from minidata import arguments as check
 from minidata.arguments import Integer
 from minidata.dataset import Dataset
 from minidata.io.paths import path_text
@@ -40,7 +41,8 @@ def reader_stage(
     def one_file(path: Any) -> Dataset:
         return _dataset(lambda: read_file(path_text(path)), spec)
 
-    if (at_once := num_parallel_reads) is None:
+    at_once = check.tunable("num_parallel_reads", num_parallel_reads)
+    if at_once is None:
         elements = _dataset(lambda: _chain(iter(names), read_file), spec)
     else:
         elements = names.interleave(one_file, at_once, num_parallel_calls=at_once)

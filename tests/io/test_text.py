@@ -270,3 +270,9 @@ def test_any_record_decodes_as_the_csv_module_reads_it_or_is_refused(record, def
 def test_defaults_that_python_calls_equal_are_kept_apart():
     found = [md.io.decode_csv(",", [default, ""])[0] for default in (0, 0.0, -0.0, [0])]
     assert [str(value) for value in found] == ["0", "0.0", "-0.0", "0"]
+
+
+@pytest.mark.parametrize("read", [READERS["lines"], READERS["fixed"], md.TFRecordDataset])
+def test_a_bad_num_parallel_reads_is_refused_by_that_name(read):
+    with pytest.raises(InvalidArgumentError, match="num_parallel_reads must be at least 1"):
+        read("any.txt", num_parallel_reads=0)
