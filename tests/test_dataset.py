@@ -158,6 +158,24 @@ def test_unlike_elements_do_not_batch(pair):
         list(D.range(2).map(lambda i: pair[i]).batch(2))
 
 
+def test_unbatch_reverses_a_batch_that_holds_none():
+    pairs = D.range(3).map(lambda x: (x, None))
+    assert list(pairs.batch(2).unbatch()) == [(0, None), (1, None), (2, None)]
+
+
+@pytest.mark.parametrize(
+    ("build", "text"),
+    [
+        (lambda d: d.window(2).unbatch(), "use flat_map"),
+        (lambda d: d.map(lambda x: (x, None)).padded_batch(2), "only dense tensors, not None"),
+        (lambda d: d.map(abs).window(2).padded_batch(2), "only dense tensors, not <Dataset"),
+    ],
+)
+def test_what_is_no_tensor_is_neither_cut_nor_padded(build, text):
+    with pytest.raises(TypeError, match=text):
+        list(build(D.range(3)))
+
+
 def test_trailing_nuls_survive():
     text = b"\x01\0\0\0"
     for dataset in (

@@ -13,7 +13,7 @@ from minidata.exercise import exercise
 from minidata.ops.batching import chunk, columns, stack_columns
 from minidata.specs import TensorSpec, as_shape, reshaped, spec_of
 from minidata.structure import flatten, flatten_like, pack, paths
-from minidata.tensors import dtype_name, dtype_of, shape_of, string
+from minidata.tensors import dtype_name, dtype_of, is_dataset, shape_of, string
 
 
 @exercise
@@ -66,6 +66,8 @@ def padded_spec(spec: Any, size: int | None, shapes: Any, values: Any) -> Any:
 
 
 def _pad_column(column: list[Any], shape: Any, value: Any) -> list[Any]:
+    if column[0] is None or is_dataset(column[0]):
+        raise TypeError(f"padded_batch pads only dense tensors, not {column[0]}")
     _check_settings(replace(spec_of(column[0]), shape=None), shape, value)
     found = [shape_of(tensor) for tensor in column]
     ranks = {len(sizes) for sizes in (found if shape is None else [*found, shape])}

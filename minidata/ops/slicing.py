@@ -9,7 +9,7 @@ from minidata.errors import InvalidArgumentError
 from minidata.exercise import exercise
 from minidata.specs import TensorSpec, describe, reshaped
 from minidata.structure import flatten, map_structure, pack
-from minidata.tensors import copy_tensor, is_sparse, shape_of
+from minidata.tensors import copy_tensor, is_dataset, is_sparse, shape_of
 
 
 @exercise
@@ -77,17 +77,19 @@ def row_spec(spec: Any) -> Any:
 
 
 def unbatch(batches: Iterable[Any]) -> Iterator[Any]:
-    """Yield the rows of each batch in turn."""
+    """Yield the rows of each batch in turn. A leaf that is `None` is `None` in every row."""
     for batch in batches:
-        rows = map_structure(_indexable, batch)
-        if any(shape_of(leaf) == () for leaf in flatten(rows)):
-            raise ValueError("cannot unbatch a scalar: it has no first axis")
+        leaves = [_indexable(leaf) for leaf in flatten(batch)]
         try:
-            count_slices(rows)
+            count = count_slices(tuple(leaf for leaf in leaves if leaf is not None))
         except ValueError as error:
             raise InvalidArgumentError(f"cannot unbatch: {error}") from None
-        yield from slices(rows)
+        yield from slices(pack(batch, [np.full(count, None) if x is None else x for x in leaves]))
 
 
 def _indexable(leaf: Any) -> Any:
+    if is_dataset(leaf):
+        raise TypeError("cannot unbatch a dataset. To open windows, use flat_map(lambda w: w).")
+    if leaf is not None and shape_of(leaf) == ():
+        raise ValueError("cannot unbatch a scalar: it has no first axis")
     return np.array(leaf.unstack(), object) if is_sparse(leaf) else leaf
