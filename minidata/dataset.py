@@ -4,8 +4,8 @@ Every method takes TensorFlow's `name`, and ignores it. Order is always kept, wh
 `deterministic` says.
 """
 
+import functools
 from collections.abc import Callable, Iterable, Iterator
-from functools import partial
 from typing import Any
 
 import numpy as np
@@ -398,7 +398,7 @@ class Dataset:
         """Follow this dataset with another of the same structure and types."""
         pair = (self.stage, _stage_of(dataset, "concatenate joins"))
         count = counts.concatenated(pair[0].cardinality, pair[1].cardinality)
-        start = partial(starts.concatenate, *pair)
+        start = functools.partial(starts.concatenate, *pair)
         return Dataset(Stage("concatenate", {}, start, joining.joined_spec, pair, count))._checked()
 
     def enumerate(self, start: Integer = 0, name: str | None = None) -> "Dataset":
@@ -580,7 +580,7 @@ def _window(group: list[Any], spec: Any) -> Any:
             "window",
             {"size": len(column)},
             lambda: map(copy_element, Cursor(column)),
-            lambda: leaf or specs.spec_of(column[0]),
+            lambda: leaf or specs.spec_of_all(column),
             len(column),
         )
 

@@ -3,6 +3,7 @@
 import operator
 from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
+from functools import reduce
 from typing import Any
 
 from minidata.structure import flatten, map_structure, outline
@@ -186,6 +187,12 @@ def relaxed(a: Any, b: Any) -> Any:
     if a.shape is None or b.shape is None or len(a.shape) != len(b.shape):
         return replace(a, shape=None)
     return replace(a, shape=[m if m == n else None for m, n in zip(a.shape, b.shape, strict=True)])
+
+
+def spec_of_all(leaves: list[Any]) -> Any:
+    """Return the narrowest spec that covers one or more leaves of one type."""
+    one_of_each_shape = {getattr(leaf, "shape", None): leaf for leaf in leaves}
+    return reduce(relaxed, map(spec_of, one_of_each_shape.values()))
 
 
 def leading_size(spec: Any) -> int | None:

@@ -65,6 +65,11 @@ def test_padded_batch_after_map_does_not_trust_the_first_shape():
     assert values(ragged.padded_batch(3)) == [[[1, 0, 0], [2, 2, 0], [3, 3, 3]]]
 
 
+def test_a_window_after_map_does_not_trust_the_first_shape():
+    window = next(iter(D.range(1, 3).map(np.arange).window(2)))
+    assert window.element_spec == md.TensorSpec([None], md.int64)
+
+
 def test_a_finished_repeat_skips_no_epoch():
     def build():
         return D.range(6).shuffle(6, seed=3).batch(6)

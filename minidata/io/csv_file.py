@@ -7,9 +7,7 @@ from contextlib import closing
 from typing import Any
 
 from minidata.errors import InvalidArgumentError
-from minidata.io.csv_layout import (
-    CsvLayout,
-)
+from minidata.io.csv_layout import CsvLayout
 from minidata.io.fields import shown
 from minidata.io.files import read_chunks
 from minidata.io.lines import MAX_LINE_BYTES, whole_lines

@@ -10,11 +10,7 @@ from minidata.crews import check_stopped
 from minidata.errors import InvalidArgumentError
 from minidata.placeholders import resolve
 from minidata.signatures import signature
-from minidata.specs import (
-    TensorSpec,
-    describe,
-    shapes_agree,
-)
+from minidata.specs import TensorSpec, describe, shapes_agree
 from minidata.structure import flatten, flatten_like, pack, paths
 from minidata.tensors import copy_element, copy_tensor, is_sparse, shape_of
 

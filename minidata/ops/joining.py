@@ -3,11 +3,7 @@
 from collections.abc import Iterable, Iterator
 from typing import Any
 
-from minidata.specs import (
-    describe_types,
-    relaxed,
-    spec_of,
-)
+from minidata.specs import describe_types, relaxed, spec_of
 from minidata.structure import map_structure
 
 
