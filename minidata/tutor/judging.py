@@ -29,6 +29,10 @@ STOPPED = {
     "end, or is an endless input read whole?",
     "ended": "Your code ended the Python process that ran it. To leave a function, use `return`.",
 }
+NOT_STARTED = (
+    "The check stopped before it ran your code. If the course was updated while this notebook was "
+    "open, choose Kernel > Restart Kernel, and run the cells again."
+)
 
 
 def judge(
@@ -71,6 +75,8 @@ def judge(
         environment = {**os.environ, "OPENBLAS_NUM_THREADS": "1", "TMPDIR": folder}
         ending = run_limited([sys.executable, "-c", BOOT, paths, folder], folder, environment)
         events = _read_events(Path(folder, "events"))
+    if ending == "ended" and not events:
+        return Report(name, (Outcome("can be checked", NOT_STARTED),), "stopped", "was not checked")
     return _report(name, [only] if only else list(task.properties), events, STOPPED[ending])
 
 

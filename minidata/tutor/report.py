@@ -57,7 +57,8 @@ class Report:
         if self.note:
             return f"{self.name}: {self.note}"
         if self.passed:
-            return f"{self.name}: passed, all {total} properties hold"
+            every = "both" if total == 2 else f"all {total}"
+            return f"{self.name}: passed, {every} properties hold"
         return f"{self.name}: {total - len(self.failures)} of {total} properties hold"
 
     def _explained(self, outcome: Outcome) -> bool:

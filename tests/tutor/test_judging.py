@@ -8,7 +8,7 @@ import pytest
 from IPython.core.autocall import ZMQExitAutocall
 
 from minidata.errors import UsageError
-from minidata.tutor import judge, watchdog
+from minidata.tutor import judge, judging, watchdog
 from minidata.tutor.workspace.own_answers import load
 from tests.answers import solution
 
@@ -22,6 +22,18 @@ def answer(body):
 def impatient(monkeypatch):
     monkeypatch.setattr(watchdog, "CPU_SECONDS", 2)
     monkeypatch.setattr(watchdog, "IDLE_SECONDS", 2)
+
+
+def test_a_check_that_cannot_start_does_not_blame_the_answer(monkeypatch):
+    monkeypatch.setattr(judging, "BOOT", "import a_module_that_an_update_removed")
+    report = judge("shuffle", solution("shuffle"))
+    assert not report.passed
+    assert "Restart Kernel" in str(report)
+    assert "Your code ended" not in str(report)
+
+
+def test_two_properties_are_both():
+    assert str(judge("first_images", solution("first_images"))).endswith("both properties hold")
 
 
 def test_a_right_answer_passes():
