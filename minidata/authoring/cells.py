@@ -4,6 +4,7 @@ import ast
 import hashlib
 import importlib
 import re
+import textwrap
 from collections.abc import Iterator, Sequence
 from typing import Any
 
@@ -72,7 +73,7 @@ def _question_cell(question: Question, lines: list[str]) -> str:
         right = digest(question.name, value)
         raise UsageError(f'The Question {question.name!r} needs digest="{right}" for {value!r}.')
     prompt = f"# Replace the two lines below with:  {question.name} = <{question.form}>"
-    return "\n".join([prompt, BEGIN, *lines, END])
+    return "\n".join([*textwrap.wrap(prompt, 96, subsequent_indent="#     "), BEGIN, *lines, END])
 
 
 def _region(source: Source, gap: str) -> tuple[int, int, str | None]:

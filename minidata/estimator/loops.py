@@ -87,7 +87,8 @@ def predict_rows(batches: Iterable[Any], predict_batch: Callable[[Any], Any]) ->
 
     `predict_batch(batch)` returns an array with a row for each example: yield its rows. Or it
     returns a dict of one or more such arrays, all equally long: yield a new dict for each example,
-    with the same keys. There may be no rows. A batch can be anything, so count the prediction's.
+    with the same keys. There may be no rows. Count the rows in the prediction, since a batch can
+    be anything.
 
     `batches` may be endless. Call `predict_batch` once for each batch, and read a batch only when
     a row of it is asked for.

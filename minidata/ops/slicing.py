@@ -32,7 +32,7 @@ def count_slices(tensors: Any) -> int:
         )
     lengths = {shape[0] for shape in shapes}
     if len(lengths) != 1:
-        raise ValueError(f"slicing needs tensors of one first size; the shapes are {shapes}")
+        raise ValueError(f"the first axes must have one length; the shapes are {shapes}")
     return lengths.pop()
 
 

@@ -19,7 +19,7 @@ def first_images(images: np.ndarray, count: int) -> np.ndarray:
 def list_batches(images: np.ndarray, size: int) -> list[np.ndarray]:
     """Return a list of arrays: the first `size` images, the next `size`, and so on.
 
-    The last array is shorter if the images do not divide evenly. None is empty.
+    The last array is shorter if the images do not divide evenly. No array is empty.
 
     >>> [len(batch) for batch in list_batches(np.zeros((10, 8, 8)), 4)]
     [4, 4, 2]

@@ -118,17 +118,20 @@ def deal_records(records: Iterable[bytes], folder: Path, shards: int) -> list[Pa
 
 @exercise
 def click_batches(pattern: str, batch_size: int, seed: int) -> Dataset:
-    """Return one epoch of training batches, from the TFRecord files that match `pattern`.
+    r"""Return one epoch of training batches, from the TFRecord files that match `pattern`.
 
     List the files with `Dataset.list_files`, shuffled with this `seed`. Read four at a time with
     `TFRecordDataset`, one record a turn. Shuffle the records with a buffer of 500 and the same
     `seed`. Batch them, keeping a short last batch, and parse each batch in one call of
     `parse_example` with `CLICK_SPEC`. End by prefetching 2 batches.
 
-    >>> with TFRecordWriter("memory://clicks-0.tfrecord"):
-    ...     pass
-    >>> list(click_batches("memory://clicks-*.tfrecord", 32, seed=0))
-    []
+    >>> import minidata as md
+    >>> line = b"1\t" * 10 + b'{"query": "", "item_history": [], "category_history": []}'
+    >>> with md.io.TFRecordWriter("memory://five-0.tfrecord") as writer:
+    ...     for _ in range(5):
+    ...         writer.write(visit_to_example(parse_log_line(line)))
+    >>> [batch["label"].tolist() for batch in click_batches("memory://five-*", 2, seed=0)]
+    [[1, 1], [1, 1], [1]]
     """
     files = Dataset.list_files(pattern, seed=seed)
     records = files.interleave(TFRecordDataset, cycle_length=4).shuffle(500, seed=seed)

@@ -4,6 +4,7 @@ import contextlib
 import os
 import sys
 import tempfile
+import textwrap
 from collections import Counter
 from collections.abc import Iterator
 from functools import cached_property
@@ -143,13 +144,15 @@ class Lesson:
 
     @contextlib.contextmanager
     def expecting(self, kind: type[Exception]) -> Iterator[None]:
-        """Show an error that is raised on purpose as one line, and let the notebook go on."""
+        """Show an error that is raised on purpose with no traceback, and let the notebook go on."""
         try:
             yield
         except exercise.UnsolvedError:
             raise
         except kind as error:
-            print(f"{type(error).__name__}: {error}".removesuffix(": "))
+            # Left to itself, JupyterLab breaks a long line in the middle of a word.
+            for line in f"{type(error).__name__}: {error}".removesuffix(": ").splitlines():
+                print(textwrap.fill(line, 96, break_long_words=False, break_on_hyphens=False))
         else:
             print(f"{kind.__name__} was due here, but nothing was raised. Do your checks pass?")
 

@@ -65,7 +65,7 @@ def example_map(serialized: bytes) -> Picture:
     rows = list(islice(annotate(serialized), MOST_ROWS + 1))
     if not 0 < len(rows) <= MOST_ROWS:
         raise FigureError(f"No figure: there is room for an Example of 1 to {MOST_ROWS} fields.")
-    title = "An Example is fields inside fields: a tag, a size, then the content"
+    title = "An Example is fields inside fields: a tag, a size, then the payload"
     figure, [ax] = style.panels(title, height=0.9 + 0.29 * len(rows))
     colors = style.SOURCE, style.tint(style.HELD, 0.6), style.DATA
     for y, row in enumerate(rows):
@@ -77,9 +77,9 @@ def example_map(serialized: bytes) -> Picture:
         ax.plot([row.depth + len(cells) - 0.3, 15.2 + row.depth / 2], [y, y], c=style.FAINT, lw=0.8)
         style.note(ax, 15.5 + row.depth / 2, y, row.meaning, weight="bold" if row.payload else None)
     for centre, name, color in zip(
-        (0.5, 2.7, 5.3), ("tag", "size", "content"), colors, strict=True
+        (0.5, 2.7, 5.3), ("tag", "size", "payload"), colors, strict=True
     ):
-        style.box(ax, centre, -1.3, name, color, width=2.8 if name == "content" else 1.9)
+        style.box(ax, centre, -1.3, name, color, width=2.8 if name == "payload" else 1.9)
     ax.set(xlim=(-0.6, 27), ylim=(len(rows) - 0.5, -1.8))
     ax.axis("off")
     leaves = "; ".join(row.meaning.partition(": ")[2] for row in rows if row.payload)

@@ -14,15 +14,18 @@ MOST_IN_A_ROW = 16
 
 
 @guarded
-def show_digits(images: Any) -> Picture:
-    """Draw a few images in a row, each over its index."""
+def show_digits(
+    images: Any, title: str = "Each image is 8 rows of 8 numbers: darker is larger"
+) -> Picture:
+    """Draw a few images in a row, each over its place in that row."""
     row = _images(images)
-    figure, [ax] = style.panels("Each image is 8 rows of 8 numbers: darker is larger", height=1.7)
+    figure, [ax] = style.panels(title, height=1.7)
     _draw_row(ax, row, 0)
     ax.set_xticks(range(len(row)))
     ax.set(xlim=(-0.5, max(len(row), 10) - 0.5), ylim=(0.5, -0.5), yticks=[])
     ax.spines[:].set_visible(False)
-    style.label(ax, x="index")
+    style.label(ax, x="place in the row")
+    ax.xaxis.label.set_x(len(row) / max(len(row), 10) / 2)
     return Picture(figure, f"{len(row)} handwritten digits in a row, each of 8 by 8 pixels.")
 
 

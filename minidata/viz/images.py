@@ -25,7 +25,7 @@ def brightness(image: NDArray[Any]) -> NDArray[Any]:
 @guarded
 def image_rows(title: str, rows: Mapping[str, Iterable[Any]], count: int = 10) -> Picture:
     """Draw the first `count` `(image, label)` pairs of each named row."""
-    figure = style.figure(title, height=0.3 + 1.12 * len(rows))
+    figure = style.figure(title, height=0.3 + 1.25 * len(rows))
     parts = figure.subfigures(len(rows), squeeze=False).flat
     said = []
     for part, (name, elements) in zip(parts, rows.items(), strict=True):
@@ -67,10 +67,10 @@ def augmentation_scores(accuracies: Mapping[str, float]) -> Picture:
         colour = style.BAD if score < scores[0] else style.DATA
         ax.plot([score, scores[0]], [row, row], color=colour, lw=2)
         ax.plot(score, row, "o", color=colour)
-        change = f" ({score - scores[0]:+.1f})" if row else ""
+        change = f" ({round(score, 1) - round(scores[0], 1):+.1f})" if row else ""
         style.note(ax, min(score, scores[0]) - 0.3, row, f"{score:.1f}%{change}", ha="right")
     ax.set(xlim=(scores.min() - 4 - (100 - scores.min()) / 20, 100), ylim=(len(scores) - 0.5, -0.5))
     ax.set_yticks(range(len(scores)), list(accuracies), color=style.INK, size=style.TEXT)
-    style.label(ax, "Test accuracy (%)")
+    style.label(ax, "test accuracy (%)")
     said = ", ".join(f"{name} {score:.0f}%" for name, score in zip(accuracies, scores, strict=True))
     return Picture(figure, f"Test accuracy: {said}.")

@@ -11,7 +11,7 @@ from minidata.viz import style
 from minidata.viz.guard import guarded
 from minidata.viz.picture import Picture
 from minidata.viz.strips import ORDERS, Cell, Strip, run_order, strip_of
-from minidata.viz.widget import Widget, slider
+from minidata.viz.widget import Widget, menu, slider
 
 ROOM = 36.0  # The width of a line, in cells.
 GAP = 0.6
@@ -70,12 +70,9 @@ def order_playground(
     """Choose the order of shuffle, batch and repeat, and their sizes, and see the batches."""
     if tuple(order) not in ORDERS:
         raise ValueError(f"order must hold shuffle, batch and repeat, each once; got {order!r}")
-    wide = {"style": {"description_width": "initial"}, "layout": {"width": "250px"}}
     options = [(" → ".join(stages), stages) for stages in ORDERS]
     controls = {
-        "order": ipywidgets.Dropdown(
-            options=options, value=tuple(order), description="order", **wide
-        ),
+        "order": menu("order", tuple(order), options),
         "n": slider("elements", n, 1, max(24, n)),
         "epochs": slider("epochs", epochs, 1, max(4, epochs)),
         "batch_size": slider("batch_size", batch_size, 1, max(12, batch_size)),

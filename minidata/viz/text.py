@@ -60,7 +60,7 @@ def penguin_scatter(penguins: Iterable[Any]) -> Picture:
     if zeros:
         ax.scatter(0, 0, s=170, facecolor="none", edgecolor=style.BAD, lw=1.5)
         style.note(ax, 1.8, 0, f"{zeros} penguins with no bill and no mass", style.BAD)
-    style.label(ax, "Bill length (mm)", "Body mass (g)")
+    style.label(ax, "bill length (mm)", "body mass (g)")
     counts = ", ".join(f"{len(found)} {name}" for name, found in groups.items())
     return Picture(figure, f"Mass against bill length for {counts}; {zeros} lie at zero.")
 
@@ -79,7 +79,7 @@ def token_grid(batch: NDArray[Any], vocabulary: dict[bytes, int]) -> Picture:
     ax.set(xlim=(-0.5, columns - 0.5), ylim=(rows - 0.5, -0.5))
     ax.set(xticks=range(columns), yticks=range(rows))
     ax.spines[:].set_visible(False)
-    style.label(ax, "Place in the text", "Text")
+    style.label(ax, "place in the text", "text")
     return Picture(
         figure,
         f"A batch of {rows} by {columns} ids, of which {(batch == 0).sum()} are padding and "

@@ -36,11 +36,11 @@ def training_curves(losses: Sequence[float], accuracies: Sequence[float]) -> Pic
     )
     left.plot(np.linspace(0, epochs, len(losses)), losses, color=style.DATA, lw=0.8)
     left.set_ylim(bottom=0)
-    style.label(left, "epochs trained", "loss", "Each training batch")
+    style.label(left, "epochs trained", "loss", "each training batch")
     right.plot(ends, accuracies, color=style.OTHER, marker="s")
     right.yaxis.set_major_formatter(PercentFormatter(1, decimals=0))
     right.yaxis.set_major_locator(MaxNLocator(6, steps=[1, 2, 5, 10]))
-    style.label(right, "epochs trained", "accuracy", "The test set, after each epoch")
+    style.label(right, "epochs trained", "accuracy", "the test set, after each epoch")
     for ax in left, right:
         ax.xaxis.set_major_locator(MaxNLocator(integer=True))
     return Picture(

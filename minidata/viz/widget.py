@@ -86,6 +86,11 @@ def stops(name: str, value: int, choices: Iterable[int]) -> Any:
     return ipywidgets.SelectionSlider(options=options, value=value, description=name, **_look())
 
 
+def menu(name: str, value: Any, options: Iterable[tuple[str, Any]]) -> Any:
+    """Return a drop-down menu of `(label, value)` options."""
+    return ipywidgets.Dropdown(options=list(options), value=value, description=name, **_look())
+
+
 def _look() -> dict[str, Any]:
     return {
         "style": {"description_width": "initial"},

@@ -9,6 +9,7 @@ from pathlib import Path
 import nbformat
 import pytest
 
+from minidata.authoring.notebooks import LISTING
 from minidata.tutor import catalogue
 
 ROOT = Path(__file__).parents[2]
@@ -36,6 +37,16 @@ def test_a_lesson_has_all_its_parts(lesson):
     assert "## Remember" in text
     assert any("image/png" in output.get("data", {}) for output in outputs)
     assert not [o for o in outputs if o.output_type == "error" or o.get("name") == "stderr"]
+
+
+@pytest.mark.parametrize("lesson", LESSONS)
+def test_code_fits_the_width_of_a_laptop(lesson):
+    """JupyterLab cuts a long line off in a cell, and folds it in a listing, whose type is wider."""
+    for cell in cells(lesson):
+        if cell.cell_type == "code":
+            assert [line for line in cell.source.splitlines() if len(line) > 100] == []
+        for listing in LISTING.findall(cell.source):
+            assert [line for line in listing.splitlines() if len(line) > 90] == []
 
 
 def test_each_part_has_one_written_question():

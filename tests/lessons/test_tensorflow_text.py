@@ -13,7 +13,8 @@ from minidata.tutor import catalogue
 from tests import needs
 
 SOLUTIONS = Path(__file__).parents[2] / "solutions"
-PROGRAM = re.compile(r"^~~~python\n((?:(?!~~~).*\n)*)~~~\n+~~~text\n((?:(?!~~~).*\n)*)~~~", re.M)
+LINES = r"((?:(?!~~~).*\n)*)"
+PROGRAM = re.compile(rf"^~~~python\n{LINES}~~~\n\nIt prints:\n\n~~~text\n{LINES}~~~", re.M)
 RUNNER = """
 import contextlib, io, json, os, sys, tempfile, traceback
 import tensorflow as tf
@@ -34,7 +35,7 @@ print(json.dumps(printed))
 def programs(lesson):
     text = (SOLUTIONS / lesson / "lesson.md").read_text(encoding="utf-8")
     found = [(code, out) for code, out in PROGRAM.findall(text) if "import tensorflow" in code]
-    assert len(found) == text.count("import tensorflow"), "a program lacks its ~~~text block"
+    assert len(found) == text.count("import tensorflow"), "a program lacks its output"
     return found
 
 

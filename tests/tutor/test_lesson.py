@@ -152,6 +152,14 @@ def test_any_guess_is_welcome(lesson, capsys):
     assert third == "You guessed 4. The answer is 3."
 
 
+def test_a_long_expected_error_is_broken_between_words(lesson, capsys):
+    with lesson.expecting(ValueError):
+        raise ValueError("padded_batch " * 20)
+    lines = capsys.readouterr().out.splitlines()
+    assert max(map(len, lines)) < 100
+    assert " ".join(lines).split() == ["ValueError:", *["padded_batch"] * 20]
+
+
 def test_an_expected_error_is_one_line_but_an_unsolved_exercise_still_stops(lesson, capsys):
     with lesson.expecting(ValueError):
         int("x")
