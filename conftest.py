@@ -2,6 +2,8 @@
 
 import os
 import signal
+import sys
+from pathlib import Path
 
 import pytest
 
@@ -12,10 +14,35 @@ os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
 # A shell's background job ignores Ctrl-C, and some tests interrupt themselves.
 signal.signal(signal.SIGINT, signal.default_int_handler)
 
+ROOT = Path(__file__).parent
+WORKSPACE = os.path.join(ROOT, "workspace", "")
+FILE_EVENTS = {"open", "os.listdir", "os.scandir", "os.remove", "os.rename", "shutil.rmtree"}
+
 
 def pytest_addoption(parser):
     parser.addoption("--slow", action="store_true", help="also run the tests marked slow")
     parser.addoption("--no-skips", action="store_true", help="count a skipped test as failed")
+
+
+def pytest_ignore_collect(collection_path, config):
+    """Even `pytest .` leaves out a learner's workspace, and whatever else lies beside it."""
+    is_foreign = collection_path.name not in config.getini("testpaths")
+    return True if collection_path.parent == ROOT and is_foreign else None
+
+
+def pytest_collection_finish(session):
+    if not any(str(item.path).startswith(WORKSPACE) for item in session.items):
+        sys.addaudithook(keep_out_of_the_workspace)
+
+
+def keep_out_of_the_workspace(event, arguments):
+    """Fail a test that uses the checkout's workspace, whether or not there is one yet."""
+    if event in FILE_EVENTS and isinstance(arguments[0], str | Path):
+        path = str(arguments[0])
+        if event == "open" and arguments[1] is None and path == "workspace":
+            return  # `rmtree` opens each folder by its bare name, wherever it lies.
+        if "workspace" in path and (os.path.abspath(path) + os.sep).startswith(WORKSPACE):
+            pytest.fail(f"{path} is in the learner's workspace. Use tmp_path.")
 
 
 def pytest_collection_modifyitems(config, items):
