@@ -9,9 +9,10 @@ import zipfile
 import zlib
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
-from functools import partial
+from functools import lru_cache, partial
 from pathlib import Path
 from typing import IO
+from zipfile import BadZipFile
 
 from minidata.errors import UsageError
 from minidata.tutor import catalogue
@@ -21,8 +22,9 @@ MOST_FILE_BYTES = intake.MOST_BYTES
 MOST_ARCHIVE_BYTES = 5_000_000_000  # Unpacked, and not counting files that are refused anyway.
 MOST_ZIP_BYTES = 200_000_000  # The notebooks in one student's own zip.
 MOST_FILES = 50_000
+MOST_LISTING_BYTES = 16_000_000  # A zip's list of files, which takes ten times that in memory.
 CLUTTER = {"__MACOSX", "__pycache__", "Thumbs.db", "desktop.ini"}
-DAMAGE = (zipfile.BadZipFile, zlib.error, EOFError, RuntimeError, OSError, ValueError)
+DAMAGE = (BadZipFile, zlib.error, EOFError, OverflowError, RuntimeError, OSError, ValueError)
 
 MOODLE = re.compile(r"(?P<name>.+?)_(?P<number>\d+)_assignsubmission_[a-z]+(_.*)?")
 CANVAS = re.compile(r"(?P<name>[^\d_]\D*?)_(?P<late>(?i:late)_)?(?P<number>\d+)_(?P<rest>\d+_.+)")
@@ -48,8 +50,11 @@ class Upload:
         try:
             with self.open() as file:
                 return file.read(self.size + 1)
+        except (BadZipFile, OverflowError):
+            reason = "it is damaged, or is not what the zip says it is"
         except DAMAGE as error:
-            raise UsageError(f"{self.parts[-1]} cannot be read: {error}") from None
+            reason = str(error) or "it is cut short"
+        raise UsageError(f"{self.parts[-1]} cannot be read: {reason}")
 
 
 @dataclass(frozen=True)
@@ -84,8 +89,9 @@ def uploads_in(path: Path) -> Iterator[list[Upload]]:
     if path.is_dir():
         yield _within_limits(str(path), _walk(path))
     elif path.suffix.lower() == ".zip" and not label_of(path.name):
-        with _archive(str(path), path) as archive:
-            yield _within_limits(str(path), _members(archive))
+        with path.open("rb") as file:
+            archive = _archive(str(path), file)
+            yield _within_limits(str(path), _members(archive, archive.open))
     else:
         yield [_file(path.resolve(), path.resolve().parent)]
 
@@ -94,7 +100,7 @@ def notebooks_in(upload: Upload) -> list[Upload]:
     """Return an upload if it may be a notebook, or the notebooks in it if it is a zip."""
     name = upload.parts[-1].lower()
     if name.endswith(".zip"):
-        members = _members(_archive(upload.parts[-1], io.BytesIO(upload.read())))
+        members = _members(_own_zip(upload), lambda member: _own_zip(upload).open(member))
         found = (member for member in members if member.parts[-1].lower().endswith(".ipynb"))
         return _within_limits(upload.parts[-1], found, most_bytes=MOST_ZIP_BYTES)
     return [upload] if ".ipynb" in name or name.endswith(".json") else []
@@ -116,26 +122,57 @@ def safe_name(name: str) -> str:
     return "_" * bool(re.match(r"(con|prn|aux|nul|com\d|lpt\d)?(\.|$)", name, re.I)) + name
 
 
-def _archive(name: str, file: Path | IO[bytes]) -> zipfile.ZipFile:
+class _ZipSource:
+    """A file that refuses long reads until it `is_listed`.
+
+    `ZipFile` reads the whole list of files at once, and makes an object for each, whatever number
+    of them the zip states.
+    """
+
+    def __init__(self, name: str, file: IO[bytes]) -> None:
+        self.name, self.is_listed = name, False
+        self.seek, self.tell, self.seekable = file.seek, file.tell, file.seekable
+        self._read = file.read
+
+    def read(self, size: int = -1) -> bytes:
+        if size > MOST_LISTING_BYTES and not self.is_listed:
+            limit = f"{MOST_LISTING_BYTES / 1e6:.0f} MB"
+            raise UsageError(f"{self.name} is too large: its list of files is over {limit}.")
+        return self._read(size)
+
+
+def _archive(name: str, file: IO[bytes]) -> zipfile.ZipFile:
+    source = _ZipSource(name, file)
     try:
-        return zipfile.ZipFile(file)
+        archive = zipfile.ZipFile(source)
     except DAMAGE:
         raise UsageError(f"{name} is not a whole zip file. Was the download cut short?") from None
+    source.is_listed = True
+    return archive
 
 
-def _members(archive: zipfile.ZipFile) -> Iterator[Upload]:
+@lru_cache(maxsize=1)  # A student may hand in more zips than fit in memory together.
+def _own_zip(upload: Upload) -> zipfile.ZipFile:
+    return _archive(upload.parts[-1], io.BytesIO(upload.read()))
+
+
+def _members(
+    archive: zipfile.ZipFile, opening: Callable[[zipfile.ZipInfo], IO[bytes]]
+) -> Iterator[Upload]:
     for member in archive.infolist():
         parts = tuple(p for p in re.split(r"[/\\]", _member_name(member)) if p.strip("."))
         if parts and not member.is_dir() and not any(map(_is_clutter, parts)):
             # The other methods unpack without a bound on memory.
             usual = member.compress_type in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED)
-            opener = partial(archive.open, member) if usual else _unusual
+            opener = partial(opening if usual else _unusual, member)
             link = stat.S_ISLNK(member.external_attr >> 16)
             yield Upload(parts, member.file_size, None if link else opener)
 
 
-def _unusual() -> IO[bytes]:
-    raise ValueError("it is packed by an unusual method")
+def _unusual(member: zipfile.ZipInfo) -> IO[bytes]:
+    names = {zipfile.ZIP_BZIP2: "bzip2", zipfile.ZIP_LZMA: "lzma"}
+    method = names.get(member.compress_type, "an unusual method")
+    raise ValueError(f"it is packed with {method}. Zip it again with the usual one, deflate")
 
 
 def _member_name(member: zipfile.ZipInfo) -> str:
