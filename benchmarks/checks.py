@@ -3,6 +3,7 @@
 python benchmarks/checks.py
 """
 
+import argparse
 import statistics
 import subprocess
 import sys
@@ -31,8 +32,11 @@ def peer_seconds() -> float:
 
 
 def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--lesson", action="append", help="may be given many times (default: all)")
+    lessons = parser.parse_args().lesson or catalogue.lesson_names()
     times, peers = {}, []
-    for lesson in catalogue.lesson_names():
+    for lesson in map(catalogue.find_lesson, lessons):
         peers.append(peer_seconds())
         for name in catalogue.exercises(lesson):
             times[name] = statistics.median(check_seconds(name) for _ in range(ROUNDS))

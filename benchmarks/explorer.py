@@ -4,6 +4,7 @@ A move is all that the kernel does: shuffle, measure, draw, and encode the pictu
 Its peer, timed in turn with it, is one scatter of 10,000 points that matplotlib saves as a PNG.
 """
 
+import argparse
 import io
 import statistics
 import time
@@ -40,8 +41,11 @@ def seconds(job: Callable[[], None]) -> tuple[float, float]:
 
 
 def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--moves", type=int, help="default: one to each place of the slider")
+    sizes = BUFFER_SIZES[: parser.parse_args().moves]
     explorer = viz.shuffle_explorer(N, 100)
-    pairs = [(seconds(partial(move, explorer, s)), seconds(plain_scatter)) for s in BUFFER_SIZES]
+    pairs = [(seconds(partial(move, explorer, s)), seconds(plain_scatter)) for s in sizes]
     print(f"{len(pairs)} moves of the buffer's slider, at {N:,} elements")
     for clock, name in enumerate(["wall", "processor"]):
         moves = [ours[clock] for ours, _ in pairs]

@@ -4,7 +4,8 @@ The peers' Python has `tensorflow`, `grain` and `tfrecord` installed. Each libra
 process of its own. A pipeline is built, traced and checked against minidata's output before it is
 timed; then the libraries take turns, one pass each a round. A ratio is the median, over the rounds,
 of minidata's CPU time (all threads) divided by the peer's. tf.data's is that of its cheaper
-variant, sequential or AUTOTUNE. It runs on Linux and macOS, and exits with 1 if a target is missed.
+variant, sequential or AUTOTUNE. It runs on Linux and macOS. The targets are set for all of the
+data: there, a miss makes it exit with 1.
 """
 
 import argparse
@@ -190,7 +191,7 @@ class Bench:
                 for count, folder in folders.items():
                     write_repeated(self.data, folder, name, count)
                     stack.callback((folder / name).unlink)
-                for _ in range(LONG_ROUNDS):
+                for _ in range(min(self.rounds, LONG_ROUNDS)):
                     for count, folder in folders.items():
                         times[count].append(workers[count].ask("time", folder, name))
             cpu, peak = _ratio(times[10], times[1]), _ratio(times[10], times[1], "peak")
@@ -258,18 +259,19 @@ def main() -> int:
         help="a Python that has the peers (default: $MINIDATA_TF2_PYTHON, or this one)",
     )
     parser.add_argument("--only", action="append", choices=NAMES, help="may be given many times")
-    parser.add_argument("--quick", action="store_true", help="a fifth of the data, three rounds")
+    parser.add_argument("--fraction", type=float, default=1, help="of the data (default: 1)")
+    parser.add_argument("--rounds", type=int, default=5, help="default: 5")
     parser.add_argument("--plain", action="store_true", help="also time minidata without fast/")
     arguments = parser.parse_args()
-    names, rounds = arguments.only or NAMES, 3 if arguments.quick else 5
+    names, rounds = arguments.only or NAMES, arguments.rounds
     has_peers = not {"scaling", "buffer"}.issuperset(names)
     print(_versions(arguments.peers).strip() + "; " if has_peers else "", end="")
     print(f"Python {platform.python_version()}, {os.cpu_count()} {platform.machine()} cores.")
-    print(f"Medians of {rounds} rounds{', on a fifth of the data' * arguments.quick}.")
+    print(f"Medians of {rounds} rounds, on {arguments.fraction:.0%} of the data.")
     is_missed = False
     with tempfile.TemporaryDirectory() as scratch:
         bench = Bench(arguments.peers, Path(scratch, "data"), rounds, arguments.plain)
-        write_data(bench.data, 0.2 if arguments.quick else 1)
+        write_data(bench.data, arguments.fraction)
         workloads = [name for name in WORKLOADS if name in names]
         tables = [bench.workloads(workloads)] if workloads else []
         tables += [getattr(bench, name)() for name in NAMES[len(WORKLOADS) :] if name in names]
@@ -277,7 +279,7 @@ def main() -> int:
             for line in table:
                 print(line, flush=True)
                 is_missed |= _verdict(False) in line
-    return int(is_missed)
+    return int(is_missed and arguments.fraction >= 1)
 
 
 if __name__ == "__main__":
