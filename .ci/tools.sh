@@ -20,7 +20,7 @@ environment() {
     echo "$*" >"$folder/installed"
 }
 environment programs "actionlint seaweedfs" ""
-environment tf2 "python=3.11 pip" "tensorflow-cpu==2.21.0 pillow pandas"
+environment tf2 "python=3.11 pip" "tensorflow-cpu==2.21.0 pillow pandas grain==0.2.19 tfrecord==1.14.6"
 environment tf1 "python=3.7 pip" "tensorflow-cpu==1.15.0 protobuf==3.20.3 numpy==1.18.5"
 environment newest "python=3.13 pip" ""
 

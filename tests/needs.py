@@ -2,6 +2,7 @@
 
 import os
 import shutil
+import subprocess
 
 import pytest
 
@@ -24,6 +25,14 @@ def tensorflow(version=2):
     return os.environ.get(variable) or pytest.skip(
         f"needs TensorFlow {version}: set {variable} to a Python that has it"
     )
+
+
+def speed_peers():
+    """Return the Python that has TensorFlow 2, if it has the speed benchmark's other peers too."""
+    probe = "from importlib.metadata import version; version('grain'), version('tfrecord')"
+    if subprocess.run([tensorflow(), "-c", probe], capture_output=True).returncode:
+        pytest.skip("needs grain and tfrecord in the Python that MINIDATA_TF2_PYTHON names")
+    return tensorflow()
 
 
 def newest_python():

@@ -4,21 +4,20 @@ import importlib.util
 import json
 import os
 import re
+import shlex
 import shutil
 import subprocess
 import sys
 import tomllib
-import urllib.error
-import urllib.request
 from pathlib import Path
 
 import pytest
 
 import minidata as md
 from tests import needs
-from tests.browser.lab import running
+from tests.docs.pages import ROOT, copy_checkout, run, runs, runs_in_turn, words
+from tests.docs.serving import files_served
 
-ROOT = Path(__file__).parents[1]
 BIN = "Scripts" if os.name == "nt" else "bin"
 
 
@@ -28,21 +27,10 @@ def call(*command, folder=None, status=0):
     return done.stdout
 
 
-def install(python, folder, target):
-    call(python, "-m", "venv", folder)
-    call(folder / BIN / "pip", "install", "--constraint", ROOT / "requirements.txt", target)
-    return folder / BIN / "minidata"
-
-
 def use_every_command(minidata, folder):
     folder.mkdir()
     solved = ROOT / "solutions" / "00_start" / "00_start.ipynb"
-    with running([minidata, "start", "--no-browser"], folder) as address:
-        direct = urllib.request.build_opener(urllib.request.ProxyHandler({}))
-        api, token = address.split("/lab")[0] + "/api/contents", address.rpartition("?")[2]
-        assert b"18_capstone" in direct.open(f"{api}?{token}").read()
-        with pytest.raises(urllib.error.HTTPError, match="403"):
-            direct.open(api)
+    assert "18_capstone" in files_served([minidata, "start"], folder)
     call(minidata, "check", "workspace/00_start", folder=folder, status=1)
     shutil.copy(solved, folder / "workspace" / "00_start")
     checked = json.loads(call(minidata, "check", "workspace/00_start", "--json", folder=folder))
@@ -66,26 +54,47 @@ def use_every_command(minidata, folder):
 
 
 @pytest.mark.slow
-def test_from_a_wheel_on_the_newest_python(tmp_path):
-    python = needs.newest_python()
-    call(sys.executable, "-m", "pip", "wheel", "--no-deps", "--wheel-dir", tmp_path, ROOT)
+@runs_in_turn(r"python (PATH/TO/)?run\.py( class)?")
+def test_from_run_py(lines, tmp_path):
+    start, classroom = lines
+    clone = copy_checkout(tmp_path / "clone")
+    assert "18_capstone" in files_served(words(start), clone)
+    classroom = classroom.replace("PATH/TO", "clone")
+    assert "Installing" not in run(classroom, "init", "ml101", folder=tmp_path)
+    assert (tmp_path / "ml101" / "gradebook.db").is_file()
+
+
+@pytest.mark.slow
+@runs(r"pip install \.")
+def test_from_a_clone_and_from_a_wheel_on_the_newest_python(line, tmp_path):
+    call(needs.newest_python(), "-m", "venv", tmp_path / "env")
+    clone, python = copy_checkout(tmp_path / "clone"), tmp_path / "env" / BIN / "python"
+    run(line, "--constraint", "requirements.txt", folder=clone, python=python)
+    assert "18_capstone" in files_served(words("minidata start", python), tmp_path)
+
+    run("pip wheel --no-deps ./clone", folder=tmp_path, python=python)
+    shutil.rmtree(clone)
     [wheel] = tmp_path.glob("minidata_course-*.whl")
-    use_every_command(install(python, tmp_path / "env", wheel), tmp_path / "far away")
+    run("pip install --force-reinstall --no-deps", wheel, python=python)
+    use_every_command(python.with_name("minidata"), tmp_path / "far away")
 
 
 @pytest.mark.slow
 def test_from_a_git_url(tmp_path):
     needs.program("git")
-    minidata = install(sys.executable, tmp_path / "env", f"git+{ROOT.as_uri()}")
-    use_every_command(minidata, tmp_path / "far away")
+    call(sys.executable, "-m", "venv", tmp_path / "env")
+    programs, url = tmp_path / "env" / BIN, f"git+{ROOT.as_uri()}"
+    call(programs / "pip", "install", "--constraint", ROOT / "requirements.txt", url)
+    use_every_command(programs / "minidata", tmp_path / "far away")
 
 
 @pytest.mark.slow
-def test_from_environment_yml(tmp_path):
-    micromamba, clone, prefix = needs.program("micromamba"), tmp_path / "clone", tmp_path / "env"
-    call(needs.program("git"), "clone", "--quiet", ROOT, clone)
-    call(micromamba, "create", "--yes", "--prefix", prefix, "-f", "environment.yml", folder=clone)
-    use_every_command(prefix / BIN / "minidata", tmp_path / "far away")
+@runs("conda env create .+")
+def test_from_environment_yml(line, tmp_path):
+    """micromamba stands in for conda, and takes the same words."""
+    micromamba, clone = needs.program("micromamba"), copy_checkout(tmp_path / "clone")
+    call(micromamba, *shlex.split(line)[1:], "--yes", "--prefix", tmp_path / "env", folder=clone)
+    use_every_command(tmp_path / "env" / BIN / "minidata", tmp_path / "far away")
 
 
 def test_environment_yml_and_the_pins_cover_every_dependency():
