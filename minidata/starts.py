@@ -22,6 +22,7 @@ from minidata.ops import (
     basics,
     batching,
     caching,
+    interleaving,
     joining,
     mapping,
     repeating,
@@ -136,11 +137,11 @@ def interleave(
 ) -> Iterator[Any]:
     slots = _or_cores(cycle_length)
     if calls is None or is_probing():
-        return sharding.interleave(iter(source), function, slots, block_length)
+        return interleaving.interleave(iter(source), function, slots, block_length)
     inner = mapping.map_elements(iter(source), function)
     ahead = max(READ_AHEAD, 2 * block_length)
     running = threads.running_sources(inner, slots, ahead, at_once=_or_cores(calls))
-    return sharding.interleave(running, iter, slots, block_length)
+    return interleaving.interleave(running, iter, slots, block_length)
 
 
 def _or_cores(count: Integer | None) -> int:

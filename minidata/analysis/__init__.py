@@ -15,8 +15,9 @@ from minidata.analysis.law import (
 )
 from minidata.analysis.measures import label_mix, shuffle_score
 from minidata.analysis.orders import displacements, least_buffer, order_of
+from minidata.analysis.runs import run_shuffle
 from minidata.analysis.sample import Sample
-from minidata.analysis.trace import run_shuffle, trace_shuffle
+from minidata.analysis.trace import trace_shuffle
 
 __all__ = [
     "Sample",

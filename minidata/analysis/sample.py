@@ -23,7 +23,7 @@ from minidata.analysis.orders import (
     least_buffer,
     order_of,
 )
-from minidata.analysis.trace import Shuffle, shuffle_runs
+from minidata.analysis.runs import Shuffle, shuffle_runs
 
 
 class Comparison(NamedTuple):

@@ -1,18 +1,13 @@
-"""Run a shuffle and watch it from outside. Whatever it has read and not yielded, it holds."""
+"""Watch a shuffle from outside. Whatever it has read and not yielded, it holds."""
 
-import reprlib
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
 
 from minidata.analysis.law import checked_sizes
 from minidata.analysis.orders import Order, least_buffer
-from minidata.ops import shuffling
-from minidata.seeds import Epochs
-
-Shuffle = Callable[[Iterable[Any], int, Any], Iterable[Any]]  # As the exercise `shuffle` is.
+from minidata.analysis.runs import Shuffle, checked_outputs, first_rng
 
 
 @dataclass(frozen=True)
@@ -24,25 +19,6 @@ class Step:
     pick: int | None  # What it yields; None when it ends.
     before: tuple[int, ...]  # What it yielded earlier.
     fault: str  # What no right shuffle would do here, if anything.
-
-
-def run_shuffle(n: int, buffer_size: int, seed: int = 0, shuffle: Shuffle | None = None) -> Order:
-    """Return the order in which `shuffle`, by default the plugged-in one, yields `range(n)`.
-
-    It is the order of a first pass over `Dataset.range(n).shuffle(buffer_size, seed)`.
-
-    >>> run_shuffle(10, 3, seed=42)
-    array([0, 3, 4, 2, 1, 5, 8, 6, 7, 9])
-    """
-    return next(shuffle_runs(n, buffer_size, seed, shuffle))
-
-
-def shuffle_runs(n: int, buffer_size: int, seed: int, shuffle: Shuffle | None) -> Iterator[Order]:
-    """Yield the orders of one run after another, all from one stream of random numbers."""
-    checked_sizes(n, buffer_size)
-    rng = _rng(seed)
-    while True:
-        yield np.fromiter(_outputs(range(n), n, buffer_size, rng, shuffle), np.int64)
 
 
 def trace_shuffle(
@@ -62,7 +38,8 @@ def trace_shuffle(
             read += 1
             yield element
 
-    picks = [(read, pick) for pick in _outputs(source(), n, buffer_size, _rng(seed), shuffle)]
+    outputs = checked_outputs(source(), n, buffer_size, first_rng(seed), shuffle)
+    picks = [(read, pick) for pick in outputs]
     return _steps([*picks, (read, None)], n, buffer_size)
 
 
@@ -78,25 +55,6 @@ def trace_order(order: Order, buffer_size: int | None = None) -> list[Step]:
     reads = np.maximum(due, np.maximum.accumulate(order) + 1)
     picks = [(int(read), int(pick)) for read, pick in zip(reads, order, strict=True)]
     return _steps([*picks, (n, None)], n, size)
-
-
-def _outputs(
-    source: Iterable[int], n: int, buffer_size: int, rng: Any, shuffle: Shuffle | None
-) -> Iterator[int]:
-    """Yield what the shuffle yields, as long as that makes sense."""
-    outputs = (shuffle or shuffling.shuffle)(source, buffer_size, rng)
-    if not isinstance(outputs, Iterable):
-        raise TypeError(f"The shuffle returned {reprlib.repr(outputs)}. Does it `yield`?")
-    for count, output in enumerate(outputs):
-        if not (isinstance(output, (int, np.integer)) and 0 <= output < n):
-            raise ValueError(f"The shuffle yielded {reprlib.repr(output)}, which is not an input.")
-        if count > 2 * n:
-            raise ValueError(f"The shuffle yielded over twice its {n:,} inputs. Does it ever end?")
-        yield int(output)
-
-
-def _rng(seed: int) -> Any:
-    return Epochs(seed, reshuffle=True).next_rng()
 
 
 def _steps(events: list[tuple[int, int | None]], n: int, size: int) -> list[Step]:

@@ -1,12 +1,9 @@
-"""Dealing one dataset out into several, and reading several in turn."""
+"""Dealing one dataset out into several."""
 
-from collections import deque
-from collections.abc import Callable, Iterable, Iterator
-from itertools import islice
+from collections.abc import Iterable, Iterator
 from typing import Any
 
 from minidata.exercise import exercise
-from minidata.ops.mapping import call_with
 
 
 @exercise
@@ -22,36 +19,3 @@ def shard(elements: Iterable[Any], num_shards: int, index: int) -> Iterator[Any]
     for position, element in enumerate(elements):
         if position % num_shards == index:
             yield element
-
-
-@exercise
-def interleave(
-    elements: Iterable[Any], function: Callable[..., Any], cycle_length: int, block_length: int
-) -> Iterator[Any]:
-    """Yield from `cycle_length` slots in turn, up to `block_length` values a turn.
-
-    The slots start empty. On its turn an empty slot takes the next element, if one is left, and
-    holds an iterator over `call_with(function, element)`; it yields from it in that same turn. A
-    slot whose iterator runs out before the block is full becomes empty, and its turn is over. One
-    that has just filled a block finds out only on its next turn, which then yields nothing.
-
-    Stop when no element is left and all slots are empty. Both lengths are at least 1. `elements`
-    and each result are any iterables, perhaps empty or endless, of any values; read nothing from
-    either until it is needed. You may use `deque` and `islice`.
-
-    >>> "".join(interleave(["a", "BBBB", "cc"], iter, cycle_length=2, block_length=1))
-    'aBBcBcB'
-    """
-    sources = (iter(call_with(function, element)) for element in elements)
-    slots: deque[Any] = deque([None] * cycle_length)
-    while slots:
-        slot = slots.popleft()
-        if slot is None:
-            slot = next(sources, None)
-        if slot is None:
-            continue
-        yielded = 0
-        for value in islice(slot, block_length):
-            yield value
-            yielded += 1
-        slots.append(slot if yielded == block_length else None)

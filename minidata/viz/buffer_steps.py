@@ -7,7 +7,8 @@ import ipywidgets
 from matplotlib.axes import Axes
 
 from minidata.analysis.orders import order_of
-from minidata.analysis.trace import Shuffle, Step, trace_order, trace_shuffle
+from minidata.analysis.runs import Shuffle
+from minidata.analysis.trace import Step, trace_order, trace_shuffle
 from minidata.viz import style
 from minidata.viz.guard import FigureError, guarded
 from minidata.viz.picture import Picture

@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from typing import Any
 
 from minidata.analysis.law import checked_sizes, expected_score
-from minidata.analysis.trace import Shuffle
+from minidata.analysis.runs import Shuffle
 from minidata.viz import shuffle_panels, style
 from minidata.viz.guard import guarded
 from minidata.viz.picture import Picture

@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from minidata.analysis.measures import label_mix, shuffle_score
-from minidata.ops import sharding
+from minidata.ops import interleaving
 from minidata.viz import style
 from minidata.viz.guard import FigureError, at_most, guarded
 from minidata.viz.picture import Picture
@@ -58,7 +58,7 @@ def turns(lengths: Sequence[int], cycle_length: int, block_length: int) -> list[
     [(0, 0), (1, 0), (0, 1)]
     """
     files = [[(file, place) for place in range(length)] for file, length in enumerate(lengths)]
-    return at_most(sharding.interleave(files, iter, cycle_length, block_length), MOST_BOXES)
+    return at_most(interleaving.interleave(files, iter, cycle_length, block_length), MOST_BOXES)
 
 
 @guarded

@@ -12,8 +12,8 @@ from matplotlib.axis import Axis
 from matplotlib.ticker import MaxNLocator, PercentFormatter
 
 from minidata.analysis.law import expected_score, position_law
+from minidata.analysis.runs import Shuffle
 from minidata.analysis.sample import Sample
-from minidata.analysis.trace import Shuffle
 from minidata.viz import shuffle_panels, style
 from minidata.viz.guard import FigureError, guarded
 from minidata.viz.picture import Picture

@@ -10,7 +10,7 @@ from matplotlib.ticker import MaxNLocator, NullLocator, PercentFormatter
 from numpy.typing import NDArray
 
 from minidata.analysis.measures import label_mix
-from minidata.analysis.trace import Shuffle, run_shuffle
+from minidata.analysis.runs import Shuffle, run_shuffle
 from minidata.viz import style
 from minidata.viz.guard import FigureError, at_most, guarded
 from minidata.viz.picture import Picture

@@ -3,7 +3,8 @@ import itertools
 import numpy as np
 import pytest
 
-from minidata.analysis.trace import run_shuffle, trace_order, trace_shuffle
+from minidata.analysis.runs import run_shuffle
+from minidata.analysis.trace import trace_order, trace_shuffle
 from tests.answers import l07_shuffle as answers
 
 

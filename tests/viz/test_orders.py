@@ -18,12 +18,6 @@ from minidata.viz.strips import ORDERS, run_order, strip_of
 REPEAT_FIRST = ("repeat", "shuffle", "batch")
 
 
-@pytest.fixture(autouse=True)
-def provided_code():
-    yield
-    exercise.restore()
-
-
 def ids(strip):
     return [[cell.id for cell in batch] for batch in strip.batches]
 

@@ -14,12 +14,6 @@ from minidata.viz.nests import tree_of
 from minidata.viz.pulls import record, spots
 
 
-@pytest.fixture(autouse=True)
-def provided_code():
-    yield
-    exercise.restore()
-
-
 def reads_everything(elements, count):
     return iter(list(elements)[count:])
 

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from typing import Any
 
-from minidata.ops import sharding
+from minidata.ops import interleaving, sharding
 from minidata.tutor.checks import Answer, Checks, Question, Rng
 from minidata.tutor.expectations import drain, expect, first, iterator, same
 from minidata.tutor.probes import CountingSource, awkward_elements
@@ -77,7 +77,7 @@ never_seen = Question(
 )
 
 interleave_checks = Checks(
-    sharding.interleave,
+    interleaving.interleave,
     hints=(
         "Take a slot from the left, give it its turn, and put it back on the right. Follow the "
         "table above: what happens in turns 1, 3 and 5?",
