@@ -72,8 +72,12 @@ def _question_cell(question: Question, lines: list[str]) -> str:
     if not question.is_right(value):
         right = digest(question.name, value)
         raise UsageError(f'The Question {question.name!r} needs digest="{right}" for {value!r}.')
-    prompt = f"# Replace the two lines below with:  {question.name} = <{question.form}>"
-    return "\n".join([*textwrap.wrap(prompt, 96, subsequent_indent="#     "), BEGIN, *lines, END])
+    answer = f"{question.name} = <{question.form}>"
+    prompt = f"# Replace the two lines below with:  {answer}"
+    if len(prompt) > 96:
+        folded = textwrap.fill(answer, 96, initial_indent="#     ", subsequent_indent="#     ")
+        prompt = f"# Replace the last two lines with:\n{folded}"
+    return "\n".join([prompt, BEGIN, *lines, END])
 
 
 def _region(source: Source, gap: str) -> tuple[int, int, str | None]:

@@ -1,9 +1,6 @@
 """From click logs, lines of tab-separated numbers and JSON, to shards and batches."""
 
 import json
-from collections.abc import Iterable
-from contextlib import ExitStack
-from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -15,7 +12,6 @@ from minidata.io.csv import decode_csv
 from minidata.io.features import FixedLenFeature
 from minidata.io.parsing import parse_example
 from minidata.io.record_dataset import TFRecordDataset
-from minidata.io.record_writer import TFRecordWriter
 from minidata.tensors import int64, string
 from minidata.train import BytesList, Example, Feature, Features, Int64List
 
@@ -104,16 +100,6 @@ def visit_to_example(visit: dict[str, Any]) -> bytes:
         else:
             feature[name] = Feature(int64_list=Int64List(value=np.ravel(value).tolist()))
     return Example(features=Features(feature=feature)).SerializeToString()
-
-
-def deal_records(records: Iterable[bytes], folder: Path, shards: int) -> list[Path]:
-    """Deal records out in turn to the files `folder/clicks-0.tfrecord` and so on."""
-    paths = [folder / f"clicks-{shard}.tfrecord" for shard in range(shards)]
-    with ExitStack() as stack:  # A `with` block for any number of files.
-        writers = [stack.enter_context(TFRecordWriter(path)) for path in paths]
-        for position, record in enumerate(records):
-            writers[position % shards].write(record)
-    return paths
 
 
 @exercise

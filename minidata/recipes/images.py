@@ -1,6 +1,5 @@
 """Images into a pipeline: from CIFAR-10's records or a folder per label, to a model's input."""
 
-from contextlib import ExitStack
 from pathlib import Path
 from typing import Any
 
@@ -16,7 +15,7 @@ from minidata.io.matching import match_filenames_once
 from minidata.io.parsing import parse_single_example
 from minidata.io.raw import decode_raw
 from minidata.io.record_dataset import TFRecordDataset
-from minidata.io.record_writer import TFRecordWriter
+from minidata.recipes.dealing import deal_records
 from minidata.train import BytesList, Example, Feature, Features, Int64List
 
 
@@ -81,12 +80,11 @@ def folders_to_records(folder: Path, shards: int) -> list[str]:
     if not images:
         raise NotFoundError(f"{folder} has no folder with a PNG or JPEG file in it.")
     names = sorted({path.parent.name for path in images})
-    with ExitStack() as stack:
-        paths = [f"{folder}-{shard}.tfrecord" for shard in range(shards)]
-        writers = [stack.enter_context(TFRecordWriter(path)) for path in paths]
-        for index, path in enumerate(images):
-            image, label = decode_image(path.read_bytes()), names.index(path.parent.name)
-            writers[index % shards].write(image_to_example(image, label))
+    records = (
+        image_to_example(decode_image(path.read_bytes()), names.index(path.parent.name))
+        for path in images
+    )
+    deal_records(records, folder, shards)
     return names
 
 

@@ -11,6 +11,7 @@ import pytest
 import minidata as md
 from minidata import datasets, exercise
 from minidata.recipes import clicks
+from minidata.recipes.dealing import deal_records
 from minidata.tutor import catalogue
 from minidata.tutor.workspace import storage, updating
 from minidata.viz.authorship import CLICK_STAGES
@@ -67,7 +68,7 @@ def test_the_capstone_reaches_its_auc_and_the_slip_does_not():
 def through_shards(folder):
     (log := folder / "log").write_text("\n".join(datasets.click_log_lines(20)), encoding="utf-8")
     visits = md.TextLineDataset(log).map(clicks.parse_log_line)
-    clicks.deal_records(map(clicks.visit_to_example, visits), folder, 3)
+    deal_records(map(clicks.visit_to_example, visits), folder / "clicks", 3)
     return list(clicks.click_batches(str(folder / "*.tfrecord"), 20, 0).repeat(2))
 
 
