@@ -26,8 +26,8 @@ def as_rows(images: ArrayLike, pixels: int) -> Array:
     batch = np.asarray(images, dtype=np.float32)
     if batch.ndim < 2 or batch.size == 0 or batch[0].size != pixels:
         raise ValueError(
-            f"Expected a batch of images with {pixels} values each, but got shape {batch.shape}. "
-            "Was the dataset batched, and only once?"
+            f"Expected a batch, with one image of {pixels} values in each row, but got shape "
+            f"{batch.shape}. Was the dataset batched, and only once?"
         )
     return batch.reshape(len(batch), pixels)
 

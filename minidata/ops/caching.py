@@ -22,8 +22,8 @@ def cache(elements: Iterable[Any], memory: Any) -> Iterator[Any]:
 
     A pass from memory does not touch `elements`. Any other pass reads nothing beyond the element it
     yields, and sets `memory.elements` to a list of them all as soon as it is known to be whole:
-    when `elements` ends, or just before yielding element number `memory.length`, counted from 1
-    (that is `None` if unknown). A pass that is dropped earlier, or fails, stores nothing.
+    when `elements` ends, or when you have read `memory.length` elements, before you yield the last.
+    That length is `None` if unknown. A pass that is left earlier, or fails, stores nothing.
 
     Whoever gets an element may change it, and that must not change what is stored:
     `copy_element(element)` makes a separate copy of a nest of tensors.

@@ -21,8 +21,9 @@ def pad(tensor: Any, shape: tuple[int, ...], value: Any) -> Any:
     """Return a new array of `shape` with `tensor` in its first corner, and `value` elsewhere.
 
     `tensor` is an array with one or more axes, as many as `shape`, and must not be changed. The
-    result has its dtype. `value` is a number, or `bytes` if that is `object`; `array.fill` keeps
-    such a value whole. Raise `DataLossError` if `tensor` is longer than `shape` on any axis.
+    result has its dtype. `value` is a number, or `bytes` if the dtype is `object`. Put it in with
+    `array.fill(value)`, which keeps zero bytes. Raise `DataLossError` if `tensor` is longer than
+    `shape` on any axis.
 
     >>> pad(np.array([[1, 2]]), (2, 3), -1)
     array([[ 1,  2, -1],
