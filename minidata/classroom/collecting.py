@@ -197,9 +197,9 @@ def _notebooks(files: list[Upload], refused: list[tuple[str, str]]) -> list[Uplo
     for file in files:
         with _noting(refused):
             found += uploads.notebooks_in(file)
-    if len(found) > MOST_NOTEBOOKS:
-        refused.append(("too large", f"It has more than {MOST_NOTEBOOKS} notebooks."))
-        return []
+        if len(found) > MOST_NOTEBOOKS:
+            refused.append(("too large", f"It has more than {MOST_NOTEBOOKS} notebooks."))
+            return []
     return found
 
 

@@ -201,3 +201,9 @@ def test_the_longest_lists_that_are_allowed_fit(collect):
         for name in "007/a.zip", "007/b.zip":
             archive.writestr(name, longest, zipfile.ZIP_DEFLATED)
     assert "007: No notebook was handed in" in collect(file.getvalue(), unpacking=100 * MB)
+
+
+def test_many_zips_of_many_notebooks_are_not_all_listed(collect):
+    own = listing("a.ipynb", uploads.MOST_FILES)
+    download = zipped({f"007/{n}.zip": own for n in range(40)})
+    assert "007: It has more than 50 notebooks" in collect(download, unpacking=400 * MB)
