@@ -154,7 +154,7 @@ def test_what_was_skipped_or_kept_as_text_is_said(tmp_path, content, note):
         (CLEAN.encode("cp1252"), {}, "line 2.*--encoding cp1252"),
         (CLEAN.encode("utf-16-le"), {}, "--encoding utf-16-le"),
         (b"PK\x03\x04....", {}, "workbook"),
-        (gzip.compress(CLEAN.encode())[:-9], {}, "ends early"),
+        (gzip.compress(CLEAN.encode(), mtime=0)[:-9], {}, "ends early"),
         (CLEAN, {"types": {"size": "int64"}}, "line 2: '1.5' in column 'size'"),
         (CLEAN, {"types": {"Size": "float"}}, "no column 'Size'. Try 'size'"),
         (CLEAN, {"types": {"size": "real"}}, "int64, float or bytes"),
