@@ -2,22 +2,18 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, field
-from itertools import islice
 from typing import Any
 
 from minidata.errors import DataLossError
 from minidata.io import tfrecord
 from minidata.io.compression import SIGNATURES, detect_compression
-from minidata.io.example import KINDS, decode_feature, decode_map
 from minidata.io.files import first_chunk, without_name
 from minidata.io.paths import PathLike, path_text
 from minidata.io.record_file import read_record_file, starts_with_header
-from minidata.io.wire import SIZED, read_fields
+from minidata.io.strict import known_fields, strict_entries, strict_feature
 
 MAX_NAMES = 10_000  # Names that differ in every record must not make memory grow with the file.
 MAX_DECODED_BYTES = 64 << 20  # Each level of nesting holds its own copy of a record's bytes.
-MAX_NUMBER_BYTES = 16 << 20  # A list of Python numbers takes many times the room of its bytes.
-MAX_FIELDS = 1_000_000
 SAMPLE_VALUES, SAMPLE_BYTES = 8, 40
 
 
@@ -87,19 +83,19 @@ class FileSummary:
     def _add_features(self, record: bytes) -> None:
         if len(record) > MAX_DECODED_BYTES:
             raise ValueError(f"it is over {MAX_DECODED_BYTES:,} bytes, too large to look into")
-        for name, data in _strict_entries(record, 1).items():
-            kind, values = _strict_feature(data)
+        for name, data in strict_entries(record, 1).items():
+            kind, values = strict_feature(data)
             summary = self.features.setdefault(name, FeatureSummary())
             summary.present += kind is not None
             summary.add(kind, values)
-        for name, data in _strict_entries(record, 2).items():
-            steps = _only(data, 1)
+        for name, data in strict_entries(record, 2).items():
+            steps = known_fields(data, 1)
             self.kind = "sequence_example"
             summary = self.feature_lists.setdefault(name, FeatureSummary())
             summary.present += 1
             summary.steps.add(len(steps))
             for _, step in steps:
-                summary.add(*_strict_feature(step))
+                summary.add(*strict_feature(step))
         if len(self.features) + len(self.feature_lists) > MAX_NAMES:
             raise ValueError(f"the file has over {MAX_NAMES:,} names, too many to list")
 
@@ -124,49 +120,3 @@ def _compression(start: bytes) -> str:
         return ""
     # By its first bytes alone, a compressed file that is damaged early on is still known.
     return detect_compression(start) or SIGNATURES.get(start[:2], "")
-
-
-def _fields(data: bytes) -> list[tuple[int, int, Any]]:
-    fields = list(islice(read_fields(data), MAX_FIELDS + 1))
-    if len(fields) > MAX_FIELDS:
-        raise ValueError(f"it has over {MAX_FIELDS:,} fields, too many to look into")
-    return fields
-
-
-def _only(data: bytes, *numbers: int) -> list[tuple[int, bytes]]:
-    """Return a message's fields, refusing unknown ones.
-
-    A parser skips them, and so would take many other kinds of message for an empty Example.
-    """
-    fields = []
-    for number, wire_type, value in _fields(data):
-        if number not in numbers or wire_type != SIZED:
-            raise ValueError(f"an Example has no field {number} of wire type {wire_type} there")
-        fields.append((number, value))
-    return fields
-
-
-def _strict_entries(record: bytes, wanted: int) -> dict[str, bytes]:
-    entries = {}
-    for number, data in _only(record, 1, 2):
-        if number == wanted:
-            for _, entry in _only(data, 1):
-                _check_entry(_only(entry, 1, 2))
-            entries.update(decode_map(data))
-    return entries
-
-
-def _check_entry(parts: list[tuple[int, bytes]]) -> None:
-    names = [value.decode("utf-8") for number, value in parts if number == 1]
-    # A message that wraps Examples puts a whole entry where an Example has a name.
-    if len(names) == len(parts) and not "".join(names).isprintable():
-        raise ValueError("it has binary data where an Example has a name and a Feature")
-
-
-def _strict_feature(data: bytes) -> tuple[str | None, list[Any]]:
-    for kind, values in _only(data, *KINDS):
-        if KINDS[kind] != "bytes_list" and len(data) > MAX_NUMBER_BYTES:
-            raise ValueError(f"a list has over {MAX_NUMBER_BYTES:,} bytes, too large to look into")
-        if any(number != 1 for number, _, _ in _fields(values)):
-            raise ValueError("a Feature's list has a field other than 1")
-    return decode_feature(data)

@@ -4,7 +4,6 @@ import pytest
 
 import minidata as md
 from minidata.cli import main
-from minidata.io import inspection
 from minidata.io.wire import encode_field
 from tests.io.records import ABC, COMPRESS, example, feature, write
 
@@ -78,10 +77,16 @@ def test_other_records_are_not_taken_for_examples(tmp_path, inspect, record):
 
 
 @pytest.mark.parametrize(
-    "limit", ["MAX_NAMES", "MAX_DECODED_BYTES", "MAX_NUMBER_BYTES", "MAX_FIELDS"]
+    "limit",
+    [
+        "inspection.MAX_NAMES",
+        "inspection.MAX_DECODED_BYTES",
+        "strict.MAX_NUMBER_BYTES",
+        "strict.MAX_FIELDS",
+    ],
 )
 def test_past_a_limit_records_are_only_counted(tmp_path, inspect, monkeypatch, limit):
-    monkeypatch.setattr(inspection, limit, 3)
+    monkeypatch.setattr(f"minidata.io.{limit}", 3)
     found, _ = inspect(write(tmp_path / "f", ROWS))
     assert (found["kind"], found["record_count"]) == ("other", 2)
     assert "over 3 " in found["why_other"]
