@@ -16,6 +16,12 @@ from playwright.sync_api import expect, sync_playwright
 PATIENCE = 180_000  # Milliseconds; only a failing test waits this long.
 ADDRESS = re.compile(r"http://127\.0\.0\.1:\d+/\S*token=\w+")
 QUIET = ["--disable-background-networking", "--disable-component-update", "--disable-sync"]
+# A command that opens a dialog waits for its answer, and `evaluate` has no time limit of its own.
+COMMAND = """([name, args, patience]) => new Promise((done, fail) => {
+    jupyterapp.commands.execute(name, args).then(() => done(), fail);
+    const dialog = () => document.querySelector(".jp-Dialog")?.innerText;
+    setTimeout(() => fail(new Error(`${name} did not end. Dialog: ${dialog()}`)), patience);
+})"""
 expect.set_options(timeout=PATIENCE)
 
 
@@ -84,6 +90,7 @@ class Lab:
     def open(self, path):
         self.page.goto(f"{self.base}/lab/tree/{path}?reset&token={self.token}")
         self.wait_until_idle()
+        self.stop_autosave()
 
     def wait_until_idle(self):
         expect(self.page.locator("#jp-main-statusbar")).to_contain_text("| Idle")
@@ -111,8 +118,13 @@ class Lab:
 
     def command(self, name, **arguments):
         """Run a JupyterLab command, such as `notebook:run-all-cells`, to its end."""
-        script = "async ([name, args]) => { await jupyterapp.commands.execute(name, args) }"
-        self.page.evaluate(script, [name, arguments])
+        self.page.evaluate(COMMAND, [name, arguments, PATIENCE])
+
+    def stop_autosave(self):
+        """Leave saving to the test, or on a slow machine the two saves can collide."""
+        toggle = "docmanager:toggle-autosave"
+        if self.page.evaluate("name => jupyterapp.commands.isToggled(name)", toggle):
+            self.command(toggle)
 
     def theme(self, name):
         """Switch to the "Light" or the "Dark" theme."""

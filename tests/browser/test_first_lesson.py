@@ -15,7 +15,6 @@ pytestmark = pytest.mark.chromium
 
 
 def validate(lab):
-    lab.command("docmanager:save")
     lab.page.get_by_role("toolbar").get_by_text("Validate").click()
     dialog = lab.page.locator(".jp-Dialog")
     expect(dialog).to_contain_text("Validation Results")
@@ -32,11 +31,13 @@ def answer(lab, stub, text, name):
 
 
 def first_minutes(command, folder):
+    command = [*command, "--no-browser", "--port", "0"]  # Other tests start servers too.
     with chromium_page(needs.chromium()) as page, running(command, folder) as address:
         page.set_viewport_size({"width": 1280, "height": 4000})  # Or far cells are not drawn.
         lab = Lab(page, folder, address)
         page.goto(address)
         lab.wait_until_idle()
+        lab.stop_autosave()
         expect(page.locator(".jp-Notebook h1")).to_contain_text("00 · Start here")
         lab.run(lab.cell("tutor.open"))
         batches = "def list_batches(a, n):\n    return [a[i:i + n] for i in range(0, len(a), n)]"
@@ -62,7 +63,7 @@ def first_minutes(command, folder):
 
 
 def test_a_wrong_answer_then_a_right_one(tmp_path):
-    first_minutes([sys.executable, "-m", "minidata", "start", "--no-browser"], tmp_path)
+    first_minutes([sys.executable, "-m", "minidata", "start"], tmp_path)
 
 
 @pytest.mark.slow
@@ -71,7 +72,7 @@ def test_the_same_from_a_fresh_clone_with_a_half_made_environment(tmp_path):
     clone = tmp_path / "my clone é"
     subprocess.run([needs.program("git"), "clone", "--quiet", ROOT, clone], check=True)
     subprocess.run([sys.executable, "-m", "venv", "--without-pip", clone / ".venv"], check=True)
-    first_minutes([sys.executable, "run.py", "--no-browser"], clone)
+    first_minutes([sys.executable, "run.py"], clone)
 
     again = subprocess.run(
         [sys.executable, "run.py", "check", "workspace/00_start"], cwd=clone, capture_output=True
