@@ -72,7 +72,7 @@ def explained(name: str, unless: tuple[type[Exception], ...] = ()) -> Iterator[N
         reason = getattr(error, "strerror", None) or f"{type(error).__name__}: {error}"
         if os.path.isdir(name):
             reason = "this is a folder, not a file"
-        raise FailedPreconditionError(f"{name}: {reason}.") from error
+        raise FailedPreconditionError(f"{name}: {reason.rstrip('.')}.") from error
 
 
 def glob(pattern: PathLike) -> list[str]:

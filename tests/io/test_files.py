@@ -13,10 +13,11 @@ import pytest
 from fsspec.implementations.memory import MemoryFileSystem
 
 from minidata import errors
+from minidata.errors import FailedPreconditionError
 from minidata.io.chunk_stream import ChunkStream
 from minidata.io.compression import CHUNK_BYTES
 from minidata.io.files import OutputFile, file_size, read_chunks
-from minidata.io.paths import glob, path_text
+from minidata.io.paths import explained, glob, path_text
 from tests.io.records import COMPRESS, until_error
 
 NOISE = random.Random(0).randbytes(3 * CHUNK_BYTES + 5)
@@ -184,3 +185,9 @@ def test_local_files_do_not_load_fsspec():
         "list(read_chunks(sys.argv[1])); sys.exit('fsspec' in sys.modules)"
     )
     assert subprocess.run([sys.executable, "-c", code, __file__]).returncode == 0
+
+
+def test_a_drivers_own_full_stop_is_not_doubled():
+    with pytest.raises(FailedPreconditionError) as raised, explained("s3://b/f"):
+        raise OSError(121, "Please try again.")
+    assert str(raised.value) == "s3://b/f: Please try again."

@@ -3,6 +3,7 @@
 import json
 import os
 import uuid
+from contextlib import suppress
 
 import fsspec
 import numpy as np
@@ -42,6 +43,16 @@ def settings(port, secret=SECRET):
     }
 
 
+def make_bucket():
+    """SeaweedFS finds room for a bucket at its first write, which a busy machine can time out."""
+    s3 = fsspec.filesystem("s3")
+    s3.mkdir("bucket")
+    for _ in range(10):
+        with suppress(OSError):
+            return s3.pipe("bucket/first", NOISE)
+    return s3.pipe("bucket/first", NOISE)
+
+
 @pytest.fixture(scope="module")
 def server(tmp_path_factory):
     """The proxy of a running server. No setting of this machine's user is in force."""
@@ -60,7 +71,7 @@ def server(tmp_path_factory):
         patch.setenv("AWS_SHARED_CREDENTIALS_FILE", str(folder / "none"))
         patch.setitem(fsspec.config.conf, "s3", settings(proxy.port))
         patch.delitem(fsspec.config.conf, "s3a", raising=False)
-        fsspec.filesystem("s3").mkdir("bucket")
+        make_bucket()
         yield proxy
         connections = psutil.Process(process.pid).net_connections("tcp")
         assert {end.ip for c in connections for end in (c.laddr, c.raddr) if end} == {HOST}
