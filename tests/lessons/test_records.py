@@ -52,5 +52,5 @@ def test_the_graded_questions_have_the_answers_that_the_library_gives(tmp_path):
 def test_lesson_11_ends_above_90_percent():
     notebook = nbformat.read(SOLUTIONS / "11_example" / "11_example.ipynb", as_version=4)
     printed = "".join(o.get("text", "") for cell in notebook.cells for o in cell.get("outputs", []))
-    [accuracy] = re.findall(r"360 held-out digits, accuracy (\d+)%", printed)
+    [accuracy] = re.findall(r"360 held-out digits, test accuracy (\d+)%", printed)
     assert int(accuracy) > 90

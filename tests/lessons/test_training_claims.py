@@ -16,14 +16,14 @@ def found(lesson, pattern):
 
 def test_both_ways_of_training_pass_95_percent():
     [(by_hand,)] = found("15_training", r"test accuracy from \d+% to (\d+)%")
-    first, second = found("15_training", r"step 450: accuracy (\d+)%, loss ([\d.]+)")
+    first, second = found("15_training", r"accuracy (\d+)%, loss ([\d.]+)")
     assert min(by_hand, first[0]) > 95
     assert first[0] == second[0], "the batch size must not move the accuracy"
     assert first[1] != second[1], "the batch size must move the loss"
 
 
 def test_reinitialising_gives_the_better_loss_and_the_worse_accuracy():
-    restarted, kept = found("12_switching", r"training loss ([\d.]+), held-out accuracy (\d+)%")
+    restarted, kept = found("12_switching", r"training loss ([\d.]+), test accuracy (\d+)%")
     assert restarted[0] < kept[0]
     assert restarted[1] < kept[1] - 5
 
