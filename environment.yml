@@ -8,6 +8,7 @@ dependencies:
   - python>=3.11,<3.14
   - numpy>=2.0
   - google-crc32c>=1.6
+  - charset-normalizer>=3.4
   - cloudpickle>=3.0
   - fsspec>=2024.6
   - ipywidgets>=8.1
@@ -21,6 +22,7 @@ dependencies:
   - pillow>=10.4
   - psutil>=6.0
   - pygments>=2.17
+  - tqdm>=4.66
   - hypothesis
   - nbval>=0.11
   - pytest>=8

@@ -63,13 +63,14 @@ def step(title: str, *command: str) -> None:
                 news = "  unpacking; this is the longest part"
             else:
                 continue
-            print(f"\r{news:{width}.{width}}" if live else news, end="\n" * (not live), flush=True)
+            print(
+                f"\r{news:{width}.{width}}" if live else news, end="" if live else "\n", flush=True
+            )
     if process.returncode:
         advice = "That step failed, for the reason above. Mend that, and run this again."
         sys.exit("\n" + "".join(lines[-20:]) + advice)
-    print(
-        "\r" * live + f"  done in {time.monotonic() - start:.0f} s".ljust(width * live), flush=True
-    )
+    done = f"  done in {time.monotonic() - start:.0f} s"
+    print(f"\r{done:{width}}" if live else done, flush=True)
 
 
 def prepare(for_tests: bool) -> Path:

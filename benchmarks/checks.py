@@ -9,9 +9,10 @@ import subprocess
 import sys
 import time
 
-from minidata.tutor import catalogue, judge
-from minidata.tutor.source import source_of
-from minidata.tutor.workspace.own_answers import load
+from minidata.school import catalogue
+from minidata.school.source import source_of
+from minidata.school.workspace.own_answers import load
+from minidata.tutor import judge
 
 ROUNDS = 3
 

@@ -78,7 +78,11 @@ def _answer(library: str, action: str, folder: str, workload: str, variant: str)
     one_pass = _built(library, folder, workload, variant)
     if one_pass is None:
         return None
-    with sys.modules["minidata.twins"].switched_off() if variant == "plain" else nullcontext():
+    with (
+        sys.modules["minidata.runtime.fast_path"].switched_off()
+        if variant == "plain"
+        else nullcontext()
+    ):
         if action == "check":
             return digests(one_pass())
         cpu, wall = time.process_time(), time.perf_counter()

@@ -3,14 +3,14 @@
 import importlib
 from typing import TYPE_CHECKING
 
-from minidata import errors
+from minidata import _moved, errors  # First, since `_moved` sees to how other modules load.
 from minidata.dataset import AUTOTUNE, INFINITE_CARDINALITY, UNKNOWN_CARDINALITY, Dataset
+from minidata.elements.specs import TensorSpec
+from minidata.elements.tensors import bool, float32, float64, int32, int64, string, uint8
 from minidata.functions import cast, ensure_shape, py_func
-from minidata.iterators import Iterator
-from minidata.placeholders import placeholder
-from minidata.seeds import set_seed
-from minidata.specs import TensorSpec
-from minidata.tensors import bool, float32, float64, int32, int64, string, uint8
+from minidata.pipeline.seeds import set_seed
+from minidata.tf1.iterators import Iterator
+from minidata.tf1.placeholders import placeholder
 
 __version__ = "0.1.0"
 __all__ = [
@@ -67,7 +67,7 @@ else:
             return importlib.import_module(f"minidata.{name}")
         if name in _HOMES:
             return getattr(importlib.import_module(f"minidata.{_HOMES[name]}"), name)
-        raise AttributeError(f"module 'minidata' has no attribute {name!r}")
+        return _moved.old_submodule(__name__, name)
 
     def __dir__() -> list[str]:
         return sorted({*globals(), *__all__})

@@ -1,40 +1,30 @@
-"""`Dataset`: checks arguments and wires operations together. The algorithms are in `ops`.
+"""`Dataset`: each method checks its arguments and names its step, which starts a generator.
 
 Every method takes TensorFlow's `name`, and ignores it. Order is always kept, whatever
 `deterministic` says.
 """
 
-import functools
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable
+from functools import partial
 from typing import Any
 
 import numpy as np
 
-from minidata import arguments as check
-from minidata import cardinality as counts
-from minidata import iterators, probing, specs, splits, starts
-from minidata.arguments import AUTOTUNE, Integer
-from minidata.captures import find_placeholders
-from minidata.crews import check_stopped
-from minidata.errors import OpError
-from minidata.ops import (
-    batching,
-    caching,
-    generating,
-    joining,
-    mapping,
-    padding,
-    slicing,
-    sources,
-    windowing,
-)
-from minidata.passes import Cursor, Pass
-from minidata.placeholders import resolve
-from minidata.seeds import Epochs
-from minidata.specs import TensorSpec
-from minidata.stage import Stage
-from minidata.structure import flatten, map_structure, pack
-from minidata.tensors import as_dtype, copy_element, int64, string
+from minidata.elements import specs
+from minidata.elements.specs import TensorSpec
+from minidata.elements.structure import flatten, pack
+from minidata.elements.tensors import as_dtype, int64, string
+from minidata.ops import caching, generating, joining, mapping, padding, slicing, sources
+from minidata.pipeline import arguments as check
+from minidata.pipeline import cardinality as counts
+from minidata.pipeline import seeds, spec_rules, split_warning
+from minidata.pipeline.arguments import AUTOTUNE, Integer
+from minidata.pipeline.stage import Stage
+from minidata.runtime import steps
+from minidata.runtime.iteration import Pass, Runner
+from minidata.runtime.spec_probe import read_spec
+from minidata.tf1 import iterators
+from minidata.tf1.placeholder_search import find_placeholders
 
 __all__ = ["AUTOTUNE", "INFINITE_CARDINALITY", "UNKNOWN_CARDINALITY", "Dataset"]
 
@@ -68,51 +58,32 @@ class Dataset:
             raise ValueError(f"range takes stop, or start, stop and perhaps step; got {args}")
         bounds = (0, *args, 1) if len(args) == 1 else (*args, 1)
         start, stop = check.integer("start", bounds[0]), check.integer("stop", bounds[1])
-        step = check.integer("step", bounds[2], "other than 0", lambda n: n != 0)
+        step = check.integer("step", bounds[2], "other than 0", holds=bool)
         dtype = as_dtype(output_type)
         if dtype.kind not in "iuf":
             raise TypeError(f"output_type must be a type of number, got {output_type!r}")
-        return _source(
-            "range",
-            {"start": start, "stop": stop, "step": step},
-            lambda: sources.numbers(int(start), int(stop), int(step), dtype),
-            lambda: TensorSpec((), dtype),
-            counts.ranged(start, stop, step),
-        )
+        arguments = {"start": start, "stop": stop, "step": step}
+        count, spec = counts.ranged(start, stop, step), partial(TensorSpec, (), dtype)
+        return _source("range", steps.counted, arguments, count, spec, dtype=dtype)
 
     @staticmethod
     def from_tensors(tensors: Any, name: str | None = None) -> "Dataset":
         """Hold a nest of tensors as one element."""
         data = sources.snapshot(tensors)
-        return _source(
-            "from_tensors",
-            {"tensors": data},
-            lambda: iter([copy_element(resolve(data))]),
-            lambda: sources.snapshot_spec(data),
-            1,
-        )
+        spec = partial(sources.snapshot_spec, data)
+        return _source("from_tensors", steps.single, {"tensors": data}, 1, spec)
 
     @staticmethod
     def from_tensor_slices(tensors: Any, name: str | None = None) -> "Dataset":
         """Cut a nest of tensors along their first axis: each row is one element."""
         data = sources.snapshot(tensors)
         if sources.is_deferred(data):
-            spec = slicing.row_spec(sources.snapshot_spec(data))
-            return _source(
-                "from_tensor_slices",
-                {"tensors": data},
-                lambda: starts.fed_slices(data),
-                lambda: spec,
-            )
-        if not all(isinstance(leaf, np.ndarray | np.generic | bytes) for leaf in flatten(data)):
+            count, spec = counts.UNKNOWN, _known(slicing.row_spec(sources.snapshot_spec(data)))
+        elif all(isinstance(leaf, np.ndarray | np.generic | bytes) for leaf in flatten(data)):
+            count, spec = slicing.count_slices(data), partial(slicing.slice_spec, data)
+        else:
             raise ValueError(f"from_tensor_slices cuts only dense tensors, got {tensors!r:.80}")
-        return _source(
-            "from_tensor_slices",
-            {"tensors": data},
-            lambda: starts.slices(data),
-            lambda: slicing.slice_spec(data),
-            slicing.count_slices(data),
-        )
+        return _source("from_tensor_slices", steps.sliced, {"tensors": data}, count, spec)
 
     @staticmethod
     def from_generator(
@@ -127,12 +98,14 @@ class Dataset:
         check.function("generator", generator)
         spec = generating.declared_spec(output_signature, output_types, output_shapes)
         values = None if args is None else sources.snapshot(tuple(args))
-        source = generating.GeneratorSource(generator, values or (), spec)
         return _source(
             "from_generator",
+            generating.generated,
             {"generator": generator, "args": values},
-            source.elements,
-            lambda: spec,
+            counts.UNKNOWN,
+            _known(spec),
+            spec=spec,
+            last=generating.LastIterator(),
         )
 
     @staticmethod
@@ -141,14 +114,15 @@ class Dataset:
         if bool(args) == (datasets is not None):
             raise TypeError("zip takes its datasets either by position or as datasets=...")
         nest = args[0] if len(args) == 1 else args or datasets
-        stages = tuple(_stage_of(leaf, "zip takes a tuple or dict of") for leaf in flatten(nest))
+        stages = tuple(
+            check.dataset(leaf, "zip takes a tuple or dict of") for leaf in flatten(nest)
+        )
         if not stages:
             raise TypeError("zip needs at least one dataset")
-        nest = pack(nest, flatten(nest))  # A copy, in case the caller changes the dict.
+        nest = pack(nest, [None] * len(stages))  # A copy, in case the caller changes the dict.
         count = counts.zipped(stage.cardinality for stage in stages)
-        return Dataset(
-            Stage("zip", {}, lambda: starts.zipped(nest), lambda *s: pack(nest, s), stages, count)
-        )
+        spec = partial(spec_rules.zipped, nest)
+        return Dataset(Stage("zip", steps.zipped, {}, stages, count, spec, {"nest": nest}))
 
     @staticmethod
     def list_files(
@@ -159,15 +133,11 @@ class Dataset:
     ) -> "Dataset":
         """List the paths that match glob patterns: shuffled, or sorted if `shuffle=False`."""
         paths = [] if find_placeholders(file_pattern) else sources.matching_files(file_pattern)
-        files = _source(
-            "list_files",
-            {"file_pattern": file_pattern},
-            lambda: Cursor(paths or sources.matching_files(file_pattern)),
-            lambda: TensorSpec((), string),
-            len(paths) or counts.UNKNOWN,
-        )
+        count, spec = len(paths) or counts.UNKNOWN, partial(TensorSpec, (), string)
+        arguments = {"file_pattern": file_pattern}
+        files = _source("list_files", steps.listed, arguments, count, spec, paths=paths)
         if shuffle is None or check.flag("shuffle", shuffle):
-            return files.shuffle(len(paths) or counts.UNKNOWN, seed)
+            return files.shuffle(count, seed)
         return files
 
     # Running a function on each element
@@ -184,34 +154,20 @@ class Dataset:
         """Replace each element by `map_func`'s result. A plain tuple is unpacked into arguments."""
         check.function("map_func", map_func)
         calls = check.tunable("num_parallel_calls", num_parallel_calls)
-        function = mapping.giving_element(map_func)
-        return self._then(
-            "map",
-            {"map_func": map_func, "num_parallel_calls": calls},
-            lambda source: starts.mapped(source, map_func, calls),
-            probe_spec=lambda spec: self._probe(spec, function, map_func),
-        )
+        arguments = {"map_func": map_func, "num_parallel_calls": calls}
+        return self._then("map", steps.mapped, arguments, derive_spec=None)
 
     def filter(self, predicate: Function, name: str | None = None) -> "Dataset":
         """Keep the elements for which `predicate` is true."""
         check.function("predicate", predicate)
-        function = mapping.giving_bool(predicate)
-        return self._then(
-            "filter",
-            {"predicate": predicate},
-            lambda source: mapping.filter_elements(iter(source), function),
-            counts.UNKNOWN,
-        )
+        return self._then("filter", steps.filtered, {"predicate": predicate}, counts.UNKNOWN)
 
     def flat_map(self, map_func: Function, name: str | None = None) -> "Dataset":
         """Make a dataset of each element, and chain them."""
-        function = _giving_stage(map_func)
+        check.function("map_func", map_func)
+        arguments = {"map_func": map_func}
         return self._then(
-            "flat_map",
-            {"map_func": map_func},
-            lambda source: mapping.flat_map(iter(source), function),
-            counts.UNKNOWN,
-            probe_spec=lambda spec: self._probe_inner(spec, map_func),
+            "flat_map", steps.flat_mapped, arguments, counts.UNKNOWN, derive_spec=None
         )
 
     def interleave(
@@ -224,21 +180,21 @@ class Dataset:
         name: str | None = None,
     ) -> "Dataset":
         """Make a dataset of each element, and read `cycle_length` of them in turn."""
-        function = _giving_stage(map_func)
-        cycle = check.tunable("cycle_length", cycle_length)
-        block = check.positive("block_length", 1 if block_length is None else block_length)
-        calls = check.tunable("num_parallel_calls", num_parallel_calls)
+        check.function("map_func", map_func)
+        block = 1 if block_length is None else block_length
+        arguments = {
+            "map_func": map_func,
+            "cycle_length": check.tunable("cycle_length", cycle_length),
+            "block_length": check.positive("block_length", block),
+            "num_parallel_calls": check.tunable("num_parallel_calls", num_parallel_calls),
+        }
         return self._then(
             "interleave",
-            {
-                "map_func": map_func,
-                "cycle_length": cycle,
-                "block_length": block,
-                "num_parallel_calls": calls,
-            },
-            lambda source: starts.interleave(source, function, cycle, int(block), calls),
+            steps.interleaved,
+            arguments,
             counts.UNKNOWN,
-            probe_spec=lambda spec: self._probe_inner(spec, map_func),
+            derive_spec=None,
+            has_threads=num_parallel_calls is not None,
         )
 
     # Grouping
@@ -258,10 +214,10 @@ class Dataset:
         rows = size if drop and isinstance(size, int) else None
         return self._then(
             "batch",
+            steps.batched,
             {"batch_size": size, "drop_remainder": drop},
-            lambda source: starts.batch(source, int(size), drop),
             counts.batched(self.stage.cardinality, size, drop),
-            derive_spec=lambda spec: specs.reshaped(spec, lambda shape: (rows, *shape)),
+            derive_spec=partial(spec_rules.batched, rows),
         )
 
     def padded_batch(
@@ -278,28 +234,22 @@ class Dataset:
         rows = size if drop and isinstance(size, int) else None
         return self._then(
             "padded_batch",
+            steps.padded,
             {
                 "batch_size": size,
                 "padded_shapes": padded_shapes,
                 "padding_values": padding_values,
                 "drop_remainder": drop,
             },
-            lambda source: padding.padded_batch(
-                iter(source), int(size), resolve(padded_shapes), resolve(padding_values), drop
-            ),
             counts.batched(self.stage.cardinality, size, drop),
-            derive_spec=lambda spec: padding.padded_spec(spec, rows, padded_shapes, padding_values),
+            derive_spec=partial(padding.padded_spec, rows, padded_shapes, padding_values),
         )._checked()
 
     def unbatch(self, name: str | None = None) -> "Dataset":
         """Cut each element along its first axis: the reverse of `batch`."""
-        return self._then(
-            "unbatch",
-            {},
-            lambda source: slicing.unbatch(iter(source)),
-            counts.unbatched(self.stage.cardinality, specs.leading_size(self.stage.spec)),
-            derive_spec=slicing.row_spec,
-        )._checked()
+        count = counts.unbatched(self.stage.cardinality, specs.leading_size(self.stage.spec))
+        rows = self._then("unbatch", steps.unbatched, {}, count, derive_spec=slicing.row_spec)
+        return rows._checked()
 
     def window(
         self,
@@ -314,17 +264,13 @@ class Dataset:
         move = length if shift is None else check.positive("shift", shift)
         gap = check.positive("stride", stride)
         drop = check.flag("drop_remainder", drop_remainder)
-
-        def start(source: Stage) -> Iterator[Any]:
-            groups = windowing.windows(iter(source), int(length), int(move), int(gap), drop)
-            return (_window(group, source.spec) for group in groups)
-
         return self._then(
             "window",
+            steps.windowed,
             {"size": length, "shift": move, "stride": gap, "drop_remainder": drop},
-            start,
             counts.windowed(self.stage.cardinality, length, move, gap, drop),
-            derive_spec=lambda spec: map_structure(specs.DatasetSpec, spec),
+            derive_spec=spec_rules.windowed,
+            extras={"as_dataset": Dataset},
         )
 
     # Order and number
@@ -337,78 +283,56 @@ class Dataset:
         name: str | None = None,
     ) -> "Dataset":
         """Shuffle through a buffer. With a seed, the order is exactly TensorFlow's."""
-        size = check.integer(
-            "buffer_size", buffer_size, "at least 1", lambda n: n >= 1 or n == counts.UNKNOWN
-        )
+        size = check.positive("buffer_size", buffer_size, also=counts.UNKNOWN)
         again = reshuffle_each_iteration is None or check.flag(
             "reshuffle_each_iteration", reshuffle_each_iteration
         )
-        epochs = Epochs(check.seed(seed), again)
+        seed = seeds.chosen_seed(check.seed(seed))
+        arguments = {"buffer_size": size, "seed": seed, "reshuffle_each_iteration": again}
         return self._then(
-            "shuffle",
-            {"buffer_size": size, "seed": epochs.seed, "reshuffle_each_iteration": again},
-            lambda source: starts.shuffle(source, int(size), epochs),
+            "shuffle", steps.shuffled, arguments, extras={"epochs": seeds.Epochs(seed)}
         )
 
     def repeat(self, count: Integer | None = None, name: str | None = None) -> "Dataset":
         """Make `count` passes; with `None` or -1, go on for ever."""
-        times = -1 if count is None else check.integer("count", count)
-        return self._then(
-            "repeat",
-            {"count": None if count is None else times},
-            lambda source: starts.repeat(source, int(times)),
-            counts.repeated(self.stage.cardinality, times),
-        )
+        times = None if count is None else check.integer("count", count)
+        length = counts.repeated(self.stage.cardinality, -1 if times is None else times)
+        return self._then("repeat", steps.repeated, {"count": times}, length)
 
     def take(self, count: Integer, name: str | None = None) -> "Dataset":
         """Keep the first `count` elements; -1 keeps all."""
         n = check.integer("count", count)
-        splits.note_cut(self.stage, "take")
-        return self._then(
-            "take",
-            {"count": n},
-            lambda source: starts.take(source, int(n)),
-            counts.taken(self.stage.cardinality, n),
-        )
+        split_warning.note_cut(self.stage, "take")
+        length = counts.taken(self.stage.cardinality, n)
+        return self._then("take", steps.taken, {"count": n}, length)
 
     def skip(self, count: Integer, name: str | None = None) -> "Dataset":
         """Leave out the first `count` elements; -1 leaves out all."""
         n = check.integer("count", count)
-        splits.note_cut(self.stage, "skip")
-        return self._then(
-            "skip",
-            {"count": n},
-            lambda source: starts.skip(source, int(n)),
-            counts.skipped(self.stage.cardinality, n),
-        )
+        split_warning.note_cut(self.stage, "skip")
+        length = counts.skipped(self.stage.cardinality, n)
+        return self._then("skip", steps.skipped, {"count": n}, length)
 
     def shard(self, num_shards: Integer, index: Integer, name: str | None = None) -> "Dataset":
         """Keep every `num_shards`-th element, starting from position `index`."""
         shards, mine = check.positive("num_shards", num_shards), check.integer("index", index)
         if isinstance(shards, int) and isinstance(mine, int):
             check.shard_index(shards, mine)
-        return self._then(
-            "shard",
-            {"num_shards": shards, "index": mine},
-            lambda source: starts.shard(source, int(shards), int(mine)),
-            counts.sharded(self.stage.cardinality, shards, mine),
-        )
+        length = counts.sharded(self.stage.cardinality, shards, mine)
+        return self._then("shard", steps.sharded, {"num_shards": shards, "index": mine}, length)
 
     def concatenate(self, dataset: "Dataset", name: str | None = None) -> "Dataset":
         """Follow this dataset with another of the same structure and types."""
-        pair = (self.stage, _stage_of(dataset, "concatenate joins"))
+        pair = (self.stage, check.dataset(dataset, "concatenate joins"))
         count = counts.concatenated(pair[0].cardinality, pair[1].cardinality)
-        start = functools.partial(starts.concatenate, *pair)
-        return Dataset(Stage("concatenate", {}, start, joining.joined_spec, pair, count))._checked()
+        stage = Stage("concatenate", steps.concatenated, {}, pair, count, joining.joined_spec)
+        return Dataset(stage)._checked()
 
     def enumerate(self, start: Integer = 0, name: str | None = None) -> "Dataset":
         """Pair each element with its position, counted from `start`."""
-        first = check.integer("start", start)
+        arguments = {"start": check.integer("start", start)}
         return self._then(
-            "enumerate",
-            {"start": first},
-            lambda source: starts.enumerated(source, int(first)),
-            derive_spec=lambda spec: (TensorSpec((), int64), spec),
+            "enumerate", steps.enumerated, arguments, derive_spec=spec_rules.enumerated
         )
 
     # Speed
@@ -422,14 +346,12 @@ class Dataset:
             )
         length = self.stage.cardinality
         memory = caching.Memory(length if length >= 0 else None)
-        return self._then("cache", {}, lambda source: starts.cache(source, memory))
+        return self._then("cache", steps.cached, {}, extras={"memory": memory})
 
     def prefetch(self, buffer_size: Integer | None, name: str | None = None) -> "Dataset":
         """Have a thread prepare up to `buffer_size` elements before they are asked for."""
         size = check.tunable("buffer_size", buffer_size, least=0)
-        return self._then(
-            "prefetch", {"buffer_size": size}, lambda source: starts.prefetch(source, size)
-        )
+        return self._then("prefetch", steps.prefetched, {"buffer_size": size}, has_threads=True)
 
     # Using a dataset
 
@@ -437,7 +359,7 @@ class Dataset:
         """Return `transformation_func(self)`, so that a function can stand in a chain."""
         check.function("transformation_func", transformation_func)
         result = transformation_func(self)
-        _stage_of(result, "apply's function must return")
+        check.dataset(result, "apply's function must return")
         return result
 
     def reduce(self, initial_state: Any, reduce_func: Function, name: str | None = None) -> Any:
@@ -446,7 +368,7 @@ class Dataset:
         return mapping.fold(self, initial_state, reduce_func)
 
     def __iter__(self) -> Pass:
-        return Pass(self.stage)
+        return Pass(Runner(self.stage))
 
     def as_numpy_iterator(self) -> Pass:
         """Start a pass. The elements are NumPy values already, so this is `iter(dataset)`."""
@@ -481,7 +403,7 @@ class Dataset:
     @property
     def element_spec(self) -> Any:
         """The nest of the elements' specs. After `map`, the function is run on a first element."""
-        spec = self.stage.read_spec()
+        spec = read_spec(self.stage)
         return specs.UNKNOWN_SPEC if spec is None else spec
 
     @property
@@ -502,88 +424,26 @@ class Dataset:
     def _then(
         self,
         name: str,
+        step: Function,
         arguments: dict[str, Any],
-        start: Callable[[Stage], Iterator[Any]],
-        cardinality: int | None = None,
-        **spec_rules: Any,
+        count: int | None = None,
+        **more: Any,
     ) -> "Dataset":
         """Add a stage. Its cardinality and spec are this dataset's unless they are given."""
-        source = self.stage
-        count = source.cardinality if cardinality is None else cardinality
-        return Dataset(
-            Stage(
-                name,
-                arguments,
-                lambda: start(source),
-                inputs=(source,),
-                cardinality=count,
-                open_on=start,
-                **spec_rules,
-            )
-        )
+        count = self.stage.cardinality if count is None else count
+        return Dataset(Stage(name, step, arguments, (self.stage,), count, **more))
 
     def _checked(self) -> "Dataset":
         """Derive the spec now if that needs no reading, so that a misfit is refused at the call."""
         _ = self.stage.spec
         return self
 
-    def _probe(self, spec: Any, function: Function, map_func: Function) -> Any:
-        """Find the spec of what `function`, which wraps the user's `map_func`, returns."""
-        try:
-            return probing.probe(self.stage, spec, lambda x: mapping.call_with(function, x))
-        except (OpError, ValueError, LookupError):
-            if find_placeholders([self, map_func]):
-                return None  # Ones did not do in place of the feed, as with file names.
-            raise
-
-    def _probe_inner(self, spec: Any, map_func: Function) -> Any:
-        """Find the spec of the elements in the datasets that `map_func` returns."""
-        function = _giving_stage(map_func)
-        found = self._probe(spec, lambda *x: Dataset(function(*x)), map_func)
-        if found is None or found.element_spec == specs.UNKNOWN_SPEC:
-            return None
-        return found.element_spec
-
 
 def _source(
-    name: str,
-    arguments: dict[str, Any],
-    start: Callable[[], Iterator[Any]],
-    spec: Callable[[], Any],
-    cardinality: int = counts.UNKNOWN,
+    name: str, step: Function, arguments: dict[str, Any], count: int, rule: Function, **extras: Any
 ) -> Dataset:
-    return Dataset(Stage(name, arguments, start, spec, cardinality=cardinality))
+    return Dataset(Stage(name, step, arguments, (), count, rule, extras))
 
 
-def _stage_of(value: Any, demand: str) -> Stage:
-    if not isinstance(value, Dataset):
-        raise TypeError(f"{demand} datasets, got a {type(value).__name__}: {value!r:.80}")
-    return value.stage
-
-
-def _giving_stage(map_func: Function) -> Callable[..., Stage]:
-    """Wrap the function of `flat_map` or `interleave` so that anything but a dataset is refused."""
-    check.function("map_func", map_func)
-
-    def stage(*arguments: Any) -> Stage:
-        check_stopped()
-        return _stage_of(map_func(*arguments), "map_func must return")
-
-    return stage
-
-
-def _window(group: list[Any], spec: Any) -> Any:
-    """Turn a list of nests into a nest of datasets."""
-
-    def small(column: list[Any], leaf: Any) -> Dataset:
-        return _source(
-            "window",
-            {"size": len(column)},
-            lambda: map(copy_element, Cursor(column)),
-            lambda: leaf or specs.spec_of_all(column),
-            len(column),
-        )
-
-    columns = batching.columns(group)
-    leaves = [None] * len(columns) if spec is None else flatten(spec)
-    return pack(group[0], map(small, columns, leaves))
+def _known(spec: Any) -> Function:
+    return partial(spec_rules.unchanged, spec)

@@ -73,5 +73,5 @@ def answers() -> dict[str, Callable[..., Any]]:
 
 
 def is_provided(*names: str) -> bool:
-    """Tell whether all these slots hold the provided code, so that a fast twin may run."""
+    """Tell whether all these slots hold the provided code, so that a fast path may run."""
     return _plugged.keys().isdisjoint(names)

@@ -5,11 +5,11 @@ from typing import Any
 
 import numpy as np
 
-from minidata.conversion import to_tensor
+from minidata.elements.conversion import to_tensor
+from minidata.elements.specs import as_shape, shapes_agree
+from minidata.elements.tensors import as_dtype, dtype_name, dtype_of, is_sparse, shape_of, string
 from minidata.errors import InvalidArgumentError
-from minidata.probing import declare_shape
-from minidata.specs import as_shape, shapes_agree
-from minidata.tensors import as_dtype, dtype_name, dtype_of, is_sparse, shape_of, string
+from minidata.runtime.spec_probe import declare_shape
 
 
 def cast(x: Any, dtype: Any, name: str | None = None) -> Any:

@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from minidata.conversion import to_tensor
+from minidata.elements.conversion import to_tensor
 from minidata.errors import InvalidArgumentError
 
 __all__ = ["resize"]

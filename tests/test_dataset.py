@@ -8,8 +8,8 @@ import pytest
 
 import minidata as md
 from minidata import exercise
+from minidata.elements.structure import flatten
 from minidata.errors import FailedPreconditionError, InvalidArgumentError
-from minidata.structure import flatten
 
 D = md.Dataset
 

@@ -7,9 +7,9 @@ silent where the same stages have a common, sound use, and where a needed size i
 import math
 from collections.abc import Callable, Iterator
 
+from minidata.analysis.code_text import changed, draft
+from minidata.analysis.findings import Finding, finding, fitted, is_too_small
 from minidata.analysis.law import expected_score
-from minidata.analysis.mending import Finding, finding, fitted, is_too_small
-from minidata.analysis.pairing import zip_out_of_step
 from minidata.analysis.routes import (
     BATCHES,
     CUTS,
@@ -25,10 +25,10 @@ from minidata.analysis.routes import (
     same_grain,
     shuffles,
 )
-from minidata.analysis.spelling import changed, draft
-from minidata.cardinality import INFINITE
-from minidata.splits import is_split
-from minidata.stage import Stage
+from minidata.analysis.zip_advice import zip_out_of_step
+from minidata.pipeline.cardinality import INFINITE
+from minidata.pipeline.split_warning import is_split
+from minidata.pipeline.stage import Stage
 
 OPENERS = {"flat_map", "interleave", "unbatch"}
 WORK = {"map", "filter", "flat_map", "interleave"}  # What a cache is there to save.

@@ -2,8 +2,8 @@
 
 from html import escape
 
-from minidata.analysis.mending import Finding
-from minidata.analysis.steps import SOUND, Step
+from minidata.analysis.findings import Finding
+from minidata.analysis.stage_rows import SOUND, StageRow
 
 _GREY, _BAD, _GOOD = "#8c959f", "#d55e00", "#009e73"  # Each shows on white and on black.
 _CODE = "background:none;color:inherit;padding:0;white-space:pre-wrap;overflow-wrap:anywhere"
@@ -11,7 +11,7 @@ _COLUMN = "display:flex;flex-direction:column;justify-content:flex-end"
 _ARROW = '<div style="text-align:center;line-height:1.2" aria-hidden="true">&darr;</div>'
 
 
-def as_html(steps: list[Step], findings: list[Finding]) -> str:
+def as_html(steps: list[StageRow], findings: list[Finding]) -> str:
     """Draw the steps from top to bottom, with branches side by side, and then the advice."""
     drawn: dict[int, str] = {}
     for step in steps:  # A step that feeds several is drawn above the first, and named after that.
@@ -27,7 +27,7 @@ def as_html(steps: list[Step], findings: list[Finding]) -> str:
     )
 
 
-def _step(step: Step) -> str:
+def _step(step: StageRow) -> str:
     count = {"?": "count unknown", "endless": "endless", "1": "1 element"}
     spec = f"{'type' if step.spec == '?' else 'each'} {_code(step.spec)}"
     facts = f"{count.get(step.count, f'{step.count} elements')}, {spec}"

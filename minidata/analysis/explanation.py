@@ -5,8 +5,8 @@ from dataclasses import dataclass
 
 from minidata.analysis import diagram
 from minidata.analysis.advice import findings
-from minidata.analysis.mending import Finding
-from minidata.analysis.steps import SOUND, Step, steps_of
+from minidata.analysis.findings import Finding
+from minidata.analysis.stage_rows import SOUND, StageRow, rows_of
 from minidata.dataset import Dataset
 
 
@@ -14,7 +14,7 @@ from minidata.dataset import Dataset
 class Explanation:
     """Shows as a diagram in a notebook, and as text anywhere else."""
 
-    steps: list[Step]
+    steps: list[StageRow]
     findings: list[Finding]
 
     @property
@@ -67,10 +67,10 @@ def explain(dataset: Dataset) -> Explanation:
         kind = f"{type(dataset).__module__}.{type(dataset).__name__}".removeprefix("builtins.")
         raise TypeError(f"explain takes a minidata Dataset, got a {kind}")
     found = findings(dataset.stage)
-    return Explanation(steps_of(dataset.stage, found), found)
+    return Explanation(rows_of(dataset.stage, found), found)
 
 
-def _with_inputs(step: Step) -> str:
+def _with_inputs(step: StageRow) -> str:
     """Name a step's inputs, unless its one input is the line above."""
     if step.inputs in ((), (step.number - 1,)):
         return step.call

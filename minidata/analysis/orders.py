@@ -11,11 +11,11 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from minidata.cardinality import INFINITE
+from minidata.pipeline.cardinality import INFINITE
 
 Order = NDArray[np.int64]
 
-MOST_ELEMENTS = 5_000_000
+MAX_ELEMENTS = 5_000_000
 
 
 class Faults(NamedTuple):
@@ -105,9 +105,9 @@ def band_shares(orders: Sequence[Order], edges: Order) -> NDArray[np.float64]:
 
 def _read(data: Iterable[Any]) -> list[Any]:
     endless = hasattr(data, "cardinality") and data.cardinality() == INFINITE
-    if endless or len(elements := list(islice(data, MOST_ELEMENTS + 1))) > MOST_ELEMENTS:
+    if endless or len(elements := list(islice(data, MAX_ELEMENTS + 1))) > MAX_ELEMENTS:
         raise ValueError(
-            f"The data is endless, or has over {MOST_ELEMENTS:,} elements. Take one pass of it."
+            f"The data is endless, or has over {MAX_ELEMENTS:,} elements. Take one pass of it."
         )
     return elements
 

@@ -2,8 +2,8 @@
 
 from collections.abc import Callable, Iterator
 
-from minidata.cardinality import UNKNOWN
-from minidata.stage import Stage
+from minidata.pipeline.cardinality import UNKNOWN
+from minidata.pipeline.stage import Stage
 
 Route = list[Stage]  # Stages that follow one another, in the order in which elements pass them.
 

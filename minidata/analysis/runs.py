@@ -9,7 +9,7 @@ import numpy as np
 from minidata.analysis.law import checked_sizes
 from minidata.analysis.orders import Order
 from minidata.ops import shuffling
-from minidata.seeds import Epochs
+from minidata.pipeline.seeds import Epochs
 
 Shuffle = Callable[[Iterable[Any], int, Any], Iterable[Any]]  # As the exercise `shuffle` is.
 
@@ -50,4 +50,4 @@ def checked_outputs(
 
 def first_rng(seed: int) -> Any:
     """Return the random numbers of a shuffle's first pass."""
-    return Epochs(seed, reshuffle=True).next_rng()
+    return Epochs(seed).next_rng(seed, reshuffle=True)

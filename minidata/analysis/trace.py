@@ -11,7 +11,7 @@ from minidata.analysis.runs import Shuffle, checked_outputs, first_rng
 
 
 @dataclass(frozen=True)
-class Step:
+class ShuffleStep:
     """The moment at which a shuffle yields, or ends."""
 
     read: int  # How many inputs it has read.
@@ -23,7 +23,7 @@ class Step:
 
 def trace_shuffle(
     n: int, buffer_size: int, seed: int = 0, shuffle: Shuffle | None = None
-) -> list[Step]:
+) -> list[ShuffleStep]:
     """Return a step for each element that the shuffle yields, and one for its end.
 
     >>> [(step.slots, step.pick) for step in trace_shuffle(3, 1)]
@@ -43,7 +43,7 @@ def trace_shuffle(
     return _steps([*picks, (read, None)], n, buffer_size)
 
 
-def trace_order(order: Order, buffer_size: int | None = None) -> list[Step]:
+def trace_order(order: Order, buffer_size: int | None = None) -> list[ShuffleStep]:
     """Return the steps by which a buffer would give this order, reading as little as it could.
 
     >>> [step.slots for step in trace_order(np.array([1, 0, 2]))]
@@ -57,10 +57,10 @@ def trace_order(order: Order, buffer_size: int | None = None) -> list[Step]:
     return _steps([*picks, (n, None)], n, size)
 
 
-def _steps(events: list[tuple[int, int | None]], n: int, size: int) -> list[Step]:
+def _steps(events: list[tuple[int, int | None]], n: int, size: int) -> list[ShuffleStep]:
     """Give each element the first free slot when it is read, and free the slot when it leaves."""
     slots: list[int | None] = [None] * min(size, n)
-    steps: list[Step] = []
+    steps: list[ShuffleStep] = []
     before: tuple[int, ...] = ()
     for read, pick in events:
         arrivals = [*slots[size:], *range(steps[-1].read if steps else 0, read)]
@@ -68,7 +68,7 @@ def _steps(events: list[tuple[int, int | None]], n: int, size: int) -> list[Step
         slots = [next(waiting, None) if held is None else held for held in slots[:size]]
         slots.extend(waiting)
         fault = _fault(read, slots, pick, before, n, size)
-        steps.append(Step(read, tuple(slots), pick, before, fault))
+        steps.append(ShuffleStep(read, tuple(slots), pick, before, fault))
         if pick is not None:
             slots = [None if held == pick else held for held in slots]
             before = (*before, pick)

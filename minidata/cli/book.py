@@ -3,9 +3,9 @@
 import argparse
 from pathlib import Path
 
-from minidata.authoring import book
 from minidata.errors import UsageError
-from minidata.tutor.workspace import shipped
+from minidata.school import shipped
+from minidata.school.authoring import book
 
 
 def configure(parser: argparse.ArgumentParser) -> None:

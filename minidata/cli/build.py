@@ -3,8 +3,8 @@
 import argparse
 from pathlib import Path
 
-from minidata.authoring import building
-from minidata.tutor import catalogue
+from minidata.school import catalogue
+from minidata.school.authoring import building
 
 
 def configure(parser: argparse.ArgumentParser) -> None:

@@ -3,16 +3,17 @@
 import argparse
 import contextlib
 import json
-import sys
 import textwrap
 from collections.abc import Iterator
 from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
+from tqdm import tqdm
+
 from minidata.errors import UsageError
-from minidata.tutor.workspace import course_map, progress, storage
-from minidata.tutor.workspace.progress import Standing
+from minidata.school.workspace import course_map, progress, storage
+from minidata.school.workspace.progress import Standing
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -25,13 +26,8 @@ def configure(parser: argparse.ArgumentParser) -> None:
 def run(options: argparse.Namespace) -> int:
     paths = options.paths or [storage.existing()]
     notebooks = dict(found for path in paths for found in _notebooks(path))
-    standings = []
-    for path, lesson in notebooks.items():
-        if sys.stderr.isatty():
-            print(f"Grading {path.name:<40}", end="\r", file=sys.stderr, flush=True)
-        standings.append(progress.grade(path, lesson))
-    if sys.stderr.isatty():
-        print(" " * 60, end="\r", file=sys.stderr, flush=True)
+    shown = tqdm(notebooks.items(), "Grading", unit="notebook", leave=False, disable=None)
+    standings = [progress.grade(path, lesson) for path, lesson in shown]
     for root in filter(None, {storage.around(path.parent) for path in notebooks}):
         if (root / storage.PRIVATE).is_dir():
             with contextlib.suppress(UsageError):  # A read-only workspace can still be graded.

@@ -3,16 +3,19 @@
 import argparse
 import math
 import sys
-import time
 from collections import Counter
 from collections.abc import Callable
 from pathlib import Path
 
-from minidata.classroom import (
+from tqdm import tqdm
+
+from minidata.errors import UsageError
+from minidata.school.catalogue import short_name
+from minidata.school.classroom import (
     assignments,
+    creation,
     deadlines,
     exports,
-    founding,
     grading,
     kits,
     marks,
@@ -20,10 +23,9 @@ from minidata.classroom import (
     summary,
     workers,
 )
-from minidata.classroom.collecting import Collector
-from minidata.classroom.course import Course
-from minidata.classroom.roster import Student, read_roster
-from minidata.errors import UsageError
+from minidata.school.classroom.collecting import Collector
+from minidata.school.classroom.course import Course
+from minidata.school.classroom.roster import Student, read_roster
 
 Options = argparse.Namespace
 TIME = 'like 2030-03-01 (its end) or "2030-03-01 17:00", in this computer\'s zone'
@@ -78,7 +80,7 @@ def run(options: Options) -> int:
 def init(options: Options) -> None:
     """Make a course folder."""
     students = _read_roster(options.roster, options.encoding) if options.roster else []
-    course = founding.found(Path(options.dir), options.course_id)
+    course = creation.create_course(Path(options.dir), options.course_id)
     if options.exchange:
         course.configure("Exchange.root", str(options.exchange.resolve()))
     print(f"Made {course.root}, with the course frozen at version {course.settings.version}.")
@@ -89,7 +91,7 @@ def init(options: Options) -> None:
 
 def release(course: Course, options: Options) -> None:
     """Make the student kit for one lesson or several."""
-    lessons = sorted(set(map(course.lesson, options.lessons)))
+    lessons = course.in_order(set(map(course.lesson, options.lessons)))
     moment = deadlines.parse_time(options.due) if options.due else None
     warnings = list(kits.warnings(course, lessons))
     kit = kits.release(course, lessons)
@@ -122,7 +124,7 @@ def collect(course: Course, options: Options) -> None:
     _list("These could not be placed:", done.unplaced)
     if done.unplaced:
         print(f"Those from a download or a folder are copied to unplaced/{done.lesson}.")
-        print(f"To place one: minidata class collect {done.lesson[:2]} FILE --student ID")
+        print(f"To place one: minidata class collect {short_name(done.lesson)} FILE --student ID")
 
 
 def grade(course: Course, options: Options) -> None:
@@ -131,10 +133,8 @@ def grade(course: Course, options: Options) -> None:
         raise UsageError("--jobs and --cell-seconds must be at least 1.")
     lessons = [course.lesson(options.lesson)] if options.lesson else list(course.settings.exercises)
     if pairs := grading.waiting(course, lessons, options.force):
-        sandbox, count = (
-            grading.sandbox_for(course),
-            min(options.jobs or workers.cores(), len(pairs)),
-        )
+        sandbox = grading.sandbox_for(course)
+        count = min(options.jobs or workers.cores(), len(pairs))
         if sandbox.problem:
             print(
                 f"Warning: there is no sandbox, since {sandbox.problem}. Students' code runs under "
@@ -142,16 +142,13 @@ def grade(course: Course, options: Options) -> None:
                 "change your files: the solutions, the gradebook and the secret too.",
                 file=sys.stderr,
             )
-        print(f"Grading {len(pairs)}, {count} at a time{', sandboxed' * bool(sandbox.program)}.")
-        start, graded = (
-            time.monotonic(),
-            grading.grade(course, pairs, sandbox, count, options.cell_seconds),
-        )
-        for done, (student, lesson, result) in enumerate(graded, 1):
-            left = (time.monotonic() - start) / done * (len(pairs) - done) / 60
+        print(f"Grading {len(pairs)}, {count} at a time{', sandboxed' if sandbox.program else ''}.")
+        graded = grading.grade(course, pairs, sandbox, count, options.cell_seconds)
+        shown = tqdm(graded, total=len(pairs), unit="submission", leave=False, disable=None)
+        for done, (student, lesson, result) in enumerate(shown, 1):
             news = _printable(f"{student} {lesson}: {result.status}. {result.problem}").rstrip()
-            more = f" About {math.ceil(left)} min left." * (left > 1 and done % 10 == 0)
-            print(f"[{done}/{len(pairs)}] {news}{more}", flush=True)
+            with tqdm.external_write_mode():
+                print(f"[{done}/{len(pairs)}] {news}", flush=True)
     else:
         print("Nothing is new or changed.")
     _write_grades(course)

@@ -2,10 +2,13 @@
 
 import argparse
 import sys
-import time
+from contextlib import ExitStack
+
+from tqdm import tqdm
 
 from minidata.errors import UsageError
 from minidata.tables import convert
+from minidata.wording import counted
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -21,7 +24,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument_group("how the tables are written").add_argument
     add("--na", action="append", metavar="TEXT", help="a cell that means missing; repeatable")
     add("--delimiter", metavar="CHAR", help="a character, or tab (default: found in each file)")
-    add("--encoding", metavar="NAME", help="default: UTF-8, or what a byte-order mark says")
+    add("--encoding", metavar="NAME", help="if it is neither Unicode nor Windows-1252")
     add("--columns", metavar="A,B,C", help="names for the columns, if there is no header")
     add("--skip-rows", type=int, metavar="N", help="lines to drop at the top of each file")
     add("--decimal", metavar="CHAR", help="the decimal mark, '.' or ','")
@@ -31,8 +34,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 def run(options: argparse.Namespace) -> int:
     """Convert. The program that reads the shards goes to stdout, and all else to stderr."""
-    progress = _ProgressLine()
-    try:
+    with _Bars() as progress:
         done = convert(
             options.tables,
             options.out,
@@ -51,11 +53,9 @@ def run(options: argparse.Namespace) -> int:
             thousands=options.thousands,
             quotes=not options.no_quotes,
         )
-    finally:
-        progress.end()
     for note in done.notes:
         print(f"Note: {note}", file=sys.stderr)
-    rows, shards = _counted(done.rows, "row"), _counted(len(done.files), "shard")
+    rows, shards = counted(done.rows, "row"), counted(len(done.files), "shard")
     print(f"Wrote {rows} to {shards} in {options.out}. To read them:\n", file=sys.stderr)
     print(done.code)
     return 0
@@ -68,29 +68,18 @@ def _column_and_kind(text: str) -> tuple[str, str]:
     return column, kind
 
 
-def _counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'s' * (count != 1)}"
-
-
-class _ProgressLine:
-    """One line that is rewritten in a terminal; in a log, a new line every few seconds."""
-
-    def __init__(self) -> None:
-        self._rewrites = sys.stderr.isatty()
-        self._is_open = False
-        self._shown_at = time.monotonic()
+class _Bars(ExitStack):
+    """A bar for each stage while it runs, and then one line. A log gets one every few seconds."""
 
     def show(self, stage: str, done: int, total: int | None) -> None:
-        if done != total and time.monotonic() - self._shown_at < (0.1 if self._rewrites else 3):
-            return
-        self._shown_at, self._is_open = time.monotonic(), self._rewrites
-        text = f"{stage}: {_counted(done, 'row')}" + (f" ({done / total:.0%})" if total else "")
-        start, end = ("\r", "") if self._rewrites else ("", "\n")
-        print(start + text, end=end, file=sys.stderr, flush=True)
-        if done == total:
-            self.end()
-
-    def end(self) -> None:
-        if self._is_open:
-            print(file=sys.stderr)
-        self._is_open = False
+        if done == 0:
+            pause = 0.1 if sys.stderr.isatty() else 3
+            bar = tqdm(
+                desc=stage, total=total, unit=" rows", leave=False, delay=pause, mininterval=pause
+            )
+            self._bar = self.enter_context(bar)
+        elif done == total:
+            self.close()
+            print(f"{stage}: {counted(done, 'row')} (100%)", file=sys.stderr)
+        else:
+            self._bar.update(done - self._bar.n)

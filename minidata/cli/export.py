@@ -3,8 +3,8 @@
 import argparse
 from pathlib import Path
 
-from minidata.tutor.workspace import exporting, storage
-from minidata.tutor.workspace.own_answers import PASSES, UNANSWERED
+from minidata.school.workspace import exporting, storage
+from minidata.school.workspace.own_answers import PASSES, UNANSWERED
 
 
 def configure(parser: argparse.ArgumentParser) -> None:

@@ -147,7 +147,7 @@ def _span(span: Span) -> str:
 
 def _shown(value: bytes | float) -> str:
     if isinstance(value, bytes):
-        return repr(value[:SAMPLE_BYTES]) + "..." * (len(value) > SAMPLE_BYTES)
+        return repr(value[:SAMPLE_BYTES]) + ("..." if len(value) > SAMPLE_BYTES else "")
     return f"{value:.7g}" if isinstance(value, float) else str(value)
 
 

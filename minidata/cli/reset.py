@@ -3,8 +3,8 @@
 import argparse
 from pathlib import Path
 
-from minidata.tutor import catalogue
-from minidata.tutor.workspace import course_map, storage, updating
+from minidata.school import catalogue
+from minidata.school.workspace import course_map, storage, updating
 
 
 def configure(parser: argparse.ArgumentParser) -> None:

@@ -3,7 +3,7 @@
 import argparse
 from pathlib import Path
 
-from minidata.tutor.workspace import course_map, progress, server, storage, updating
+from minidata.school.workspace import course_map, progress, server, storage, updating
 
 
 def configure(parser: argparse.ArgumentParser) -> None:

@@ -7,9 +7,9 @@ from typing import Any
 
 import numpy as np
 
-from minidata.conversion import to_tensor
+from minidata.elements.conversion import to_tensor
+from minidata.elements.tensors import shape_of
 from minidata.estimator.spec import EstimatorSpec
-from minidata.tensors import shape_of
 
 MODEL_ARGUMENTS = ("features", "labels", "mode", "params", "config", "variables")
 

@@ -4,7 +4,6 @@
 `format`, the variables' `names`, and their values in that order as `arr_0`, `arr_1` and so on.
 """
 
-import os
 import re
 import time
 import zipfile
@@ -16,6 +15,7 @@ import numpy as np
 from minidata.errors import DataLossError, FailedPreconditionError
 from minidata.estimator.config import RunConfig
 from minidata.estimator.variables import Variables
+from minidata.io.atomic import replacing
 from minidata.io.paths import explained
 
 FORMAT = 1
@@ -36,16 +36,8 @@ def check_savable(variables: dict[str, Any]) -> None:
 def write_checkpoint(path: Path, variables: dict[str, Any]) -> None:
     """Write under another name, then rename: a file at `path` is whole or is not there."""
     check_savable(variables)
-    partial = path.with_suffix(".partial")
-    with explained(str(path)):
-        try:
-            with partial.open("wb") as file:
-                np.savez(file, *variables.values(), format=FORMAT, names=list(variables))
-                file.flush()
-                os.fsync(file.fileno())
-            partial.replace(path)
-        finally:
-            partial.unlink(missing_ok=True)
+    with explained(str(path)), replacing(path, draft=path.with_suffix(".partial")) as file:
+        np.savez(file, *variables.values(), format=FORMAT, names=list(variables))
 
 
 def read_checkpoint(path: Path) -> Variables:

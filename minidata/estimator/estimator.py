@@ -21,7 +21,7 @@ from minidata.estimator.progress import Progress
 from minidata.estimator.spec import EstimatorSpec, ModeKeys, NanLossDuringTrainingError
 from minidata.estimator.variables import Variables
 from minidata.io.paths import PathLike, explained, is_url, path_text
-from minidata.seeds import seeded
+from minidata.pipeline.seeds import seeded
 
 InputFn = Callable[..., Iterable[Any]]
 

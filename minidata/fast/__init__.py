@@ -1,34 +1,49 @@
-"""Tuned twins of the plain code. The library reaches them only through `minidata.twins`.
+"""Fast paths: tuned equals of plain code. Only `minidata.runtime.fast_path` runs them.
 
-A twin gives the plain code's results, and reads its input no sooner. It words no error of its
-own: at anything unusual it raises `UnusualError`, or calls the plain code itself.
+A fast path gives the plain code's results, and reads its input no sooner. It words no error of its
+own: at anything unusual it raises `UnusualError`, before it has started any pass, or calls the
+plain code itself.
 """
 
 import functools
+import inspect
+import sys
 from collections.abc import Callable
 from typing import Any, TypeVar, cast
 
 from minidata.exercise import is_provided
-from minidata.twins import UnusualError
+from minidata.runtime.fast_path import UnusualError
 
 F = TypeVar("F", bound=Callable[..., Any])
 
+FAST_PATHS: dict[Callable[..., Any], Callable[..., Any]] = {}  # By the plain function.
 
-def replaces(*slots: str) -> Callable[[F], F]:
-    """Mark a twin with every exercise that the plain code would call in its place.
 
-    While one of them holds an answer or is blank, the twin refuses to run, whoever calls it. So
-    it never stands in for a learner's code, and an answer cannot hand its work to it.
+def find(plain: Callable[..., Any]) -> Callable[..., Any] | None:
+    """Return the fast path of a plain function, if it has one."""
+    from minidata.fast import elements, shuffling  # noqa: F401
+
+    if "minidata.io" in sys.modules:  # A pipeline in memory starts sooner without these.
+        from minidata.fast import batch_parsing, csv, lines, parsing, records, writing  # noqa: F401
+    return FAST_PATHS.get(plain)
+
+
+def replaces(plain: Callable[..., Any], *slots: str) -> Callable[[F], F]:
+    """Mark the fast path of `plain`, and name every exercise that `plain` would call.
+
+    While one of them holds an answer or is blank, the fast path refuses to run, whoever calls it.
+    So it never stands in for a learner's code, and an answer cannot hand its work to it.
     """
 
-    def mark(twin: F) -> F:
-        @functools.wraps(twin)
-        def guarded(*arguments: Any) -> Any:
+    def mark(fast: F) -> F:
+        @functools.wraps(fast)
+        def guarded(*args: Any, **kwargs: Any) -> Any:
             if not is_provided(*slots):
                 raise UnusualError(f"minidata.fast is off while you work on {' or '.join(slots)}.")
-            return twin(*arguments)
+            return fast(*args, **kwargs)
 
         guarded.__dict__["slots"] = slots
+        FAST_PATHS[inspect.unwrap(plain)] = guarded
         return cast(F, guarded)
 
     return mark

@@ -13,6 +13,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from minidata.elements.sparse import SparseTensor
 from minidata.fast import replaces
 from minidata.fast.lockstep import (
     FIELD_1,
@@ -26,11 +27,11 @@ from minidata.fast.lockstep import (
 )
 from minidata.fast.parsing import SLOTS, TAGS
 from minidata.io.features import FixedLenFeature, VarLenFeature
-from minidata.sparse import SparseTensor
-from minidata.twins import UnusualError
+from minidata.io.parsing import parse_records
+from minidata.runtime.fast_path import UnusualError
 
-SMALLEST_BATCH = 16  # Fewer records are parsed sooner one by one.
-_LONGEST_NAME = 248
+MIN_BATCH = 16  # Fewer records are parsed sooner one by one.
+_MAX_NAME_BYTES = 248
 _MIXER = np.uint64(0x9E3779B97F4A7C15)
 
 
@@ -42,10 +43,10 @@ class _Column(NamedTuple):
     is_stored: NDArray[np.bool_]
 
 
-@replaces(*SLOTS)
+@replaces(parse_records, *SLOTS)
 def parse_example(records: list[Any], features: Mapping[str, Any]) -> dict[str, Any]:
     """Return a batch of tensors for each name in `features`, a spec that has been checked."""
-    if len(records) < SMALLEST_BATCH or set(map(type, records)) != {bytes}:
+    if len(records) < MIN_BATCH or set(map(type, records)) != {bytes}:
         raise UnusualError
     names = tuple(sorted(features, key=lambda name: features[name].kind))
     kinds = [features[name].kind for name in names]
@@ -76,7 +77,7 @@ class _Names:
             raise UnusualError  # It may stand for bytes that are not UTF-8.
         encoded = [name.encode() for name in names]
         self.count, self.width = len(names), 8 * (max(map(len, encoded)) // 8 + 1)
-        if self.width > _LONGEST_NAME:
+        if self.width > _MAX_NAME_BYTES:
             raise UnusualError
         self._masks = byte_masks(self.width)
         buffer = Buffer(encoded, self.width)

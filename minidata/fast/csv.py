@@ -12,24 +12,25 @@ from numpy.typing import NDArray
 from minidata.errors import InvalidArgumentError
 from minidata.fast import replaces
 from minidata.fast.lockstep import Buffer, Spans, all_of, byte_masks, require
+from minidata.io.csv import decode_lines
 from minidata.io.csv_layout import CsvLayout
 from minidata.io.fields import unquote
-from minidata.twins import UnusualError
+from minidata.runtime.fast_path import UnusualError
 
-SMALLEST_BATCH = 8  # Fewer records are parsed sooner one by one.
-_MOST_PLACES = 15  # A float64 holds these exactly, so one division rounds as `float` does.
-_POWERS = np.array([sign * 10**n for sign in (1, -1) for n in range(_MOST_PLACES)], np.float64)
-_LONGEST_WORD = 32
-_MASKS = byte_masks(_LONGEST_WORD)
+MIN_BATCH = 8  # Fewer records are parsed sooner one by one.
+_MAX_PLACES = 15  # A float64 holds these exactly, so one division rounds as `float` does.
+_POWERS = np.array([sign * 10**n for sign in (1, -1) for n in range(_MAX_PLACES)], np.float64)
+_MAX_WORD_BYTES = 32
+_MASKS = byte_masks(_MAX_WORD_BYTES)
 
 
-@replaces("split_fields", "parse_field")
+@replaces(decode_lines, "split_fields", "parse_field")
 def decode_csv(lines: NDArray[Any], layout: CsvLayout) -> list[Any]:
     """Return one tensor, shaped like `lines`, for each of the layout's columns."""
     records = lines.ravel().tolist()
-    if len(records) < SMALLEST_BATCH or not all(records):
+    if len(records) < MIN_BATCH or not all(records):
         raise UnusualError
-    buffer = Buffer([b"\n".join(records), b"\n"], padding=_LONGEST_WORD)
+    buffer = Buffer([b"\n".join(records), b"\n"], padding=_MAX_WORD_BYTES)
     try:
         fields = _fields(buffer, layout, len(records))
         return [column.reshape(lines.shape)[()] for column in _columns(buffer, fields, layout)]
@@ -88,7 +89,7 @@ def _columns(buffer: Buffer, table: Spans, layout: CsvLayout) -> Iterator[NDArra
 def _words(buffer: Buffer, fields: Spans, quotes: bool) -> tuple[NDArray[Any], NDArray[Any]]:
     """Cut out short strings through NumPy's own string type. Also say which fields are such."""
     sizes = fields.ends - fields.starts
-    count = min(int(sizes.max()), _LONGEST_WORD - 1) // 8 + 1
+    count = min(int(sizes.max()), _MAX_WORD_BYTES - 1) // 8 + 1
     words = buffer.words(fields.starts, count)
     words &= _MASKS[:, :count].take(sizes, axis=0, mode="clip")
     strings = words.view(f"S{8 * count}").ravel()
@@ -106,8 +107,8 @@ def _decimals(buffer: Buffer, fields: Spans) -> tuple[NDArray[Any], ...]:
     >>> values[is_decimal].tolist(), has_point[is_decimal].tolist()
     ([-12.5, 7.0], [True, False])
     """
-    sizes = np.minimum(fields.ends - fields.starts, _MOST_PLACES + 1).astype(np.uint8).ravel()
-    width = min(int(sizes.max()), _MOST_PLACES) // 4 * 4 + 4
+    sizes = np.minimum(fields.ends - fields.starts, _MAX_PLACES + 1).astype(np.uint8).ravel()
+    width = min(int(sizes.max()), _MAX_PLACES) // 4 * 4 + 4
     # Make a row for each place, so that every step runs along all the fields.
     octets = buffer.words(fields.starts.ravel(), 2).view(np.uint8).T[:width].copy()
     places = np.arange(width, dtype=np.uint8)[:, np.newaxis]
@@ -118,9 +119,9 @@ def _decimals(buffer: Buffer, fields: Spans) -> tuple[NDArray[Any], ...]:
     is_negative = octets[0] == ord("-")
     is_decimal = (digit_count > 0) & (points < 2) & (is_negative + digit_count + points == sizes)
     after_point = (sizes - 1 - (is_point * places).sum(0, np.uint8)) * points
-    divisors = _POWERS.take(after_point + is_negative * np.uint8(_MOST_PLACES), mode="clip")
+    divisors = _POWERS.take(after_point + is_negative * np.uint8(_MAX_PLACES), mode="clip")
     values = _join_digits(digits * is_digit, is_digit * 9 + 1) / divisors
-    results = values, is_decimal & (sizes <= _MOST_PLACES), points > 0
+    results = values, is_decimal & (sizes <= _MAX_PLACES), points > 0
     return tuple(result.reshape(fields.starts.shape) for result in results)
 
 

@@ -5,45 +5,62 @@ together by `zip`, and a leaf is judged by its exact type.
 """
 
 from collections.abc import Callable, Iterable, Iterator
+from contextlib import suppress
 from itertools import starmap
 from operator import itemgetter
 from typing import Any
 
 import numpy as np
 
-from minidata.conversion import to_element
-from minidata.crews import check_stopped
+from minidata.elements.conversion import to_element
+from minidata.elements.structure import flatten
 from minidata.errors import InvalidArgumentError
-from minidata.fast import replaces
+from minidata.fast import replaces, rows
 from minidata.ops.batching import chunk, columns, stack_columns
-from minidata.twins import UnusualError
+from minidata.runtime import steps
+from minidata.runtime.fast_path import UnusualError
+from minidata.runtime.iteration import Runner
 
 _SCALARS = frozenset({bytes, *(np.dtype(code).type for code in "?bBhHiIlLqQefdFD")})
 _NUMBER_KINDS = "biufc"
 
 
-@replaces("slices", "count_slices", "pack")
+@replaces(steps.sliced, "slices", "count_slices", "pack")
 def slices(tensors: Any) -> Iterator[Any]:
     """Return the rows of a nest of equally long arrays.
 
     >>> list(slices({"x": np.eye(2, dtype=int)}))
     [{'x': array([1, 0])}, {'x': array([0, 1])}]
     """
+    lengths = {leaf.shape[:1] if type(leaf) is np.ndarray else () for leaf in flatten(tensors)}
+    if len(lengths) != 1 or () in lengths:
+        raise UnusualError
+    return _slices(tensors)
+
+
+def _slices(tensors: Any) -> Iterator[Any]:
     if type(tensors) is np.ndarray:
         return iter(tensors) if tensors.ndim == 1 else map(np.ndarray.copy, tensors)
-    if not isinstance(tensors, tuple | dict) or not tensors:
+    if not tensors:
         raise UnusualError
     if isinstance(tensors, dict):
-        return (dict(zip(tensors, row, strict=True)) for row in slices(tuple(tensors.values())))
-    rows = zip(*map(slices, tensors), strict=True)
-    return starmap(type(tensors), rows) if hasattr(tensors, "_fields") else rows
+        return (dict(zip(tensors, row, strict=True)) for row in _slices(tuple(tensors.values())))
+    tuples = zip(*map(_slices, tensors), strict=True)
+    return starmap(type(tensors), tuples) if hasattr(tensors, "_fields") else tuples
 
 
-@replaces("map_elements", "map_structure", "pack")
-def map_elements(elements: Iterable[Any], function: Callable[..., Any]) -> Iterator[Any]:
+@replaces(steps.mapped, "map_elements", "map_structure", "pack")
+def mapped(
+    source: Runner, map_func: Callable[..., Any], num_parallel_calls: int | None
+) -> Iterator[Any]:
+    if num_parallel_calls is not None:
+        raise UnusualError
+    return _results(iter(source), map_func)
+
+
+def _results(elements: Iterable[Any], function: Callable[..., Any]) -> Iterator[Any]:
     """Yield what the user's own function returns for each element, as tensors."""
     for element in elements:
-        check_stopped()
         result = function(*element) if type(element) is tuple else function(element)
         result = tuple(result) if isinstance(result, list) else result
         try:
@@ -68,8 +85,14 @@ def _converted(value: Any) -> Any:
     return value if kind in _SCALARS else to_element(value)
 
 
-@replaces("chunk", "stack", "pack")
-def batch(elements: Iterable[Any], size: int, drop_remainder: bool) -> Iterator[Any]:
+@replaces(steps.batched, "chunk", "stack", "pack")
+def batched(source: Runner, batch_size: int, drop_remainder: bool) -> Iterator[Any]:
+    with suppress(UnusualError):
+        return rows.gathered(source, batch_size, drop_remainder)
+    return _batches(iter(source), batch_size, drop_remainder)
+
+
+def _batches(elements: Iterable[Any], size: int, drop_remainder: bool) -> Iterator[Any]:
     """Yield batches of any elements."""
     for group in chunk(elements, size, drop_remainder):
         try:

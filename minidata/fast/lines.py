@@ -4,9 +4,10 @@ from collections.abc import Iterable, Iterator
 from itertools import chain
 
 from minidata.fast import replaces
+from minidata.io import lines as plain
 
 
-@replaces("split_lines")
+@replaces(plain.bare_lines, "split_lines")
 def bare_lines(chunks: Iterable[bytes]) -> Iterator[bytes]:
     r"""Return the lines in a stream of chunks, without their endings.
 
@@ -22,6 +23,6 @@ def _runs_of_lines(chunks: Iterable[bytes]) -> Iterator[list[bytes]]:
         text, unfinished = unfinished + chunk, b""
         lines = text.splitlines()
         if lines and not text.endswith(b"\n"):
-            unfinished = lines.pop() + b"\r" * text.endswith(b"\r")
+            unfinished = lines.pop() + (b"\r" if text.endswith(b"\r") else b"")
         yield lines
     yield unfinished.splitlines()

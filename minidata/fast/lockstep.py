@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from minidata.twins import UnusualError
+from minidata.runtime.fast_path import UnusualError
 
 Integers = NDArray[Any]
 

@@ -10,12 +10,13 @@ from typing import Any
 
 import numpy as np
 
+from minidata.elements.sparse import SparseTensor
 from minidata.fast import replaces
 from minidata.io import example
 from minidata.io.features import FixedLenFeature, FixedLenSequenceFeature, VarLenFeature
+from minidata.io.parsing import parse_record
 from minidata.io.wire import decode_varint
-from minidata.sparse import SparseTensor
-from minidata.twins import UnusualError
+from minidata.runtime.fast_path import UnusualError
 
 SLOTS = (
     "parse_single_example",
@@ -29,14 +30,14 @@ TAGS = {kind: number << 3 | 2 for number, kind in example.KINDS.items()}
 
 _KINDS = {tag: kind for kind, tag in TAGS.items()}
 _SHORT_HEAD = 10  # Besides the name: five tags and five sizes, if each size takes one byte.
-_MOST_HEADS = 4096
+_MAX_HEADS = 4096
 _ABSENT = (None, b"")
 _ONE_BYTE = {bytes([value]): np.int64(value) for value in range(0x80)}
 
 _heads: dict[bytes, tuple[str, str | None, int]] = {}  # To the name, kind and size of the values.
 
 
-@replaces(*SLOTS)
+@replaces(parse_record, *SLOTS)
 def parse_single_example(record: Any, features: Mapping[str, Any]) -> dict[str, Any]:
     """Return a tensor for each name in `features`. Neither argument has been checked.
 
@@ -100,7 +101,7 @@ def _read_head(record: bytes, position: int) -> tuple[str, str | None, int, int]
             start, payload_end = _field(record, values, 0x0A)
             if payload_end == end:
                 if start == position + record[position + 3] + _SHORT_HEAD:
-                    if len(_heads) >= _MOST_HEADS:
+                    if len(_heads) >= _MAX_HEADS:
                         _heads.clear()
                     _heads[record[position:start]] = name, kind, end - start
                 return name, kind, start, end - start

@@ -7,16 +7,16 @@ from contextlib import suppress
 import numpy as np
 
 from minidata.fast import replaces
-from minidata.io import checksum, tfrecord
+from minidata.io import checksum, record_file, tfrecord
 from minidata.io.chunk_stream import ChunkStream
 from minidata.io.compression import CHUNK_BYTES
-from minidata.twins import UnusualError
+from minidata.runtime.fast_path import UnusualError
 
-_MOST_HEADERS = 4096
+_MAX_HEADERS = 4096
 _HEADER_BYTES = 12
 
 
-@replaces("read_records", "crc32c", "mask_crc")
+@replaces(record_file.read_runs, "read_records", "crc32c", "mask_crc")
 def read_runs(stream: ChunkStream) -> Iterator[list[bytes]]:
     """Return a stream's records, in lists.
 
@@ -32,7 +32,7 @@ def _runs(stream: ChunkStream) -> Iterator[list[bytes]]:
     layouts: dict[bytes, struct.Struct] = {}  # For each header that has been verified.
     for record in tfrecord.read_records(stream):
         yield [record]
-        if len(layouts) > _MOST_HEADERS:
+        if len(layouts) > _MAX_HEADERS:
             layouts.clear()
         records, footers = _cut(stream.at_hand()[: tfrecord.MAX_RECORD_BYTES], layouts)
         if records := records[: _count_intact(records, footers)]:

@@ -6,39 +6,38 @@ stand between `from_tensor_slices` and `batch`, they can run on the numbers of t
 
 from collections.abc import Iterator
 from dataclasses import replace
-from functools import partial
 from typing import Any
 
 import numpy as np
 
+from minidata.elements.structure import flatten, pack
 from minidata.exercise import is_provided
-from minidata.fast import replaces
 from minidata.ops.batching import chunk
-from minidata.stage import Stage
-from minidata.structure import flatten, pack
-from minidata.twins import UnusualError
-
-ORDERING = ("shuffle", "repeat", "take", "skip", "shard")  # Each is named as its exercise is.
+from minidata.runtime import steps
+from minidata.runtime.fast_path import UnusualError
+from minidata.runtime.iteration import Runner
 
 
-@replaces("slices", "count_slices", "chunk", "stack", "pack")
-def batch(source: Stage, size: int, drop_remainder: bool) -> Iterator[Any]:
+def gathered(source: Runner, size: int, drop_remainder: bool) -> Iterator[Any]:
     """Start a pass over the batches of `source`, if all it does is to order rows in memory."""
-    data, numbers = _numbered(source)
-    return _gather(data, chunk(iter(numbers), size, drop_remainder))
-
-
-def _numbered(stage: Stage) -> tuple[Any, Stage]:
-    """Return the data under a stage, and a stage that gives row numbers where it gives rows."""
-    if stage.name == "from_tensor_slices":
-        data, count = stage.arguments["tensors"], stage.cardinality
-        if not all(_is_plain_array(leaf, count) for leaf in flatten(data)):
-            raise UnusualError
-        return data, replace(stage, open=range(count).__iter__)
-    if stage.name not in ORDERING or stage.open_on is None or not is_provided(stage.name):
+    ordering, stage = [], source.stage
+    while stage.step in (steps.shuffled, steps.repeated, steps.taken, steps.skipped, steps.sharded):
+        ordering.append(stage)
+        stage = stage.inputs[0]
+    names = (each.name for each in ordering)  # Each is named as its exercise is.
+    if stage.step is not steps.sliced or not is_provided("slices", "count_slices", *names):
         raise UnusualError
-    data, source = _numbered(stage.inputs[0])
-    return data, replace(stage, open=partial(stage.open_on, source), inputs=(source,))
+    data, count = stage.arguments["tensors"], stage.cardinality
+    if not all(_is_plain_array(leaf, count) for leaf in flatten(data)):
+        raise UnusualError
+    numbers = replace(stage, step=_row_numbers, arguments={"count": count})
+    for each in reversed(ordering):
+        numbers = replace(each, inputs=(numbers,))
+    return _gather(data, chunk(iter(source.on(numbers)), size, drop_remainder))
+
+
+def _row_numbers(count: int) -> Iterator[int]:
+    return iter(range(count))
 
 
 def _is_plain_array(leaf: Any, rows: int) -> bool:

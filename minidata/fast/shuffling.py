@@ -5,14 +5,35 @@ from itertools import islice
 from typing import Any
 
 from minidata.fast import replaces
-from minidata.philox import Philox
+from minidata.pipeline.arguments import buffer_room
+from minidata.pipeline.philox import Philox
+from minidata.pipeline.seeds import Epochs
+from minidata.runtime import steps
+from minidata.runtime.fast_path import UnusualError
+from minidata.runtime.iteration import Runner
+
+MIN_BUFFER = 8  # A smaller one is an example, which a reader may want to follow in a debugger.
 
 
-@replaces("shuffle")
-def shuffle(elements: Iterable[Any], buffer_size: int, rng: Philox) -> Iterator[Any]:
+@replaces(steps.shuffled, "shuffle")
+def shuffled(
+    source: Runner,
+    buffer_size: int,
+    seed: int | None,
+    reshuffle_each_iteration: bool,
+    epochs: Epochs,
+) -> Iterator[Any]:
+    if (room := buffer_room(buffer_size)) < MIN_BUFFER:
+        raise UnusualError
+    return _shuffle(
+        steps.when_needed(source), room, epochs.next_rng(seed, reshuffle_each_iteration)
+    )
+
+
+def _shuffle(elements: Iterable[Any], buffer_size: int, rng: Philox) -> Iterator[Any]:
     """Yield the plain shuffle's order. Its deque is slow to index; this list has a moving front.
 
-    >>> list(shuffle(range(10), 3, Philox(87654321, 42)))
+    >>> list(_shuffle(range(10), 3, Philox(87654321, 42)))
     [2, 0, 3, 4, 6, 7, 1, 9, 5, 8]
     """
     source = iter(elements)

@@ -9,14 +9,15 @@ from numpy.typing import NDArray
 
 from minidata.fast import replaces
 from minidata.io.example import KINDS, encode_map
+from minidata.io.serializing import serialize_rows
 from minidata.io.wire import encode_field
-from minidata.twins import UnusualError
+from minidata.runtime.fast_path import UnusualError
 
 _VALUES_AT_ONCE = 1 << 16  # So that the arrays in between stay small.
 _NUMBERS = {kind: number for number, kind in KINDS.items()}
 
 
-@replaces("encode_map", "encode_feature", "encode_varint")
+@replaces(serialize_rows, "encode_map", "encode_feature", "encode_varint")
 def serialize_examples(tables: dict[str, tuple[str, NDArray[Any]]]) -> list[bytes]:
     """Return an Example for each row. `tables` maps a name to a kind and a matrix of values."""
     matrices = [matrix for _, matrix in tables.values()]

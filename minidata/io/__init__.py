@@ -1,5 +1,6 @@
 """Reading, writing and parsing: TensorFlow's `tf.io`."""
 
+from minidata.elements.sparse import SparseTensor
 from minidata.io.csv import decode_csv
 from minidata.io.features import FixedLenFeature, FixedLenSequenceFeature, VarLenFeature
 from minidata.io.images import decode_image
@@ -8,7 +9,6 @@ from minidata.io.parsing import parse_example, parse_single_example, parse_singl
 from minidata.io.raw import decode_raw
 from minidata.io.record_writer import TFRecordOptions, TFRecordWriter
 from minidata.io.serializing import serialize_examples
-from minidata.sparse import SparseTensor
 
 __all__ = [
     "FixedLenFeature",

@@ -6,10 +6,10 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from minidata import twins
 from minidata.errors import InvalidArgumentError
 from minidata.io.csv_layout import CsvLayout, csv_layout, rises_from_zero
 from minidata.io.raw import as_strings
+from minidata.runtime.fast_path import replaceable
 
 
 def decode_csv(
@@ -41,10 +41,11 @@ def decode_csv(
             )
     layout = csv_layout(record_defaults, field_delim, use_quote_delim, na_value, select_cols)
     lines = as_strings(records, "records")
-    return twins.attempt("csv.decode_csv", lines, layout) or _decode_lines(lines, layout)
+    return decode_lines(lines, layout)
 
 
-def _decode_lines(lines: NDArray[Any], layout: CsvLayout) -> list[Any]:
+@replaceable
+def decode_lines(lines: NDArray[Any], layout: CsvLayout) -> list[Any]:
     columns = [np.empty(lines.size, default.dtype) for default in layout.defaults]
     for row, line in enumerate(lines.flat):
         try:

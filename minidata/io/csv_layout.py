@@ -10,11 +10,11 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from minidata.conversion import to_tensor
+from minidata.elements.conversion import to_tensor
+from minidata.elements.tensors import as_dtype, dtype_of, string
 from minidata.errors import InvalidArgumentError
 from minidata.exercise import is_provided
 from minidata.io.fields import parse_field, shown, split_fields, unbroken
-from minidata.tensors import as_dtype, dtype_of, string
 
 _DTYPES = (np.float32, np.float64, np.int32, np.int64, object)
 

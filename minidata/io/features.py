@@ -8,8 +8,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from minidata.elements.tensors import as_dtype, dtype_name, float32, int64, string
 from minidata.errors import InvalidArgumentError
-from minidata.tensors import as_dtype, dtype_name, float32, int64, string
 
 DTYPES = {"bytes_list": string, "float_list": float32, "int64_list": int64}
 _VALUE_TYPES: dict[str, type] = {"bytes_list": bytes, "float_list": Real, "int64_list": Integral}

@@ -1,67 +1,80 @@
 """What all readers share: one name, a list, a placeholder or a dataset of names, read in turn."""
 
 from collections.abc import Callable, Iterable, Iterator
+from functools import partial
 from typing import Any
 
 import numpy as np
 
-from minidata import arguments as check
-from minidata.arguments import Integer
 from minidata.dataset import Dataset
+from minidata.elements.specs import TensorSpec
+from minidata.elements.tensors import string
+from minidata.io.compression import compression_name
 from minidata.io.paths import path_text
-from minidata.placeholders import Deferred, resolve
-from minidata.specs import TensorSpec
-from minidata.stage import Stage
-from minidata.tensors import string
+from minidata.pipeline import arguments as check
+from minidata.pipeline import spec_rules
+from minidata.pipeline.arguments import Integer
+from minidata.pipeline.stage import Stage
+from minidata.runtime import steps
+from minidata.tf1.placeholders import Deferred
 
 _STRING = TensorSpec((), string)
 
 
 def reader_stage(
     name: str,
-    read_file: Callable[[str], Iterator[Any]],
+    read_file: Callable[..., Iterator[Any]],
     filenames: Any,
-    compression: str,
+    compression_type: str | None,
     num_parallel_reads: Integer | None = None,
     spec: Any = _STRING,
-    **other_arguments: Any,
+    **sizes: Any,
 ) -> Stage:
-    """Make the stage of a reader, whose `read_file` yields the elements of one file.
+    """Make a reader's stage. `read_file(path, compression, **sizes)` yields one file's elements.
 
     With `num_parallel_reads`, that many files are read at once and take turns, as in TensorFlow.
     """
-    inputs: tuple[Stage, ...]
-    if isinstance(filenames, Dataset):
-        names, inputs, shown = filenames, (filenames.stage,), None
-    else:
-        listed = _flat_names(filenames)
-        names, inputs = _dataset(lambda: iter(_flat_names(resolve(listed)))), ()
-        shown = listed[0] if len(listed) == 1 else listed
-
-    def one_file(path: Any) -> Dataset:
-        return _dataset(lambda: read_file(path_text(path)), spec)
-
-    at_once = check.tunable("num_parallel_reads", num_parallel_reads)
-    if at_once is None:
-        elements = _dataset(lambda: _chain(iter(names), read_file), spec)
-    else:
-        elements = names.interleave(one_file, at_once, num_parallel_calls=at_once)
+    compression = compression_name(compression_type)
+    inputs = (filenames.stage,) if isinstance(filenames, Dataset) else ()
+    listed = None if inputs else _flat_names(filenames)
     arguments = {
-        "filenames": shown,
+        "filenames": listed[0] if listed and len(listed) == 1 else listed,
         "compression_type": compression or None,
-        "num_parallel_reads": num_parallel_reads,
-        **other_arguments,
+        "num_parallel_reads": check.tunable("num_parallel_reads", num_parallel_reads),
+        **sizes,
     }
-    return Stage(name, arguments, elements.stage.open, lambda *_: spec, inputs)
+    return Stage(
+        name,
+        read_files,
+        arguments,
+        inputs,
+        derive_spec=partial(spec_rules.unchanged, spec),
+        extras={"read_file": read_file},
+        has_threads=num_parallel_reads is not None,
+    )
 
 
-def _chain(names: Iterable[Any], read_file: Callable[[str], Iterator[Any]]) -> Iterator[Any]:
-    for name in names:
-        yield from read_file(path_text(name))
+def read_files(
+    source: Iterable[Any] | None = None,
+    *,
+    filenames: Any,
+    compression_type: str | None,
+    num_parallel_reads: int | None,
+    read_file: Callable[..., Iterator[Any]],
+    **sizes: int | None,
+) -> Iterator[Any]:
+    """The step of every reader. The names come from `source` if there is one."""
+    names = _flat_names(filenames) if source is None else source
+    given = {name: size or 0 for name, size in sizes.items()}
+    files = (read_file(path_text(name), compression_type or "", **given) for name in names)
+    if num_parallel_reads is None:
+        return _chained(files)
+    return steps.interleaved_in_threads(files, num_parallel_reads, 1, num_parallel_reads)
 
 
-def _dataset(start: Callable[[], Iterator[Any]], spec: Any = _STRING) -> Dataset:
-    return Dataset(Stage("files", {}, start, lambda: spec))
+def _chained(files: Iterable[Iterator[Any]]) -> Iterator[Any]:
+    for elements in files:
+        yield from elements
 
 
 def _flat_names(filenames: Any) -> list[Any]:

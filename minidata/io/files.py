@@ -8,7 +8,6 @@ from collections.abc import Callable, Generator
 from contextlib import closing
 from typing import Any
 
-from minidata.crews import check_stopped
 from minidata.errors import DataLossError
 from minidata.io.compression import (
     CHUNK_BYTES,
@@ -69,7 +68,6 @@ def file_size(path: PathLike) -> int:
 def _local_chunks(name: str) -> Generator[bytes, None, None]:
     with explained(name), open(name, "rb") as file:
         while chunk := file.read(CHUNK_BYTES):
-            check_stopped()
             yield chunk
 
 
@@ -84,7 +82,6 @@ def _remote_chunks(url: str) -> Generator[bytes, None, None]:
     position = 0
     with file:
         while size is None or position < size:
-            check_stopped()
             try:
                 if file.tell() != position:  # Readers of one memory:// file may share a cursor.
                     file.seek(position)

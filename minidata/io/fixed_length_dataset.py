@@ -1,14 +1,12 @@
 """The dataset of the records in files whose records all have one length."""
 
-from collections.abc import Iterator
 from typing import Any
 
-from minidata import arguments as check
-from minidata.arguments import Integer
 from minidata.dataset import Dataset
-from minidata.io.compression import compression_name
 from minidata.io.file_dataset import reader_stage
 from minidata.io.fixed_length import read_fixed_length
+from minidata.pipeline import arguments as check
+from minidata.pipeline.arguments import Integer
 
 
 class FixedLengthRecordDataset(Dataset):
@@ -32,24 +30,13 @@ class FixedLengthRecordDataset(Dataset):
         num_parallel_reads: Integer | None = None,
         name: str | None = None,
     ) -> None:
-        compression = compression_name(compression_type)
         check.size("buffer_size", buffer_size)
-        sizes = {
+        sizes: dict[str, Any] = {
             "record_bytes": check.positive("record_bytes", record_bytes),
             "header_bytes": check.size("header_bytes", header_bytes),
             "footer_bytes": check.size("footer_bytes", footer_bytes),
         }
-
-        def read_file(path: str) -> Iterator[bytes]:
-            record, header, footer = (int(size or 0) for size in sizes.values())
-            return read_fixed_length(path, compression, record, header, footer)
-
-        stage = reader_stage(
-            "FixedLengthRecordDataset",
-            read_file,
-            filenames,
-            compression,
-            num_parallel_reads,
-            **sizes,
+        files = filenames, compression_type, num_parallel_reads
+        super().__init__(
+            reader_stage("FixedLengthRecordDataset", read_fixed_length, *files, **sizes)
         )
-        super().__init__(stage)

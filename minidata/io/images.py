@@ -6,8 +6,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import DTypeLike, NDArray
 
+from minidata.elements.tensors import unwrapped
 from minidata.errors import InvalidArgumentError
-from minidata.tensors import unwrapped
 
 MAX_PIXELS = 80_000_000
 _GREY_WEIGHTS = np.array([9797, 19234, 3737], np.uint32)  # libpng's red, green and blue, of 2¹⁵.

@@ -4,11 +4,11 @@ import codecs
 from collections.abc import Generator, Iterable, Iterator
 from contextlib import closing
 
-from minidata import twins
 from minidata.errors import DataLossError, InvalidArgumentError
 from minidata.exercise import exercise
 from minidata.io.files import read_chunks, without_name
 from minidata.io.paths import is_url
+from minidata.runtime.fast_path import replaceable
 
 MAX_LINE_BYTES = 16 << 20
 
@@ -77,12 +77,14 @@ def whole_lines(chunks: Iterable[bytes], name: str) -> Iterator[bytes]:
     return placing_damage(split_lines(checked_chunks(chunks, name)), name)
 
 
+@replaceable
+def bare_lines(chunks: Iterable[bytes]) -> Iterator[bytes]:
+    return (line.rstrip(b"\r\n") for line in split_lines(chunks))
+
+
 def read_lines(name: str, compression: str = "") -> Generator[bytes, None, None]:
     """Yield a file's lines, without their endings."""
     with closing(read_chunks(name, compression)) as chunks:
-        checked = checked_chunks(chunks, name)
-        lines = twins.attempt("lines.bare_lines", checked) or (
-            line.rstrip(b"\r\n") for line in split_lines(checked)
-        )
+        lines = bare_lines(checked_chunks(chunks, name))
         # Only a compressed or a remote file can show damage, and counting costs time.
         yield from placing_damage(lines, name) if compression or is_url(name) else lines

@@ -8,13 +8,13 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from minidata import twins
+from minidata.elements.sparse import SparseTensor
+from minidata.elements.tensors import unwrapped
 from minidata.errors import InvalidArgumentError
 from minidata.io import example
 from minidata.io.features import FixedLenFeature, FixedLenSequenceFeature, VarLenFeature
 from minidata.io.wire import sized_fields
-from minidata.sparse import SparseTensor
-from minidata.tensors import unwrapped
+from minidata.runtime.fast_path import replaceable
 
 Spec = Mapping[str, Any]
 
@@ -28,11 +28,7 @@ def parse_single_example(
     >>> parse_single_example(serialized, {"n": FixedLenFeature([2], np.int64)})
     {'n': array([  1, 300])}
     """
-    parsed: dict[str, Any] = twins.attempt("parsing.parse_single_example", serialized, features)
-    if parsed:
-        return parsed
-    _check_example_spec(features)
-    return _scalars(_parse(_one_record(serialized), features))
+    return parse_record(serialized, features)
 
 
 def parse_example(
@@ -49,16 +45,21 @@ def parse_example(
     if records.ndim > 1:
         raise InvalidArgumentError(f"parse_example takes a vector, not shape {records.shape}.")
     _check_example_spec(features)
-    tuned = twins.attempt("batch_parsing.parse_example", records.tolist(), features)
-    return tuned or _parse_each(records, features)
+    return parse_records(records.tolist(), features)
 
 
-def _parse_each(records: NDArray[Any], features: Spec) -> dict[str, Any]:
+@replaceable
+def parse_record(record: Any, features: Spec) -> dict[str, Any]:
+    _check_example_spec(features)
+    return _scalars(_parse(_one_record(record), features))
+
+
+@replaceable
+def parse_records(records: list[Any], features: Spec) -> dict[str, Any]:
     rows = []
     for index, record in enumerate(map(_one_record, records)):
         try:
-            tuned = twins.attempt("parsing.parse_single_example", record, features)
-            rows.append(tuned or _parse(record, features))
+            rows.append(parse_record(record, features))
         except InvalidArgumentError as error:
             raise InvalidArgumentError(f"At index {index} of the batch: {error}") from None
     return {key: _batch([row[key] for row in rows], features[key]) for key in features}

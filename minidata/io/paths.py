@@ -7,8 +7,9 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any
 
+from minidata.elements.tensors import unwrapped
 from minidata.errors import FailedPreconditionError, InvalidArgumentError, NotFoundError
-from minidata.tensors import unwrapped
+from minidata.wording import error_text
 
 PathLike = str | bytes | os.PathLike[str] | os.PathLike[bytes]
 
@@ -69,7 +70,7 @@ def explained(name: str, unless: tuple[type[Exception], ...] = ()) -> Iterator[N
     except (FileNotFoundError, NotADirectoryError):
         raise NotFoundError(f"{name}: no such file or folder.") from None
     except Exception as error:  # Each driver has error classes of its own.
-        reason = getattr(error, "strerror", None) or f"{type(error).__name__}: {error}"
+        reason = getattr(error, "strerror", None) or error_text(error)
         if os.path.isdir(name):
             reason = "this is a folder, not a file"
         raise FailedPreconditionError(f"{name}: {reason.rstrip('.')}.") from error

@@ -6,9 +6,9 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from minidata.conversion import to_tensor
+from minidata.elements.conversion import to_tensor
+from minidata.elements.tensors import as_dtype, string
 from minidata.errors import InvalidArgumentError
-from minidata.tensors import as_dtype, string
 
 
 def as_strings(value: Any, name: str) -> NDArray[Any]:

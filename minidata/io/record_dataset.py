@@ -1,10 +1,8 @@
 """The dataset of the records in TFRecord files."""
 
-from functools import partial
 from typing import Any
 
 from minidata.dataset import Dataset
-from minidata.io.compression import compression_name
 from minidata.io.file_dataset import reader_stage
 from minidata.io.record_file import read_record_file
 
@@ -30,9 +28,5 @@ class TFRecordDataset(Dataset):
         num_parallel_reads: int | None = None,
         name: str | None = None,
     ) -> None:
-        compression = compression_name(compression_type)
-        read_file = partial(read_record_file, compression_type=compression)
-        stage = reader_stage(
-            "TFRecordDataset", read_file, filenames, compression, num_parallel_reads
-        )
-        super().__init__(stage)
+        files = filenames, compression_type, num_parallel_reads
+        super().__init__(reader_stage("TFRecordDataset", read_record_file, *files))

@@ -1,15 +1,15 @@
 """The records of one file, with errors that say which file, where and why."""
 
-from collections.abc import Generator, Iterable
+from collections.abc import Generator, Iterable, Iterator
 from contextlib import closing, suppress
 
-from minidata import twins
 from minidata.errors import DataLossError
 from minidata.io import tfrecord
 from minidata.io.checksum import masked_crc
 from minidata.io.chunk_stream import ChunkStream
 from minidata.io.files import read_chunks, without_name
 from minidata.io.paths import PathLike, path_text
+from minidata.runtime.fast_path import replaceable
 
 _SHOWN_BYTES = 24
 
@@ -23,9 +23,7 @@ def read_record_file(
     with closing(read_chunks(name, compression_type, is_plain=starts_with_header)) as chunks:
         stream = _WatchedStream(chunks)
         try:
-            for run in twins.attempt("records.read_runs", stream) or (
-                [record] for record in tfrecord.read_records(stream)
-            ):
+            for run in read_runs(stream):
                 yield from run
                 number += len(run)
                 offset += sum(map(len, run)) + tfrecord.FRAME_BYTES * len(run)
@@ -34,6 +32,12 @@ def read_record_file(
             problem = stream.diagnose(without_name(error, name))
             message = f"{name}: record {number:,} (byte {offset:,}{unit}) {problem}"
             raise DataLossError(message) from error.__cause__
+
+
+@replaceable
+def read_runs(stream: ChunkStream) -> Iterator[list[bytes]]:
+    """Return a stream's records, in lists of any length."""
+    return ([record] for record in tfrecord.read_records(stream))
 
 
 def starts_with_header(start: bytes) -> bool:

@@ -4,12 +4,12 @@ import weakref
 from dataclasses import dataclass
 from typing import Self
 
+from minidata.elements.tensors import unwrapped
 from minidata.errors import FailedPreconditionError, InvalidArgumentError
 from minidata.io import tfrecord
 from minidata.io.compression import compression_name
 from minidata.io.files import OutputFile
 from minidata.io.paths import PathLike
-from minidata.tensors import unwrapped
 
 
 @dataclass(frozen=True)

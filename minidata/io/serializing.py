@@ -7,10 +7,10 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from minidata import twins
-from minidata.conversion import to_tensor
+from minidata.elements.conversion import to_tensor
+from minidata.elements.tensors import shape_of
 from minidata.io.example import encode_example, encode_feature
-from minidata.tensors import shape_of
+from minidata.runtime.fast_path import replaceable
 
 Table = tuple[str, NDArray[Any]]  # A kind of list, and a matrix with one list in each row.
 
@@ -30,9 +30,7 @@ def serialize_examples(columns: Mapping[str, Any]) -> list[bytes]:
     lengths = {name: len(matrix) for name, (_, matrix) in tables.items()}
     if len(set(lengths.values())) != 1:
         raise ValueError(f"Give one or more columns of one length. The lengths are {lengths}.")
-    return twins.attempt("writing.serialize_examples", tables) or [
-        _serialize_row(tables, row) for row in range(max(lengths.values()))
-    ]
+    return serialize_rows(tables)
 
 
 def _table(name: str, column: Any) -> Table:
@@ -53,8 +51,13 @@ def _table(name: str, column: Any) -> Table:
     return "int64_list", matrix.astype(np.int64, copy=False)
 
 
-def _serialize_row(tables: dict[str, Table], row: int) -> bytes:
-    entries = {
-        name: encode_feature(kind, matrix[row].tolist()) for name, (kind, matrix) in tables.items()
-    }
-    return encode_example(entries)
+@replaceable
+def serialize_rows(tables: dict[str, Table]) -> list[bytes]:
+    records = []
+    for row in range(max(len(matrix) for _, matrix in tables.values())):
+        entries = {
+            name: encode_feature(kind, matrix[row].tolist())
+            for name, (kind, matrix) in tables.items()
+        }
+        records.append(encode_example(entries))
+    return records

@@ -1,8 +1,30 @@
-"""The program that parses a file, written from what `inspection` found in it."""
+"""Programs that parse TFRecord files, as text: what `inspect` and `convert` print."""
 
+from minidata.elements.tensors import dtype_name
 from minidata.io.features import DTYPES
 from minidata.io.inspection import FeatureSummary, FileSummary
-from minidata.tensors import dtype_name
+
+
+def program(specs: dict[str, list[str]], files: str, compression: str) -> str:
+    """Define each spec from its lines, and the `dataset` that parses `files`, which is code.
+
+    One spec is an Example's, and two are a SequenceExample's.
+    """
+    text = ["import minidata as md", ""]
+    for variable, lines in specs.items():
+        text += [f"{variable} = {{", *(f"    {line}" for line in lines), "}"]
+    option = f", compression_type={compression!r}" if compression else ""
+    parser = "parse_single_example" if len(specs) == 1 else "parse_single_sequence_example"
+    call = f"md.io.{parser}(record, {', '.join(specs)})"
+    text += [f"records = md.TFRecordDataset({files}{option})"]
+    return "\n".join([*text, "dataset = records.map(", f"    lambda record: {call}", ")"])
+
+
+def entry(name: str, feature: str, shape: object, kind: str, *options: str) -> str:
+    """Write one line of a spec, for a feature of the class that is named."""
+    shapes = [] if shape is None else [str(shape)]
+    arguments = ", ".join([*shapes, f"md.{dtype_name(DTYPES[kind])}", *options])
+    return f"{name!r}: md.io.{feature}({arguments}),"
 
 
 def parse_spec(summary: FileSummary) -> str | None:
@@ -11,19 +33,10 @@ def parse_spec(summary: FileSummary) -> str | None:
     lists = _spec_lines(summary, summary.feature_lists, is_list=True)
     if all(line.startswith("#") for line in context + lists):
         return None
+    specs = {"context_features": context, "sequence_features": lists}
     if summary.kind == "example":
         specs = {"features": context}
-        call = "md.io.parse_single_example(record, features)"
-    else:
-        specs = {"context_features": context, "sequence_features": lists}
-        call = "md.io.parse_single_sequence_example(record, context_features, sequence_features)"
-    text = ["import minidata as md", ""]
-    for variable, lines in specs.items():
-        text += [f"{variable} = {{", *(f"    {line}" for line in lines), "}"]
-    option = f", compression_type={summary.compression!r}" if summary.compression else ""
-    text += [f"records = md.TFRecordDataset({summary.file!r}{option})"]
-    text += ["dataset = records.map(", f"    lambda record: {call}", ")", ""]
-    return "\n".join(text)
+    return program(specs, repr(summary.file), summary.compression) + "\n"
 
 
 def _spec_lines(summary: FileSummary, names: dict[str, FeatureSummary], is_list: bool) -> list[str]:
@@ -38,12 +51,11 @@ def _spec_line(name: str, found: FeatureSummary, is_always_there: bool, is_list:
     if len(kinds) != 1:
         problem = f"is stored as {' and '.join(kinds)}" if kinds else "never has a list"
         return f"# {name!r} is left out: it {problem}."
-    dtype = f"md.{dtype_name(DTYPES[kinds[0]])}"
     is_fixed = found.lengths.min == found.lengths.max != 0 and "none" not in found.kinds
     shape = [] if found.lengths.max == 1 else [found.lengths.max]
     if is_fixed and is_list:
-        option = "" if is_always_there else ", allow_missing=True"
-        return f"{name!r}: md.io.FixedLenSequenceFeature({shape}, {dtype}{option}),"
+        options = [] if is_always_there else ["allow_missing=True"]
+        return entry(name, "FixedLenSequenceFeature", shape, kinds[0], *options)
     if is_fixed and is_always_there:
-        return f"{name!r}: md.io.FixedLenFeature({shape}, {dtype}),"
-    return f"{name!r}: md.io.VarLenFeature({dtype}),"
+        return entry(name, "FixedLenFeature", shape, kinds[0])
+    return entry(name, "VarLenFeature", None, kinds[0])

@@ -4,17 +4,17 @@ Both stream. `buffer_size` is checked and has no effect: files are read 128 KiB 
 """
 
 from collections.abc import Iterable
+from functools import partial
 from typing import Any
 
-from minidata import arguments as check
-from minidata.arguments import Integer
 from minidata.dataset import Dataset
-from minidata.io.compression import compression_name
+from minidata.elements.specs import TensorSpec
 from minidata.io.csv_file import read_csv
 from minidata.io.csv_layout import csv_layout
 from minidata.io.file_dataset import reader_stage
 from minidata.io.lines import read_lines
-from minidata.specs import TensorSpec
+from minidata.pipeline import arguments as check
+from minidata.pipeline.arguments import Integer
 
 
 class TextLineDataset(Dataset):
@@ -33,16 +33,9 @@ class TextLineDataset(Dataset):
         num_parallel_reads: Integer | None = None,
         name: str | None = None,
     ) -> None:
-        compression = compression_name(compression_type)
         check.size("buffer_size", buffer_size)
-        stage = reader_stage(
-            "TextLineDataset",
-            lambda path: read_lines(path, compression),
-            filenames,
-            compression,
-            num_parallel_reads,
-        )
-        super().__init__(stage)
+        files = filenames, compression_type, num_parallel_reads
+        super().__init__(reader_stage("TextLineDataset", read_lines, *files))
 
 
 class CsvDataset(Dataset):
@@ -70,17 +63,14 @@ class CsvDataset(Dataset):
         select_cols: Iterable[int] | None = None,
         exclude_cols: Iterable[int] | None = None,
     ) -> None:
-        compression, header = compression_name(compression_type), check.flag("header", header)
+        header = check.flag("header", header)
         if buffer_size is not None:
             check.positive("buffer_size", buffer_size)
         layout = csv_layout(
             record_defaults, field_delim, use_quote_delim, na_value, select_cols, exclude_cols
         )
-        stage = reader_stage(
-            "CsvDataset",
-            lambda path: read_csv(path, compression, layout, header),
-            filenames,
-            compression,
-            spec=tuple(TensorSpec((), default.dtype) for default in layout.defaults),
+        read_file = partial(read_csv, layout=layout, header=header)
+        spec = tuple(TensorSpec((), default.dtype) for default in layout.defaults)
+        super().__init__(
+            reader_stage("CsvDataset", read_file, filenames, compression_type, spec=spec)
         )
-        super().__init__(stage)

@@ -6,11 +6,11 @@ from typing import Any
 
 import numpy as np
 
+from minidata.elements.sparse import SparseTensor
+from minidata.elements.structure import outline, pack, paths
+from minidata.elements.tensors import is_sparse, shape_of
 from minidata.errors import InvalidArgumentError
 from minidata.exercise import exercise
-from minidata.sparse import SparseTensor
-from minidata.structure import outline, pack, paths
-from minidata.tensors import is_sparse, shape_of
 
 
 @exercise

@@ -4,8 +4,8 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from typing import Any
 
+from minidata.elements.tensors import copy_element
 from minidata.exercise import exercise
-from minidata.tensors import copy_element
 
 
 @dataclass

@@ -5,40 +5,46 @@ import weakref
 from collections.abc import Callable, Iterable, Iterator
 from typing import Any
 
-from minidata.conversion import to_tensor
-from minidata.crews import check_stopped
+from minidata.elements.conversion import to_tensor
+from minidata.elements.signatures import signature
+from minidata.elements.specs import TensorSpec, describe, shapes_agree
+from minidata.elements.structure import flatten, flatten_like, pack, paths
+from minidata.elements.tensors import copy_element, copy_tensor, is_sparse, shape_of
 from minidata.errors import InvalidArgumentError
-from minidata.placeholders import resolve
-from minidata.signatures import signature
-from minidata.specs import TensorSpec, describe, shapes_agree
-from minidata.structure import flatten, flatten_like, pack, paths
-from minidata.tensors import copy_element, copy_tensor, is_sparse, shape_of
 
 
-class GeneratorSource:
-    """Calls the user's function for each pass, and casts what it yields."""
+class LastIterator:
+    """Remembers what the user's function returned for the last pass. A copy remembers nothing."""
 
-    def __init__(self, function: Callable[..., Iterable[Any]], args: Any, spec: Any) -> None:
-        self.function = function
-        self.args = args
-        self.spec = spec
-        self._previous: Callable[[], object] = lambda: None
+    def __init__(self) -> None:
+        self._get: Callable[[], object] = lambda: None
 
-    def elements(self) -> Iterator[Any]:
-        values = iter(self.function(*copy_element(resolve(self.args))))
-        if values is self._previous():
-            warnings.warn(
-                "from_generator was given the same generator object again, and what an earlier "
-                "pass read from it is spent. Pass a function that makes a new one at each call.",
-                stacklevel=2,
-            )
+    def is_again(self, values: Iterator[Any]) -> bool:
+        """Tell whether this is the last iterator once more, and remember it."""
+        again = values is self._get()
         try:
-            self._previous = weakref.ref(values)  # So that a dropped generator closes its files.
+            self._get = weakref.ref(values)  # So that a dropped generator closes its files.
         except TypeError:
-            self._previous = lambda: values
-        for value in values:
-            yield conform(value, self.spec)
-            check_stopped()
+            self._get = lambda: values
+        return again
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return LastIterator, ()
+
+
+def generated(
+    generator: Callable[..., Iterable[Any]], args: Any, spec: Any, last: LastIterator
+) -> Iterator[Any]:
+    """Call the user's function, and cast what it yields."""
+    values = iter(generator(*copy_element(args or ())))
+    if last.is_again(values):
+        warnings.warn(
+            "from_generator was given the same generator object again, and what an earlier "
+            "pass read from it is spent. Pass a function that makes a new one at each call.",
+            stacklevel=2,
+        )
+    for value in values:
+        yield conform(value, spec)
 
 
 def conform(value: Any, spec: Any) -> Any:

@@ -3,8 +3,8 @@
 from collections.abc import Iterable, Iterator
 from typing import Any
 
-from minidata.specs import describe_types, relaxed, spec_of
-from minidata.structure import map_structure
+from minidata.elements.specs import describe_types, relaxed, spec_of
+from minidata.elements.structure import map_structure
 
 
 def _check_joinable(first: Any, second: Any) -> None:

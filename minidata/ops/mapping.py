@@ -5,11 +5,10 @@ from typing import Any
 
 import numpy as np
 
-from minidata.conversion import to_element
-from minidata.crews import check_stopped
+from minidata.elements.conversion import to_element
+from minidata.elements.tensors import copy_element
 from minidata.exercise import exercise
-from minidata.placeholders import resolve
-from minidata.tensors import copy_element
+from minidata.tf1.placeholders import resolve
 
 
 def call_with(function: Callable[..., Any], element: Any) -> Any:
@@ -76,7 +75,6 @@ def giving_element(function: Callable[..., Any]) -> Callable[..., Any]:
     """Wrap `map`'s function so that it returns tensors. A list at the top becomes a tuple."""
 
     def converted(*arguments: Any) -> Any:
-        check_stopped()
         result = function(*arguments)
         return to_element(tuple(result) if isinstance(result, list) else result)
 
@@ -87,7 +85,6 @@ def giving_bool(predicate: Callable[..., Any]) -> Callable[..., Any]:
     """Wrap `filter`'s function so that anything but one bool is refused."""
 
     def checked(*arguments: Any) -> Any:
-        check_stopped()
         result = predicate(*arguments)
         if isinstance(result, bool | np.bool_):
             return result

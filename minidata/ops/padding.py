@@ -6,14 +6,14 @@ from typing import Any
 
 import numpy as np
 
-from minidata.captures import find_placeholders
-from minidata.conversion import to_tensor
+from minidata.elements.conversion import to_tensor
+from minidata.elements.specs import TensorSpec, as_shape, reshaped, spec_of
+from minidata.elements.structure import flatten, flatten_like, pack, paths
+from minidata.elements.tensors import dtype_name, dtype_of, is_dataset, shape_of, string
 from minidata.errors import DataLossError, InvalidArgumentError
 from minidata.exercise import exercise
 from minidata.ops.batching import chunk, columns, stack_columns
-from minidata.specs import TensorSpec, as_shape, reshaped, spec_of
-from minidata.structure import flatten, flatten_like, pack, paths
-from minidata.tensors import dtype_name, dtype_of, is_dataset, shape_of, string
+from minidata.tf1.placeholder_search import find_placeholders
 
 
 @exercise
@@ -53,7 +53,7 @@ def padded_batch(
         yield stack_columns(nest, padded)
 
 
-def padded_spec(spec: Any, size: int | None, shapes: Any, values: Any) -> Any:
+def padded_spec(size: int | None, shapes: Any, values: Any, spec: Any) -> Any:
     """Return the spec of the batches, or raise if the settings cannot fit the elements."""
     if find_placeholders([shapes, values]):
         return reshaped(spec, lambda shape: (size, *[None] * len(shape)))

@@ -5,11 +5,11 @@ from typing import Any
 
 import numpy as np
 
+from minidata.elements.specs import TensorSpec, describe, reshaped
+from minidata.elements.structure import flatten, map_structure, pack
+from minidata.elements.tensors import copy_tensor, is_dataset, is_sparse, shape_of
 from minidata.errors import InvalidArgumentError
 from minidata.exercise import exercise
-from minidata.specs import TensorSpec, describe, reshaped
-from minidata.structure import flatten, map_structure, pack
-from minidata.tensors import copy_tensor, is_dataset, is_sparse, shape_of
 
 
 @exercise

@@ -1,25 +1,16 @@
-"""Where elements come from: numbers, data in memory, and folders."""
+"""Where elements come from: data in memory, and folders."""
 
 import os
-from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
 
-from minidata.conversion import to_element, to_tensor
+from minidata.elements.conversion import to_element, to_tensor
+from minidata.elements.specs import spec_of
+from minidata.elements.structure import flatten, map_structure
+from minidata.elements.tensors import copy_element, string
 from minidata.errors import InvalidArgumentError
-from minidata.ops.basics import count_up
-from minidata.placeholders import Computed, Deferred, resolve
-from minidata.specs import spec_of
-from minidata.structure import flatten, map_structure
-from minidata.tensors import copy_element, string
-
-
-def numbers(start: int, stop: int, step: int, dtype: Any) -> Iterator[Any]:
-    """Yield Python's `range` as tensors of one type."""
-    if step > 0:
-        return map(dtype.type, count_up(start, stop, step))
-    return (dtype.type(-number) for number in count_up(-start, -stop, -step))
+from minidata.tf1.placeholders import Computed, Deferred
 
 
 def snapshot(data: Any) -> Any:
@@ -31,8 +22,12 @@ def _snapshot_leaf(leaf: Any) -> Any:
     if isinstance(leaf, Deferred):
         return leaf
     if isinstance(leaf, list) and any(isinstance(item, Deferred) for item in leaf):
-        return Computed(lambda *items: to_tensor(items), *leaf)
+        return Computed(_joined, *leaf)
     return copy_element(to_element(leaf))
+
+
+def _joined(*items: Any) -> Any:
+    return to_tensor(items)
 
 
 def is_deferred(data: Any) -> bool:
@@ -51,7 +46,7 @@ def matching_files(patterns: Any) -> list[bytes]:
     """List the paths that match one glob pattern or several, sorted."""
     from minidata.io.matching import match_filenames_once  # Here, or every pipeline loads `io`.
 
-    texts = [os.fsdecode(p) for p in np.array(to_tensor(resolve(patterns), string), object).flat]
+    texts = [os.fsdecode(p) for p in np.array(to_tensor(patterns, string), object).flat]
     paths = list(match_filenames_once(texts))
     if not paths:
         raise InvalidArgumentError(f"no file matches {', '.join(texts) or 'an empty list'}")

@@ -6,9 +6,9 @@ from itertools import chain
 from threading import Semaphore
 from typing import Any
 
-from minidata.crews import Belt, Pool, check_stopped
 from minidata.exercise import exercise
 from minidata.ops.mapping import call_with
+from minidata.runtime.thread_scope import Belt, Pool, with_permit
 
 
 @exercise
@@ -108,22 +108,8 @@ def running_sources(
     permits = Semaphore(at_once)
 
     def run(source: Iterable[Any]) -> Iterator[Any]:
-        running = prefetch(chain([None], _permitted(iter(source), permits)), buffer_size)
+        running = prefetch(chain([None], with_permit(iter(source), permits)), buffer_size)
         next(running)  # Starts the thread, and waits for nothing but the None.
         return running
 
     return look_ahead(map(run, sources), count)
-
-
-def _permitted(elements: Iterator[Any], permits: Semaphore) -> Iterator[Any]:
-    """Hold a permit during each read."""
-    while True:
-        while not permits.acquire(timeout=0.05):
-            check_stopped()
-        try:
-            element = next(elements)
-        except StopIteration:
-            return
-        finally:
-            permits.release()
-        yield element

@@ -6,13 +6,13 @@ from typing import Any
 import numpy as np
 
 from minidata.dataset import Dataset
+from minidata.elements.tensors import int64, string
 from minidata.exercise import exercise
 from minidata.functions import py_func
 from minidata.io.csv import decode_csv
 from minidata.io.features import FixedLenFeature
 from minidata.io.parsing import parse_example
 from minidata.io.record_dataset import TFRecordDataset
-from minidata.tensors import int64, string
 from minidata.train import BytesList, Example, Feature, Features, Int64List
 
 NUMBER_NAMES = (

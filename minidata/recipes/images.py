@@ -15,7 +15,7 @@ from minidata.io.matching import match_filenames_once
 from minidata.io.parsing import parse_single_example
 from minidata.io.raw import decode_raw
 from minidata.io.record_dataset import TFRecordDataset
-from minidata.recipes.dealing import deal_records
+from minidata.recipes.shard_writing import deal_records
 from minidata.train import BytesList, Example, Feature, Features, Int64List
 
 

@@ -7,6 +7,7 @@ from difflib import get_close_matches
 from minidata.errors import UsageError
 from minidata.io.fields import shown
 from minidata.tables.survey import Survey, Tally
+from minidata.wording import counted
 
 KINDS = ("int64", "float", "bytes")
 
@@ -64,7 +65,7 @@ def _why_text(name: str, tally: Tally) -> list[str]:
     numbers = sum(tally.counts[form] for form in ("int64", "float", "grouped", "other decimal"))
     if numbers and "text" in tally.firsts:
         return [
-            f"Column {name!r} has {numbers:,} number{'s' * (numbers > 1)}, but is text because of "
+            f"Column {name!r} has {counted(numbers, 'number')}, but is text because of "
             f"{tally.firsts['text']}. If that means missing, name it with --na."
         ]
     if "code" in tally.firsts and "text" not in tally.firsts:

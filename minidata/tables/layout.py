@@ -8,7 +8,7 @@ from contextlib import closing, suppress
 
 from minidata.errors import UsageError
 from minidata.io.fields import shown
-from minidata.tables.decoding import text_lines
+from minidata.tables.decoding import READ_AS_CP1252, file_encoding, text_lines
 from minidata.tables.options import Options
 from minidata.tables.reading import Row, Table, cut_rows, stripped
 
@@ -20,21 +20,23 @@ _NUMBER = re.compile(r"\s*[+-]?[0-9]+(?P<fraction>[.,][0-9]+)?\s*")
 def open_table(name: str, options: Options) -> Table:
     """Work out a file's delimiter and header from its first lines."""
     start, delimiter = options.skip_rows or 0, options.delimiter
-    with closing(text_lines(name, options.encoding)) as lines:
+    encoding = file_encoding(name, options.encoding)
+    notes = [f"{name}: {READ_AS_CP1252}"] if encoding == "cp1252" and not options.encoding else []
+    with closing(text_lines(name, encoding)) as lines:
         sample = _sample(itertools.islice(lines, start, None))
     if sample and (declared := _SEPARATOR_LINE.fullmatch(sample[0])):
         start, delimiter, sample = start + 1, delimiter or declared[1], sample[1:]
     delimiter = delimiter or _likeliest_delimiter(name, sample, options.quotes)
     if options.columns is not None:
         header = _checked_names(name, stripped(options.columns))
-        return Table(name, options, delimiter, False, start, header, [])
+        return Table(name, options, encoding, delimiter, False, start, header, notes)
     rows = _leading_rows(sample, delimiter, options.quotes)
     titles = _title_rows(rows) if options.skip_rows is None else 0
-    notes = [f"{name}: skipped the title {shown(cells[0])}." for _, cells in rows[:titles]]
+    notes += [f"{name}: skipped the title {shown(cells[0])}." for _, cells in rows[:titles]]
     line, cells = rows[titles] if rows else (1, [])
     padded = len(cells) > 1 and all(cell.startswith(" ") for cell in cells[1:])
     start += line - 1
-    with closing(text_lines(name, options.encoding)) as lines:
+    with closing(text_lines(name, encoding)) as lines:
         rest = itertools.islice(lines, start, None)
         found = cut_rows(rest, name, delimiter, options.quotes, padded, start)
         line, cells = next((row for row in found if "".join(row[1]).strip()), (0, []))
@@ -43,7 +45,7 @@ def open_table(name: str, options: Options) -> Table:
     _check_is_header(name, line, cells)
     end = line + sum(len(re.findall(r"\r\n?|\n", cell)) for cell in cells)
     header = _checked_names(name, stripped(cells))
-    return Table(name, options, delimiter, padded, end, header, notes)
+    return Table(name, options, encoding, delimiter, padded, end, header, notes)
 
 
 def _sample(lines: Iterable[str]) -> list[str]:

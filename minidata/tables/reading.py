@@ -25,6 +25,7 @@ class Table:
 
     name: str
     options: Options
+    encoding: str
     delimiter: str
     padded: bool  # A space follows each delimiter.
     start: int  # The lines before this many hold no data.
@@ -34,7 +35,7 @@ class Table:
     def rows(self, skipped: Counter[str] | None = None) -> Generator[Row, None, None]:
         """Yield the rows of data, and count in `skipped` those that hold none."""
         skipped, width = Counter() if skipped is None else skipped, len(self.header)
-        with closing(text_lines(self.name, self.options.encoding)) as lines:
+        with closing(text_lines(self.name, self.encoding)) as lines:
             rest, quotes = itertools.islice(lines, self.start, None), self.options.quotes
             for line, cells in cut_rows(
                 rest, self.name, self.delimiter, quotes, self.padded, self.start

@@ -2,17 +2,12 @@
 
 from dataclasses import dataclass
 
-import numpy as np
-
-from minidata.io.features import FixedLenFeature
+from minidata.io import spec_text
+from minidata.io.features import DTYPES, FixedLenFeature
 from minidata.tables.columns import Column
 
-# For each kind: its dtype and the value that fills an empty cell, as objects and as code.
-_READ_AS = {
-    "int64": (np.int64, 0, "md.int64", "0"),
-    "float": (np.float32, float("nan"), "md.float32", 'float("nan")'),
-    "bytes": (object, b"", "md.string", 'b""'),
-}
+# For each kind: the value that fills an empty cell, as an object and as code.
+_FILLERS = {"int64": (0, "0"), "float": (float("nan"), 'float("nan")'), "bytes": (b"", 'b""')}
 
 
 @dataclass(frozen=True)
@@ -31,25 +26,17 @@ class Conversion:
         """The features for `parse_example`. An empty cell reads as 0, NaN or `b""`."""
         spec = {}
         for name, column in self.columns.items():
-            dtype, filler, _, _ = _READ_AS[column.kind]
-            spec[name] = FixedLenFeature([], dtype, filler if column.missing else None)
+            filler = _FILLERS[column.kind][0] if column.missing else None
+            spec[name] = FixedLenFeature([], DTYPES[f"{column.kind}_list"], filler)
         return spec
 
     @property
     def code(self) -> str:
         """A program, ready to paste, that defines `spec` and the `dataset` of all the rows."""
-        lines = ["import minidata as md", "", "spec = {"]
+        lines = []
         for name, column in self.columns.items():
-            _, _, dtype, filler = _READ_AS[column.kind]
-            end = f", default_value={filler}),  # {column.missing:,} empty"
-            lines.append(
-                f"    {name!r}: md.io.FixedLenFeature([], {dtype}{end if column.missing else '),'}"
-            )
-        compression = f", compression_type={self.compression!r}" if self.compression else ""
-        lines += [
-            "}",
-            f"records = md.TFRecordDataset(md.io.match_filenames_once({self.pattern!r})"
-            f"{compression})",
-            "dataset = records.map(lambda record: md.io.parse_single_example(record, spec))",
-        ]
-        return "\n".join(lines)
+            options = [f"default_value={_FILLERS[column.kind][1]}"] if column.missing else []
+            line = spec_text.entry(name, "FixedLenFeature", [], f"{column.kind}_list", *options)
+            lines.append(f"{line}  # {column.missing:,} empty" if column.missing else line)
+        files = f"md.io.match_filenames_once({self.pattern!r})"
+        return spec_text.program({"spec": lines}, files, self.compression)

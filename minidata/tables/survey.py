@@ -12,6 +12,7 @@ from minidata.tables.cells import Notation
 from minidata.tables.layout import open_table
 from minidata.tables.options import Options
 from minidata.tables.reading import Table
+from minidata.wording import counted
 
 _TOTAL = re.compile(r"\W*((grand |sub-?)?totals?|sum|summe|gesamt|average|mean)\W*", re.IGNORECASE)
 Tick = Callable[[], None]  # Called once a row, to show progress.
@@ -67,7 +68,7 @@ def _survey(table: Table, notation: Notation, tick: Tick) -> Survey:
                         tally.firsts[form] = f"{shown(cell)} ({table.name}, line {line})"
             count += 1
             tick()
-    notes = [f"{table.name}: skipped {n:,} {what}{'s' * (n > 1)}." for what, n in skipped.items()]
+    notes = [f"{table.name}: skipped {counted(n, what)}." for what, n in skipped.items()]
     if _TOTAL.fullmatch(label := next(filter(None, cells), "")):
         notes.append(
             f"{table.name}, line {line}: the last row, {label!r}, became a record like any other. "

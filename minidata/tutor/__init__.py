@@ -1,8 +1,10 @@
 """The course's teacher: it opens a lesson in a notebook, judges answers and gives hints."""
 
-from minidata.tutor.judging import judge
+from minidata.school.judge.judging import judge
+from minidata.school.judge.report import Report
+from minidata.school.workspace.course_map import course_map
+from minidata.school.workspace.own_answers import plug_earlier
 from minidata.tutor.lesson import Lesson
 from minidata.tutor.lesson import open_lesson as open
-from minidata.tutor.report import Report
 
-__all__ = ["Lesson", "Report", "judge", "open"]
+__all__ = ["Lesson", "Report", "course_map", "judge", "open", "plug_earlier"]

@@ -13,12 +13,14 @@ from typing import Any
 
 from minidata import exercise
 from minidata.errors import UsageError
-from minidata.tutor import assistance, catalogue
-from minidata.tutor.checks import Checks, Question, plain
-from minidata.tutor.report import Report, Score
-from minidata.tutor.showing import show
+from minidata.school import catalogue
+from minidata.school.checks.showing import show
+from minidata.school.checks.tasks import Checks, Question, plain
+from minidata.school.judge.report import Report, Score
+from minidata.school.judge.trial import MAX_KEPT_CHARACTERS
+from minidata.tutor import hints
 from minidata.tutor.slots import Slots, plug_own_earlier
-from minidata.tutor.trial import KEPT_CHARACTERS
+from minidata.wording import error_text
 
 _open: "Lesson | None" = None
 
@@ -78,7 +80,7 @@ class Lesson:
         if report.failures:
             self._failed[name] = report.failures[0].title
         if isinstance(task, Checks) and report.status != "borrowed":
-            self._slots.settle(name, report.can_run)
+            self._slots.plug_checked(name, report.can_run)
         if os.environ.get("NBGRADER_VALIDATING") and not report.passed and not task.stretch:
             raise CheckFailed(str(report))
         worth = task.points if points is None else points
@@ -87,14 +89,14 @@ class Lesson:
     def hint(self, name: str) -> None:
         """Print one more hint: a nudge, the idea, the outline, then the lines out of order."""
         task = self._task(name)
-        hints = list(task.hints)
+        texts = list(task.hints)
         full = isinstance(task, Checks) and name not in catalogue.withheld()
         if isinstance(task, Checks) and full:
-            hints.append(assistance.scrambled(task))
-        self._hints[name] = shown = min(self._hints[name] + 1, len(hints))
-        for number, hint in enumerate(hints[:shown], 1):
-            print(f"Hint {number} of {len(hints)}. {hint}\n")
-        if shown < len(hints):
+            texts.append(hints.scrambled(task))
+        self._hints[name] = shown = min(self._hints[name] + 1, len(texts))
+        for number, hint in enumerate(texts[:shown], 1):
+            print(f"Hint {number} of {len(texts)}. {hint}\n")
+        if shown < len(texts):
             print("Run this cell again for the next hint.")
         elif full:
             print(f'Still stuck? lesson.borrow("{name}") lets you read on.')
@@ -105,14 +107,14 @@ class Lesson:
         print(f'The provided `{name}` is in place. To read it: lesson.compare("{name}")')
         print("To go back to your own, run its cell and its check.")
 
-    def compare(self, name: str) -> assistance.Comparison:
+    def compare(self, name: str) -> hints.Comparison:
         """Show the provided solution beside yours, once you have passed or borrowed."""
         checks = self._provided(name)
         passed = name in self._reports and self._reports[name].passed
         if not passed and name not in self._slots.borrowed:
             raise UsageError(f'Pass the check first, or give up with lesson.borrow("{name}").')
         yours = self._slots.seen.get(name)
-        return assistance.compare(checks, yours if callable(yours) else None)
+        return hints.compare(checks, yours if callable(yours) else None)
 
     def replay(self, name: str) -> None:
         """Run your answer, as it is now, on what it last failed, and show what it prints."""
@@ -127,7 +129,7 @@ class Lesson:
         print(f"{'✗' if outcome.cause else '✓'} {outcome.title}", *outcome.details(), sep="\n    ")
         print(f"    {outcome.cause or 'This holds now. Run the check again.'}")
         if outcome.printed:
-            cut = "\n[the rest is left out]" * (len(outcome.printed) >= KEPT_CHARACTERS)
+            cut = "\n[the rest is left out]" if len(outcome.printed) >= MAX_KEPT_CHARACTERS else ""
             print(f"Your code printed:\n{outcome.printed.rstrip()}{cut}")
         else:
             print("Your code printed nothing. Add a `print`, run its cell, and replay again.")
@@ -151,7 +153,7 @@ class Lesson:
             raise
         except kind as error:
             # Left to itself, JupyterLab breaks a long line in the middle of a word.
-            for line in f"{type(error).__name__}: {error}".removesuffix(": ").splitlines():
+            for line in error_text(error).splitlines():
                 print(textwrap.fill(line, 96, break_long_words=False, break_on_hyphens=False))
         else:
             print(f"{kind.__name__} was due here, but nothing was raised. Do your checks pass?")

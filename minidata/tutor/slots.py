@@ -7,10 +7,11 @@ from pathlib import Path
 from typing import Any
 
 from minidata import exercise
-from minidata.tutor import catalogue
-from minidata.tutor.checks import Answer, Checks
-from minidata.tutor.judging import judge
-from minidata.tutor.report import Report
+from minidata.school import catalogue
+from minidata.school.checks.tasks import Answer, Checks
+from minidata.school.judge.judging import judge
+from minidata.school.judge.report import Report
+from minidata.school.workspace.own_answers import plug_earlier
 
 
 class _Parked:
@@ -42,7 +43,7 @@ class Slots:
         value = self.namespace.get(name)
         return value.answer if isinstance(value, _Parked) else value
 
-    def settle(self, name: str, can_run: bool) -> None:
+    def plug_checked(self, name: str, can_run: bool) -> None:
         """After a check, plug the answer in, right or wrong. Park one that must not be run."""
         answer = self.answer(name)
         self.borrowed.discard(name)
@@ -119,19 +120,16 @@ class Slots:
 
 def plug_own_earlier(name: str) -> None:
     """In a student kit of several lessons, a later one runs on your answers to the earlier."""
-    earlier = [other for other in catalogue.lesson_names() if other < name]
+    earlier = catalogue.earlier(name)
     withheld = catalogue.withheld()
     if withheld and any(withheld & catalogue.exercises(other).keys() for other in earlier):
-        from minidata.tutor.workspace.own_answers import plug_earlier  # No other lesson needs it.
-
         beside = {other: path for other in earlier if (path := Path(f"{other}.ipynb")).is_file()}
         unsolved = plug_earlier(name, withheld_only=True, notebooks=beside or None).provided
         for other, lesson in unsolved.items():
             if catalogue.exercises(lesson)[other].stretch:
                 continue  # The library has a way round it.
-            advice = (
-                f"Pass it in lesson {lesson[:2]}, save that, and run the first cell here again."
-            )
+            short = catalogue.short_name(lesson)
+            advice = f"Pass it in lesson {short}, save that, and run the first cell here again."
             exercise.blank(other, f"This needs your `{other}`. {advice}")
 
 

@@ -5,6 +5,7 @@ from minidata.viz.buffer_steps import shuffle_steps, step_through
 from minidata.viz.cursors import two_cursors
 from minidata.viz.example_bytes import example_map
 from minidata.viz.explorer import shuffle_explorer, shuffle_report
+from minidata.viz.first_look import show_batches, show_digits
 from minidata.viz.gallery import wrong_shuffles
 from minidata.viz.images import augmentation_scores, image_rows
 from minidata.viz.nests import first_axis_cut, nest_tree
@@ -52,6 +53,8 @@ __all__ = [
     "record_map",
     "resumed_run",
     "score_curve",
+    "show_batches",
+    "show_digits",
     "shuffle_explorer",
     "shuffle_report",
     "shuffle_steps",

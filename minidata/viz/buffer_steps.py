@@ -8,13 +8,13 @@ from matplotlib.axes import Axes
 
 from minidata.analysis.orders import order_of
 from minidata.analysis.runs import Shuffle
-from minidata.analysis.trace import Step, trace_order, trace_shuffle
+from minidata.analysis.trace import ShuffleStep, trace_order, trace_shuffle
 from minidata.viz import style
 from minidata.viz.guard import FigureError, guarded
 from minidata.viz.picture import Picture
 from minidata.viz.widget import Widget, slider
 
-MOST = 24  # Elements whose boxes fit in a row.
+MAX_ELEMENTS = 24  # Elements whose boxes fit in a row.
 
 
 @guarded
@@ -74,7 +74,7 @@ def step_through(
     )
 
 
-def draw_step(steps: list[Step], index: int, n: int, size: int) -> Picture:
+def draw_step(steps: list[ShuffleStep], index: int, n: int, size: int) -> Picture:
     """Draw one step: the input on top, the buffer below it, and the output below that."""
     step = steps[index]
     title = _caption(steps, index, n)
@@ -108,7 +108,7 @@ def draw_step(steps: list[Step], index: int, n: int, size: int) -> Picture:
 
 def _trace(
     data: int | Iterable[Any], buffer_size: int | None, seed: int, shuffle: Shuffle | None
-) -> tuple[list[Step], int, int]:
+) -> tuple[list[ShuffleStep], int, int]:
     """Return the steps, the number of inputs and the size of the buffer."""
     if isinstance(data, Iterable):
         order = order_of(data)
@@ -121,30 +121,30 @@ def _trace(
 
 
 def _fits(n: int) -> int:
-    if not 1 <= n <= MOST:
+    if not 1 <= n <= MAX_ELEMENTS:
         raise FigureError(
-            f"No figure: steps are drawn for 1 to {MOST} elements, not {n:,}. "
+            f"No figure: steps are drawn for 1 to {MAX_ELEMENTS} elements, not {n:,}. "
             "For more, use `position_scatter` or `shuffle_explorer`."
         )
     return n
 
 
-def _has_room(step: Step, n: int) -> bool:
+def _has_room(step: ShuffleStep, n: int) -> bool:
     """Tell whether a slot is empty too soon. That is odd, but a right shuffle may read late."""
     return step.pick is not None and None in step.slots and step.read < n
 
 
-def _caption(steps: list[Step], index: int, n: int) -> str:
+def _caption(steps: list[ShuffleStep], index: int, n: int) -> str:
     step = steps[index]
     if step.pick is None:
         return f"The end: {step.fault or 'the buffer is empty, and every element has come out'}"
     new = range(steps[index - 1].read if index else 0, step.read)
     reads = f"read {new[0]}" + (f" to {new[-1]}" if new[1:] else "") if new else "read nothing"
-    remark = step.fault or "the buffer is not full" * _has_room(step, n)
-    return f"Step {index + 1}: {reads}, yield {step.pick}{remark and ', but '}{remark}"
+    remark = step.fault or ("the buffer is not full" if _has_room(step, n) else "")
+    return f"ShuffleStep {index + 1}: {reads}, yield {step.pick}{remark and ', but '}{remark}"
 
 
-def _buffer(ax: Axes, step: Step, size: int, left: float, y: float) -> None:
+def _buffer(ax: Axes, step: ShuffleStep, size: int, left: float, y: float) -> None:
     """Draw the slots. One extra element is a read ahead; more than that is an overflow."""
     overflows = len(step.slots) > size + 1
     for slot, element in enumerate(step.slots):
@@ -158,15 +158,15 @@ def _buffer(ax: Axes, step: Step, size: int, left: float, y: float) -> None:
             style.box(ax, left + slot, y, str(element), color, **look)
 
 
-def _output(ax: Axes, step: Step, left: float, y: float) -> None:
+def _output(ax: Axes, step: ShuffleStep, left: float, y: float) -> None:
     for place, element in enumerate(step.before):
         again = element in step.before[:place]
         color = style.tint(style.BAD if again else style.DATA)
-        style.box(ax, left + place, y, f"{element}{'!' * again}", color)
+        style.box(ax, left + place, y, f"{element}!" if again else str(element), color)
     if step.pick is not None:
         again = step.pick in step.before
         color = style.BAD if again else style.DATA
-        text = f"{step.pick}{'!' * again}"
+        text = f"{step.pick}!" if again else str(step.pick)
         style.box(ax, left + len(step.before), y, text, color, edgecolor=style.INK, lw=2)
 
 
@@ -174,14 +174,14 @@ def _arrow(ax: Axes, start: tuple[float, float], end: tuple[float, float], color
     ax.annotate("", end, start, arrowprops={"arrowstyle": "-|>", "color": color, "lw": 1.1})
 
 
-def _held(step: Step, size: int) -> str:
+def _held(step: ShuffleStep, size: int) -> str:
     if _reads_ahead(step, size):
         inside = (element for element in step.slots[:size] if element is not None)
         return f"{_listed(inside)}, with {step.slots[-1]} waiting"
     return _listed(element for element in step.slots if element is not None)
 
 
-def _reads_ahead(step: Step, size: int) -> bool:
+def _reads_ahead(step: ShuffleStep, size: int) -> bool:
     return len(step.slots) == size + 1 and step.pick not in (None, step.slots[-1])
 
 

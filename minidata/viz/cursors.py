@@ -9,8 +9,8 @@ from minidata.viz.elements import draw_element
 from minidata.viz.guard import FigureError, at_most, guarded
 from minidata.viz.picture import Picture
 
-MOST_ELEMENTS = 8
-MOST_TURNS = 12
+MAX_ELEMENTS = 8
+MAX_TURNS = 12
 COLORS = {"a": style.DATA, "b": style.OTHER}
 
 
@@ -29,8 +29,8 @@ def take_turns(elements: list[Any], iterators: dict[str, Any], turns: str) -> li
     >>> [turn.place for turn in take_turns([7, 8], {"a": iter([7, 8]), "b": iter([7])}, "abab")]
     [0, 0, 1, None]
     """
-    if not 0 < len(turns) <= MOST_TURNS or set(turns) - iterators.keys():
-        raise FigureError(f'No figure: give 1 to {MOST_TURNS} turns, each "a" or "b", as in "aab".')
+    if not 0 < len(turns) <= MAX_TURNS or set(turns) - iterators.keys():
+        raise FigureError(f'No figure: give 1 to {MAX_TURNS} turns, each "a" or "b", as in "aab".')
     places = {repr(element): place for place, element in enumerate(elements)}
     if len(places) < len(elements):
         raise FigureError("No figure: two elements are equal, so a reply could be either.")
@@ -51,7 +51,7 @@ def take_turns(elements: list[Any], iterators: dict[str, Any], turns: str) -> li
 @guarded
 def two_cursors(title: str, elements: Iterable[Any], a: Any, b: Any, turns: str) -> Picture:
     """Draw one row for each call. It shows which element came, and so where that iterator is."""
-    listed = at_most(elements, MOST_ELEMENTS)
+    listed = at_most(elements, MAX_ELEMENTS)
     found = take_turns(listed, {"a": a, "b": b}, turns)
     figure, [ax] = style.panels(title, height=0.9 + 0.46 * len(found))
     trails: dict[str, list[tuple[float, int]]] = {"a": [], "b": []}

@@ -6,7 +6,7 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.patches import Rectangle
 
-from minidata.structure import flatten, outline
+from minidata.elements.structure import flatten, outline
 from minidata.viz import style
 
 

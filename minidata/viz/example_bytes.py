@@ -10,7 +10,7 @@ from minidata.viz import style
 from minidata.viz.guard import FigureError, at_most, guarded
 from minidata.viz.picture import Picture
 
-MOST_ROWS, MOST_BYTES = 24, 8
+MAX_ROWS, MAX_BYTES = 24, 8
 _FIELD_NAMES = {
     "Example": {1: "map"},
     "map": {1: "entry"},
@@ -36,7 +36,7 @@ def annotate(data: bytes, message: str = "Example", depth: int = 0) -> Iterator[
     >>> [row.meaning for row in annotate(bytes.fromhex("1a 03 0a 01 07"), "Feature")]
     ['field 3: int64_list, 3 bytes', 'field 1: values [7]']
     """
-    for number, wire_type, value in at_most(wire.read_fields(data), MOST_ROWS, "read_fields"):
+    for number, wire_type, value in at_most(wire.read_fields(data), MAX_ROWS, "read_fields"):
         name = _FIELD_NAMES[message].get(number)
         if name is None or wire_type != wire.SIZED:
             raise FigureError(
@@ -62,16 +62,17 @@ def _decoded(value: bytes, message: str) -> str:
 @guarded
 def example_map(serialized: bytes) -> Picture:
     """Draw a small Example one field a row, each indented under the field that holds it."""
-    rows = list(islice(annotate(serialized), MOST_ROWS + 1))
-    if not 0 < len(rows) <= MOST_ROWS:
-        raise FigureError(f"No figure: there is room for an Example of 1 to {MOST_ROWS} fields.")
+    rows = list(islice(annotate(serialized), MAX_ROWS + 1))
+    if not 0 < len(rows) <= MAX_ROWS:
+        raise FigureError(f"No figure: there is room for an Example of 1 to {MAX_ROWS} fields.")
     title = "An Example is fields inside fields: a tag, a size, then the payload"
     figure, [ax] = style.panels(title, height=0.9 + 0.29 * len(rows))
     colors = style.SOURCE, style.tint(style.HELD, 0.6), style.DATA
     for y, row in enumerate(rows):
-        parts = zip((row.tag, row.size, row.payload[:MOST_BYTES]), colors, strict=True)
+        parts = zip((row.tag, row.size, row.payload[:MAX_BYTES]), colors, strict=True)
         cells = [(f"{byte:02x}", color) for part, color in parts for byte in part]
-        cells += [("…", style.FAINT)] * (len(row.payload) > MOST_BYTES)
+        if len(row.payload) > MAX_BYTES:
+            cells.append(("…", style.FAINT))
         for x, (text, color) in enumerate(cells, row.depth):
             style.box(ax, x, y, text, color)
         ax.plot([row.depth + len(cells) - 0.3, 15.2 + row.depth / 2], [y, y], c=style.FAINT, lw=0.8)

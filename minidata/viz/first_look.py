@@ -10,7 +10,7 @@ from minidata.viz import style
 from minidata.viz.guard import FigureError, at_most, guarded
 from minidata.viz.picture import Picture
 
-MOST_IN_A_ROW = 16
+MAX_IN_A_ROW = 16
 
 
 @guarded
@@ -47,9 +47,9 @@ def show_batches(batches: Iterable[Any]) -> Picture:
 
 def _images(images: Any) -> np.ndarray:
     array = np.asarray(images)
-    if array.shape[1:] != (8, 8) or not 0 < len(array) <= MOST_IN_A_ROW:
+    if array.shape[1:] != (8, 8) or not 0 < len(array) <= MAX_IN_A_ROW:
         raise FigureError(
-            f"No figure: a row holds 1 to {MOST_IN_A_ROW} images of 8 by 8, "
+            f"No figure: a row holds 1 to {MAX_IN_A_ROW} images of 8 by 8, "
             f"and this has shape {array.shape}."
         )
     return array

@@ -6,24 +6,24 @@ import ctypes
 import functools
 import io
 import itertools
+import os
 import threading
-import time
 import traceback
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future, wait
 from typing import NoReturn, ParamSpec, TypeVar
 
-import psutil
-
 from minidata.errors import UsageError
 from minidata.exercise import UnsolvedError
+from minidata.runtime import watchdog
+from minidata.wording import error_text
 
 P = ParamSpec("P")
 T = TypeVar("T")
 
-CPU_SECONDS = 15.0  # Processor time, so that a busy machine does not stop a right answer.
-WALL_SECONDS = 90.0  # For code that waits for ever, and so uses no processor.
-MEMORY_BYTES = 1_000_000_000
+MAX_CPU_SECONDS = 15.0  # Processor time, so that a busy machine does not stop a right answer.
+MAX_WALL_SECONDS = 90.0  # For code that waits for ever, and so uses no processor.
+MAX_MEMORY_BYTES = 1_000_000_000
 
 
 class FigureError(UsageError):
@@ -98,17 +98,16 @@ def _watch(job: Callable[[], T]) -> Future[T]:
         except BaseException as error:  # An answer may call exit().
             outcome.set_exception(error)
 
-    process = psutil.Process()
-    cpu, wall, memory = time.process_time(), time.monotonic(), process.memory_info().rss
+    before = watchdog.measure(os.getpid())
     worker = _Worker(target=work, daemon=True)
     worker.start()
     try:
-        while not wait([outcome], timeout=0.05).done:
-            if process.memory_info().rss - memory > MEMORY_BYTES:
+        for usage in watchdog.watch(os.getpid(), lambda: wait([outcome], timeout=0.05).done):
+            if usage.memory_bytes - before.memory_bytes > MAX_MEMORY_BYTES:
                 raise FigureError("No figure: the code kept taking memory. Does every loop end?")
-            waited = time.monotonic() - wall
-            worked = min(time.process_time() - cpu, waited)  # Many cores count as one.
-            if worked > CPU_SECONDS or waited > WALL_SECONDS:
+            # Many cores count as one.
+            worked = min(usage.cpu_seconds - before.cpu_seconds, usage.seconds)
+            if worked > MAX_CPU_SECONDS or usage.seconds > MAX_WALL_SECONDS:
                 raise FigureError("No figure: the code did not finish. Does every loop end?")
     finally:
         if not outcome.done():  # Past a limit, or the kernel was interrupted.
@@ -128,7 +127,7 @@ def _stop(worker: threading.Thread) -> None:
 
 def _one_line(error: BaseException) -> str:
     """Name the error, and the last line outside any library on the way to it."""
-    text = " ".join(f"{type(error).__name__}: {error}".split())[:300].rstrip(":. ")
+    text = " ".join(error_text(error).split())[:300].rstrip(":. ")
     places = [
         f" (in `{frame.f_code.co_name}`, line {line})"
         for frame, line in traceback.walk_tb(error.__traceback__)

@@ -6,14 +6,14 @@ from typing import Any, NamedTuple
 from matplotlib.axes import Axes
 from matplotlib.patches import Rectangle
 
-from minidata.structure import flatten, paths
+from minidata.elements.structure import flatten, paths
 from minidata.viz import style
 from minidata.viz.elements import arrow, brief, draw_element
 from minidata.viz.guard import FigureError, at_most, guarded
 from minidata.viz.picture import Picture
 
-MOST_LEAVES = 12
-MOST_ROWS = 8
+MAX_LEAVES = 12
+MAX_ROWS = 8
 
 
 class Node(NamedTuple):
@@ -32,7 +32,7 @@ def tree_of(nest: Any) -> Node:
     >>> [(node.key, node.text, node.row) for node in tree_of({"b": [1], "a": 2}).children]
     [("'a'", '2', 0), ("'b'", '[1]', 1)]
     """
-    rows = iter(range(MOST_LEAVES))
+    rows = iter(range(MAX_LEAVES))
 
     def place(value: Any, key: str, depth: int) -> Node:
         if isinstance(value, dict):
@@ -48,7 +48,7 @@ def tree_of(nest: Any) -> Node:
 
     def next_row() -> int:
         if (row := next(rows, None)) is None:
-            raise FigureError(f"No figure: a tree has room for {MOST_LEAVES} leaves.")
+            raise FigureError(f"No figure: a tree has room for {MAX_LEAVES} leaves.")
         return row
 
     return place(nest, "", 0)
@@ -101,9 +101,9 @@ def first_axis_cut(
 ) -> Picture:
     """Draw a nest of short tensors above the elements that were cut from it."""
     leaves, names = flatten(tensors), paths(tensors, "data")
-    cut = at_most(elements, MOST_ROWS, "the slicing")
-    if not leaves or not all(0 < len(leaf) <= MOST_ROWS for leaf in leaves):
-        raise FigureError(f"No figure: it needs tensors of 1 to {MOST_ROWS} rows.")
+    cut = at_most(elements, MAX_ROWS, "the slicing")
+    if not leaves or not all(0 < len(leaf) <= MAX_ROWS for leaf in leaves):
+        raise FigureError(f"No figure: it needs tensors of 1 to {MAX_ROWS} rows.")
     count, step, top = len(leaves), 1.5, len(leaves) + 0.9
     figure, [ax] = style.panels(title, height=0.6 + 0.55 * (top + count + 1))
     for y, leaf in enumerate(leaves):

@@ -104,7 +104,7 @@ def _picture(title: str, strips: list[Strip], shown: Sequence[str] = (*DEFINITIO
     ax.set(xlim=(-0.2, ROOM + 0.2), ylim=(y, -0.6))
     ax.set_axis_off()
     figure.set_figheight(0.4 + INCHES * (y + 0.6))
-    lines = [f"{strip.code} gives " * bool(strip.code) + strip.summary(shown) for strip in strips]
+    lines = [(f"{s.code} gives " if s.code else "") + s.summary(shown) for s in strips]
     if len(strips) == 1:
         ids = (" ".join(str(cell.id) for cell in batch) for batch in strips[0].batches)
         lines.append(f"The batches are: {' | '.join(ids) or 'none'}")

@@ -69,6 +69,7 @@ def element_flow(
     ax.set_yticks([stage * step for stage in range(len(names))], names, family=style.MONO)
     ax.tick_params(length=0, labelcolor=style.INK)
     ax.spines[:].set_visible(False)
-    style.label(ax, x="time →" + "      (× marks an input that gave no output)" * bool(dropped))
+    key = "      (× marks an input that gave no output)" if dropped else ""
+    style.label(ax, x=f"time →{key}")
     counts = ", ".join(f"{len(recording.given(i))} from {name}" for i, name in enumerate(names))
     return Picture(figure, f"A row of elements for each stage: {counts}.")

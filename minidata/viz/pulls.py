@@ -2,14 +2,15 @@
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
-from functools import partial
 from typing import Any, Literal, NamedTuple, TypeVar
 
 from minidata.dataset import Dataset
+from minidata.runtime import fast_path
+from minidata.runtime.iteration import Runner
 from minidata.viz.guard import FigureError
 
 T = TypeVar("T")
-MOST_EVENTS = 120
+MAX_EVENTS = 120
 
 
 class Event(NamedTuple):
@@ -54,7 +55,7 @@ def record(dataset: Dataset) -> Recording:
             running.pop()
 
     def listen(stage: int, elements: Iterator[Any]) -> Iterator[Any]:
-        while len(recording.events) < MOST_EVENTS:
+        while len(recording.events) < MAX_EVENTS:
             recording.events.append(Event("ask", stage, running[-1]))
             try:
                 value = inside(stage, elements.__next__)
@@ -68,18 +69,16 @@ def record(dataset: Dataset) -> Recording:
             "small `take`. If it has one, does a stage read more than it needs?"
         )
 
-    def start(stage: int, usual: Callable[[], Iterator[Any]]) -> Iterator[Any]:
-        return listen(stage, iter(inside(stage, usual)))
+    class Listener(Runner):
+        def __iter__(self) -> Iterator[Any]:
+            if self.stage not in stages:  # It is inside a `flat_map`.
+                return super().__iter__()
+            number = stages.index(self.stage)
+            return listen(number, inside(number, super().__iter__))
 
-    openers = [stage.open for stage in stages]
-    try:
-        for number, stage in enumerate(stages):
-            stage.open = partial(start, number, stage.open)
-        for _ in dataset:
+    with fast_path.switched_off():  # A fast path may do the work of several stages at once.
+        for _ in Listener(dataset.stage):
             pass
-    finally:
-        for stage, usual in zip(stages, openers, strict=True):
-            stage.open = usual
     return recording
 
 

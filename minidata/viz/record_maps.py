@@ -12,7 +12,7 @@ from minidata.viz import style
 from minidata.viz.guard import FigureError, guarded
 from minidata.viz.picture import Picture
 
-MOST_RECORDS, MOST_BYTES = 8, 8
+MAX_RECORDS, MAX_BYTES = 8, 8
 _COLORS = {"length": style.SOURCE, "checksum": style.tint(style.HELD, 0.6), "data": style.DATA}
 
 
@@ -73,8 +73,8 @@ def damage_map(
 
 
 def _frames(records: Sequence[bytes]) -> list[bytes]:
-    if not 0 < len(records) <= MOST_RECORDS or max(map(len, records)) > MOST_BYTES:
-        limits = f"1 to {MOST_RECORDS} records of up to {MOST_BYTES} bytes"
+    if not 0 < len(records) <= MAX_RECORDS or max(map(len, records)) > MAX_BYTES:
+        limits = f"1 to {MAX_RECORDS} records of up to {MAX_BYTES} bytes"
         raise FigureError(f"No figure: there is room for {limits}.")
     return [bytes(tfrecord.frame_record(record))[:40] for record in records]
 

@@ -12,7 +12,7 @@ from minidata.viz import style
 from minidata.viz.guard import FigureError, at_most, guarded
 from minidata.viz.picture import Picture
 
-MOST_BOXES = 30
+MAX_BOXES = 30
 
 
 def times_read(shares: Iterable[Iterable[Any]], n: int) -> NDArray[np.int64]:
@@ -28,8 +28,8 @@ def times_read(shares: Iterable[Iterable[Any]], n: int) -> NDArray[np.int64]:
 @guarded
 def worker_shares(shares: Sequence[Iterable[Any]], n: int) -> Picture:
     """Draw which elements of `range(n)` each worker reads, and how often each is read in all."""
-    if not 0 < n <= MOST_BOXES:
-        raise FigureError(f"No figure: there is room for 1 to {MOST_BOXES} elements, not {n}.")
+    if not 0 < n <= MAX_BOXES:
+        raise FigureError(f"No figure: there is room for 1 to {MAX_BOXES} elements, not {n}.")
     counts = times_read(shares, n)
     totals = counts.sum(axis=0)
     missed, repeated = int(np.sum(totals == 0)), int(np.sum(totals > 1))
@@ -58,7 +58,7 @@ def turns(lengths: Sequence[int], cycle_length: int, block_length: int) -> list[
     [(0, 0), (1, 0), (0, 1)]
     """
     files = [[(file, place) for place in range(length)] for file, length in enumerate(lengths)]
-    return at_most(interleaving.interleave(files, iter, cycle_length, block_length), MOST_BOXES)
+    return at_most(interleaving.interleave(files, iter, cycle_length, block_length), MAX_BOXES)
 
 
 @guarded
@@ -111,7 +111,7 @@ def mixing_compared(
         score, mix = mixing(order, np.asarray(labels), batch_size)
         ax.scatter(order, range(n), s=2, color=style.DATA, lw=0)
         measures = f"score {score:z.2f}\n{mix:.1f} labels a batch"
-        style.label(ax, "input position", "output position" * (ax is axes[0]))
+        style.label(ax, "input position", "output position" if ax is axes[0] else "")
         ax.set_title(f"{name}\n{measures}", size=style.SMALL, color=style.INK, loc="left")
         ax.set(xlim=(0, n), ylim=(0, n), aspect="equal")
         told.append(f"{name}: {measures}.".replace("\n", ", "))

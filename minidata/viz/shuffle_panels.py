@@ -14,6 +14,7 @@ from minidata.analysis.law import expected_score
 from minidata.analysis.orders import displacements
 from minidata.analysis.sample import Sample
 from minidata.viz import style
+from minidata.wording import counted
 
 
 def scatter(ax: Axes, sample: Sample) -> str:
@@ -46,14 +47,14 @@ def maps(axes: Sequence[Axes], sample: Sample, bands: int) -> str:
     shades = PowerNorm(0.6, 0, top)  # Or the long, thin tail would not show.
     runs = len(sample.orders)
     layers = [
-        (f"measured, {runs:,} run{'s' * (runs != 1)}", measured, style.AMOUNT, shades),
+        (f"measured, {counted(runs, 'run')}", measured, style.AMOUNT, shades),
         ("exact", exact, style.AMOUNT, shades),
         ("measured − exact", measured - exact, style.DIFFERENCE, Normalize(-top / 2, top / 2)),
     ]
     for ax, (name, table, colors, norm) in zip(axes, layers, strict=True):
         ax.pcolormesh(edges - 0.5, edges - 0.5, table.T, cmap=colors, norm=norm)
         _positions(ax, sample.n, sample.n, mark_outputs=ax is axes[0])
-        style.label(ax, "input position", "output position" * (ax is axes[0]), name)
+        style.label(ax, "input position", "output position" if ax is axes[0] else "", name)
     gap = 100 * np.abs(measured - exact).max()
     return f"Measured and exact chances differ by at most {gap:.0f} in 100."
 

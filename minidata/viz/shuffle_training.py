@@ -68,8 +68,10 @@ def label_mix_by_buffer(
         bottom.bar(range(len(mix)), mix, width=1, color=style.tint(style.DATA, 0.6))
         bottom.set(ylim=(0, max(len(names), mix.max())), yticks=[0, len(names) // 2, len(names)])
         first = top is axes[0]
-        style.label(top, y="label" * first, title=f"buffer of {size:,}")
-        style.label(bottom, "batch", "different labels" * first, f"{mix.mean():.1f} on average")
+        style.label(top, y="label" if first else "", title=f"buffer of {size:,}")
+        style.label(
+            bottom, "batch", "different labels" if first else "", f"{mix.mean():.1f} on average"
+        )
         said.append(f"{mix.mean():.1f} with a buffer of {size:,}")
     return Picture(figure, f"Different labels in a batch of {batch_size}: {', '.join(said)}.")
 

@@ -7,7 +7,7 @@ from minidata.viz import style
 from minidata.viz.guard import FigureError, at_most, guarded
 from minidata.viz.picture import Picture
 
-MOST_IDS = 40
+MAX_IDS = 40
 SIDES = {  # (in train, in test): its letter, colour and name.
     (True, False): ("", style.DATA, "train"),
     (False, True): ("t", style.OTHER, "test"),
@@ -23,7 +23,7 @@ def sides(train: Iterable[Any], test: Iterable[Any], epochs: int) -> list[dict[i
     [{0: 'train', 1: 'both', 2: 'test'}]
     """
     passes = [
-        [[int(x) for x in at_most(part, MOST_IDS, "a part")] for part in (train, test)]
+        [[int(x) for x in at_most(part, MAX_IDS, "a part")] for part in (train, test)]
         for _ in range(epochs)
     ]
     ids = sorted({x for parts in passes for part in parts for x in part})
@@ -36,8 +36,8 @@ def split_by_epoch(train: Iterable[Any], test: Iterable[Any], epochs: int = 4) -
     if not 1 <= epochs <= 12:
         raise FigureError(f"No figure: epochs must be from 1 to 12, not {epochs}.")
     rows = sides(train, test, epochs)
-    if not 1 <= len(rows[0]) <= MOST_IDS:
-        raise FigureError(f"No figure: there is room for 1 to {MOST_IDS} ids, not {len(rows[0])}.")
+    if not 1 <= len(rows[0]) <= MAX_IDS:
+        raise FigureError(f"No figure: there is room for 1 to {MAX_IDS} ids, not {len(rows[0])}.")
     title = "A split is sound only if every column is all train or all test"
     figure, [ax] = style.panels(title, height=1.25 + 0.3 * epochs)
     looks = {name: (letter, color) for letter, color, name in SIDES.values()}

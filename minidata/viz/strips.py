@@ -9,12 +9,13 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from minidata.dataset import Dataset
-from minidata.specs import TensorSpec
+from minidata.elements.specs import TensorSpec
 from minidata.viz.guard import FigureError, at_most
+from minidata.wording import counted
 
 STAGES = ("shuffle", "batch", "repeat")
 ORDERS = tuple(itertools.permutations(STAGES))
-MOST_CELLS = 400
+MAX_CELLS = 400
 WIDEST_BATCH = 32
 
 
@@ -64,14 +65,14 @@ class Strip:
         '2 batches: 1 short, 0 unmixed, 1 straddling, 1 with a duplicate; 0 epochs blended'
         """
         counts, names = self.counts, list(shown or self.counts)
-        text = f"{len(self.batches)} batch{'es' * (len(self.batches) != 1)}: "
+        text = f"{counted(len(self.batches), 'batch', 'batches')}: "
         text += ", ".join(
             f"{counts[name]} {name}" for name in names if name not in ("blended", "early")
         )
         if "early" in names:
             text += f"; {counts['blended']} epochs blended"
             if early := counts["early"]:
-                text += f", {early} element{'s' * (early != 1)} early"
+                text += f", {counted(early, 'element')} early"
         return text
 
 
@@ -87,8 +88,8 @@ def run_order(
     """Put `range(n)` through the stages named in `order`, on whatever code is plugged in."""
     if "batch" not in order or len(set(order) & set(STAGES)) != len(order):
         raise FigureError(f"No figure: name batch, and perhaps shuffle and repeat, not {order!r}.")
-    if min(n, epochs) < 1 or n * epochs > MOST_CELLS:
-        raise FigureError(f"No figure: n × epochs must be from 1 to {MOST_CELLS}.")
+    if min(n, epochs) < 1 or n * epochs > MAX_CELLS:
+        raise FigureError(f"No figure: n × epochs must be from 1 to {MAX_CELLS}.")
     passes = itertools.count()
 
     def serials() -> Iterator[int]:
@@ -119,14 +120,14 @@ def strip_of(batches: Iterable[Any]) -> Strip:
 
 
 def _read(batches: Iterable[Any]) -> list[list[int]]:
-    rows = [np.asarray(batch) for batch in at_most(batches, MOST_CELLS, "the pipeline")]
+    rows = [np.asarray(batch) for batch in at_most(batches, MAX_CELLS, "the pipeline")]
     for row in rows:
         if row.ndim != 1 or (row.size and (row.dtype.kind not in "iu" or row.min() < 0)):
             found = " ".join(repr(row).split())
             raise FigureError(f"No figure: a batch must be a row of ids from 0, not {found:.60}.")
-    if sum(map(len, rows)) > MOST_CELLS or max(map(len, rows), default=0) > WIDEST_BATCH:
+    if sum(map(len, rows)) > MAX_CELLS or max(map(len, rows), default=0) > WIDEST_BATCH:
         raise FigureError(
-            f"No figure: there is room for {MOST_CELLS} elements, {WIDEST_BATCH} to a batch."
+            f"No figure: there is room for {MAX_CELLS} elements, {WIDEST_BATCH} to a batch."
         )
     return [row.tolist() for row in rows]
 

@@ -10,7 +10,7 @@ from minidata.viz.picture import Picture
 
 Reads = Sequence[tuple[str, int]]
 
-MOST_READS = 30
+MAX_READS = 30
 ROUTES = {
     "feed_dict": (["read", "shuffle", "batch"], ["model"], "every batch"),
     "queues": (["start\nthreads"], ["file-name\nqueue", "read", "batch\nqueue", "model"], "once"),
@@ -59,8 +59,8 @@ def taking_turns(runs: Mapping[str, Reads]) -> Picture:
     """Draw each run's reads in order. A read is `("train", number)` or `("validation", number)`."""
     rows = {name: [(kind, int(n)) for kind, n in reads] for name, reads in runs.items()}
     longest = max(map(len, rows.values()), default=0)
-    if not 0 < longest <= MOST_READS:
-        raise FigureError(f"No figure: there is room for 1 to {MOST_READS} reads, not {longest}.")
+    if not 0 < longest <= MAX_READS:
+        raise FigureError(f"No figure: there is room for 1 to {MAX_READS} reads, not {longest}.")
     seen = {name: len({r for r in reads if r[0] == "train"}) for name, reads in rows.items()}
     summary = ", ".join(f"{count} with {name}" for name, count in seen.items())
     title = f"Different training batches read: {summary}"
@@ -85,4 +85,6 @@ def _read(ax: Axes, x: float, y: float, kind: str, number: object, again: bool) 
     if kind != "train":
         style.box(ax, x, y, f"v{number}", style.OTHER)
     else:
-        style.box(ax, x, y, f"{number}{'↺' * again}", style.BAD if again else style.DATA)
+        style.box(
+            ax, x, y, f"{number}↺" if again else str(number), style.BAD if again else style.DATA
+        )

@@ -15,7 +15,7 @@ from minidata.viz.picture import Picture
 Work = Callable[[Any], Any]
 Pipeline = Callable[[Work], Iterable[Any]]
 
-MOST_STEPS = 24
+MAX_STEPS = 24
 
 
 class Span(NamedTuple):
@@ -64,7 +64,7 @@ def record(pipeline: Pipeline, load: Work, train: Work) -> Run:
 
         return call
 
-    at_most(map(timed(train, run.steps), pipeline(timed(load, run.loads))), MOST_STEPS)
+    at_most(map(timed(train, run.steps), pipeline(timed(load, run.loads))), MAX_STEPS)
     if not run.steps:
         raise FigureError("No figure: the pipeline gave no element.")
     return run
@@ -80,7 +80,7 @@ def timeline(title: str, pipelines: Mapping[str, Pipeline], load: Work, train: W
     longest = max(run.steps[-1].end for run in runs.values())
     for ax, (name, run) in zip(axes, runs.items(), strict=True):
         _draw_run(ax, run)
-        style.label(ax, "milliseconds" * (ax is axes[-1]), title=name)
+        style.label(ax, "milliseconds" if ax is axes[-1] else "", title=name)
         ax.set_xlim(0, 1.11 * longest)
     told = " ".join(f"{name}: {run.summary()}." for name, run in runs.items())
     return Picture(figure, f"Timelines, as measured just now. {told}")

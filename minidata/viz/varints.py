@@ -7,7 +7,7 @@ from minidata.viz import style
 from minidata.viz.guard import FigureError, guarded
 from minidata.viz.picture import Picture
 
-MOST_GROUPS = 4
+MAX_GROUPS = 4
 
 
 def seven_bit_groups(value: int) -> list[str]:
@@ -24,9 +24,9 @@ def seven_bit_groups(value: int) -> list[str]:
 @guarded
 def varint_bits(value: int) -> Picture:
     """Draw where each bit of a number from 0 to 2**28 - 1 lands in its varint."""
-    if not 0 <= value < 2 ** (7 * MOST_GROUPS):
+    if not 0 <= value < 2 ** (7 * MAX_GROUPS):
         raise FigureError("No figure: there is room for numbers from 0 to 2**28 - 1.")
-    groups, encoded = seven_bit_groups(value), bytes(wire.encode_varint(value))[: MOST_GROUPS + 1]
+    groups, encoded = seven_bit_groups(value), bytes(wire.encode_varint(value))[: MAX_GROUPS + 1]
     figure, [ax] = style.panels(
         "A varint holds seven bits a byte, the lowest seven first", height=2.7
     )

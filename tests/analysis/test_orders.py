@@ -41,7 +41,7 @@ def test_what_is_no_position_is_refused(data):
 
 
 def test_endless_data_and_strangers_are_refused(monkeypatch):
-    monkeypatch.setattr(orders, "MOST_ELEMENTS", 100)
+    monkeypatch.setattr(orders, "MAX_ELEMENTS", 100)
     for data in md.Dataset.range(3).repeat(), itertools.count():
         with pytest.raises(ValueError, match="endless"):
             order_of(data)

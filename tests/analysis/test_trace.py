@@ -5,7 +5,9 @@ import pytest
 
 from minidata.analysis.runs import run_shuffle
 from minidata.analysis.trace import trace_order, trace_shuffle
-from tests.answers import l07_shuffle as answers
+from tests.school.lessons.samples import answers_to
+
+answers = answers_to("07_shuffle")
 
 
 def test_the_trace_shows_what_the_shuffle_really_held():

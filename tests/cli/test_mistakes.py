@@ -11,7 +11,8 @@ import pytest
 
 from minidata import cli
 from minidata.datasets import digit_record_files, penguins_csv
-from minidata.tutor.workspace import server, shipped, storage
+from minidata.school import shipped
+from minidata.school.workspace import server, storage
 
 ROOT = Path(__file__).parents[2]
 INSPECT = [sys.executable, "-m", "minidata", "inspect", digit_record_files()[1]]

@@ -8,8 +8,9 @@ import urllib.request
 import pytest
 
 from minidata.cli import main
-from minidata.tutor.workspace import server, shipped, storage
-from tests.tutor.workspace.editing import LESSON, RIGHT, Draft
+from minidata.school import shipped
+from minidata.school.workspace import server, storage
+from tests.school.workspace.editing import LESSON, RIGHT, Draft
 
 
 def refusal(capsys, *arguments):

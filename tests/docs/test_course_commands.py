@@ -10,13 +10,13 @@ from nbgrader.auth import Authenticator
 from nbgrader.coursedir import CourseDirectory
 from nbgrader.exchange.default import ExchangeSubmit
 
-from minidata.classroom import wheels
-from minidata.classroom.course import Course
-from minidata.tutor.workspace import server, storage
-from tests.classroom.conftest import ROSTER
-from tests.classroom.generated import LESSON, RIGHT, Paper, grades
+from minidata.school.classroom import wheels
+from minidata.school.classroom.course import Course
+from minidata.school.workspace import server, storage
 from tests.docs.pages import ROOT, run, run_here, runs, runs_in_turn, words
 from tests.docs.serving import files_served
+from tests.school.classroom.conftest import ROSTER
+from tests.school.classroom.generated import LESSON, RIGHT, Paper, grades
 
 LEARNERS, INSTRUCTORS = "docs/learners.md", "docs/instructors.md"
 ANSWERED = ROOT / "tests/tutor/workspace/answered-0.1.0.json"

@@ -9,8 +9,8 @@ from pathlib import Path
 import pytest
 from nbformat.v4 import new_code_cell
 
-from minidata.authoring import cells
 from minidata.datasets import penguins_csv
+from minidata.school.authoring import cells
 from tests import test_migrating
 from tests.docs.pages import PAGES, blocks, run_here, runs_in_turn, spans
 

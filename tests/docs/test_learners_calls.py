@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 
-from tests.tutor.workspace.editing import LESSON, NEVER_DRAINED, RIGHT
+from tests.school.workspace.editing import LESSON, NEVER_DRAINED, RIGHT
 
 PAGE = (Path(__file__).parents[2] / "docs/learners.md").read_text(encoding="utf-8")
 

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 
-from minidata.tutor import catalogue
+from minidata.school import catalogue
 from tests import needs
 from tests.docs.pages import PAGES, ROOT, copy_checkout, run, run_here, runs
 

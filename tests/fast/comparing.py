@@ -1,12 +1,12 @@
-"""Run a thing with the twins and without, and compare. MINIDATA_FUZZ sets how many are tried."""
+"""Run a thing with fast paths and without, and compare. MINIDATA_FUZZ sets how many are tried."""
 
 from collections.abc import Iterator
 
 import numpy as np
 from hypothesis import strategies as st
 
-from minidata import twins
-from minidata.sparse import SparseTensor
+from minidata.elements.sparse import SparseTensor
+from minidata.runtime import fast_path
 from tests.fuzzing import fuzzing
 
 fuzz = fuzzing(50)
@@ -50,7 +50,7 @@ def outcome(run):
 
 
 def assert_alike(run):
-    with twins.switched_off():
+    with fast_path.switched_off():
         plain = outcome(run)
     assert outcome(run) == plain
     return plain

@@ -9,11 +9,13 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import minidata as md
-from minidata import twins
-from minidata.fast.shuffling import shuffle
+from minidata.elements.sparse import SparseTensor
+from minidata.fast.rows import gathered
+from minidata.fast.shuffling import _shuffle as shuffle
 from minidata.ops import shuffling
-from minidata.philox import Philox
-from minidata.sparse import SparseTensor
+from minidata.pipeline.philox import Philox
+from minidata.runtime.fast_path import UnusualError
+from minidata.runtime.iteration import Runner
 from tests.fast.comparing import assert_alike, fuzz
 
 Pair = namedtuple("Pair", "left right")
@@ -131,5 +133,6 @@ def test_fed_data_and_fed_sizes():
 def test_rows_are_gathered_only_through_stages_that_order_them():
     rows = md.Dataset.from_tensor_slices(np.arange(9))
     ordered = rows.skip(1).shard(2, 0).shuffle(3).repeat().take(7)
-    assert twins.attempt("rows.batch", ordered.stage, 2, False)
-    assert twins.attempt("rows.batch", rows.map(abs).stage, 2, False) is None
+    assert [len(batch) for batch in gathered(Runner(ordered.stage), 2, False)] == [2, 2, 2, 1]
+    with pytest.raises(UnusualError):
+        gathered(Runner(rows.map(abs).stage), 2, False)

@@ -16,8 +16,8 @@ compressions, chunk_sizes = st.sampled_from(list(COMPRESS)), st.sampled_from([1,
 
 
 @pytest.fixture(autouse=True)
-def twin_for_any_batch(monkeypatch):
-    monkeypatch.setattr(csv, "SMALLEST_BATCH", 1)
+def fast_path_for_any_batch(monkeypatch):
+    monkeypatch.setattr(csv, "MIN_BATCH", 1)
 
 
 def assert_read_alike(reader, path, content, compression="", chunk_bytes=1 << 16):
@@ -147,7 +147,7 @@ def test_rows_whose_widths_only_add_up():
     assert kind is md.errors.InvalidArgumentError
 
 
-def test_quotes_and_gaps_are_decoded_by_the_twin_itself():
+def test_quotes_and_gaps_are_decoded_by_the_fast_path_itself():
     lines = np.array([b'1,"a,b",NA', b",c,2.5"], object)
     columns = csv.decode_csv(lines, csv_layout([9, "", -1.0], ",", True, "NA"))
     assert [column.tolist() for column in columns] == [[1, 9], [b"a,b", b"c"], [-1.0, 2.5]]

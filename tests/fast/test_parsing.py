@@ -7,11 +7,11 @@ from hypothesis import strategies as st
 from hypothesis.extra.numpy import arrays
 
 import minidata as md
-from minidata import twins
 from minidata.fast import batch_parsing, parsing
 from minidata.io.example import encode_feature, encode_map
 from minidata.io.features import DTYPES
 from minidata.io.wire import encode_field
+from minidata.runtime import fast_path
 from tests.fast.comparing import assert_alike, edited, edits, exactly, fuzz
 from tests.io.records import example
 
@@ -34,7 +34,7 @@ VALUES = {
 
 @pytest.fixture(autouse=True)
 def lockstep_for_any_batch(monkeypatch):
-    monkeypatch.setattr(batch_parsing, "SMALLEST_BATCH", 1)
+    monkeypatch.setattr(batch_parsing, "MIN_BATCH", 1)
 
 
 @st.composite
@@ -76,9 +76,9 @@ def assert_parsed_alike(records, spec):
 
 @fuzz
 @given(datasets())
-def test_ordinary_records_are_parsed_by_the_twins_themselves(dataset):
+def test_ordinary_records_are_parsed_by_the_fast_paths_themselves(dataset):
     records, spec = dataset
-    with twins.switched_off():
+    with fast_path.switched_off():
         batch = md.io.parse_example(records, spec)
         rows = [md.io.parse_single_example(record, spec) for record in records]
     assert exactly(batch_parsing.parse_example(records, spec)) == exactly(batch)
@@ -171,13 +171,14 @@ def test_odd_specs(spec):
 
 def test_one_very_long_list_of_strings_is_not_walked_in_lockstep():
     records, spec = [example(s=[b"a"] * 500), GOOD], {"s": md.io.VarLenFeature(md.string)}
-    assert twins.attempt("batch_parsing.parse_example", records, spec) is None
+    with pytest.raises(fast_path.UnusualError):
+        batch_parsing.parse_example(records, spec)
     assert_parsed_alike(records, spec)
 
 
 def test_only_so_many_heads_are_remembered(monkeypatch):
     monkeypatch.setattr(parsing, "_heads", {})
-    monkeypatch.setattr(parsing, "_MOST_HEADS", 10)
+    monkeypatch.setattr(parsing, "_MAX_HEADS", 10)
     for number in range(30):
         assert md.io.parse_single_example(example(m=[1], **{str(number): [1]}), SPEC)["m"] == 1
         assert 0 < len(parsing._heads) <= 10

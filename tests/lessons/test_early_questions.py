@@ -9,9 +9,9 @@ import numpy as np
 import pytest
 
 import minidata as md
+from minidata.elements.structure import flatten
 from minidata.ops.basics import count_up
-from minidata.structure import flatten
-from minidata.tutor import catalogue
+from minidata.school import catalogue
 
 SOLUTIONS = Path(__file__).parents[2] / "solutions"
 

@@ -9,8 +9,8 @@ from pathlib import Path
 import nbformat
 import pytest
 
-from minidata.authoring.notebooks import LISTING
-from minidata.tutor import catalogue
+from minidata.school import catalogue
+from minidata.school.authoring.notebooks import LISTING
 
 ROOT = Path(__file__).parents[2]
 LESSONS = catalogue.lesson_names()
@@ -22,7 +22,14 @@ def cells(lesson):
 
 def test_every_lesson_has_its_folders():
     for folder in "solutions", "course":
-        assert tuple(sorted(p.name for p in (ROOT / folder).glob("[0-9]*"))) == LESSONS
+        assert sorted(p.name for p in (ROOT / folder).glob("[!_.]*_*/")) == sorted(LESSONS)
+
+
+@pytest.mark.parametrize("lesson", LESSONS)
+def test_a_lesson_imports_only_from_modules_that_never_move(lesson):
+    code = "\n".join(cell.source for cell in cells(lesson) if cell.cell_type == "code")
+    modules = set(re.findall(r"(?m)^(?:from|import) minidata\.([\w.]+)", code))
+    assert modules <= {"given", "datasets", "errors", "estimator", "io", "tutor", "viz"}
 
 
 @pytest.mark.parametrize("lesson", LESSONS)

@@ -10,8 +10,8 @@ import nbformat
 import pytest
 from nbgrader.api import Gradebook
 
-from minidata.tutor import catalogue
-from minidata.tutor.source import source_of
+from minidata.school import catalogue
+from minidata.school.source import source_of
 
 ROOT = Path(__file__).parents[2]
 LESSONS = catalogue.lesson_names()

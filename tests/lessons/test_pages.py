@@ -8,8 +8,8 @@ import numpy as np
 import pytest
 
 from minidata.cli import COMMANDS
-from minidata.structure import map_structure
-from minidata.tutor import catalogue
+from minidata.elements.structure import map_structure
+from minidata.school import catalogue
 from minidata.tutor.lesson import Lesson
 
 COURSE = Path(__file__).parents[2] / "course"

@@ -9,7 +9,7 @@ import minidata as md
 from minidata.datasets import digit_record_files
 from minidata.io.tfrecord import frame_record
 from minidata.io.wire import encode_varint
-from minidata.tutor.lessons import l09_bytes, l10_tfrecord, l11_example
+from minidata.school.lessons import l09_bytes, l10_tfrecord, l11_example
 from minidata.viz.record_maps import verdicts
 from tests.io.records import example, until_error
 

@@ -11,14 +11,14 @@ import pytest
 import minidata as md
 from minidata import datasets, exercise
 from minidata.recipes import clicks
-from minidata.recipes.dealing import deal_records
-from minidata.tutor import catalogue
-from minidata.tutor.workspace import storage, updating
+from minidata.recipes.shard_writing import deal_records
+from minidata.school import catalogue
+from minidata.school.workspace import storage, updating
 from minidata.viz.authorship import CLICK_STAGES
-from tests.answers import all_checks, solution
 from tests.lessons.test_form import cells
 from tests.lessons.test_training_claims import found
-from tests.tutor.workspace.editing import RIGHT, Draft
+from tests.school.lessons.samples import all_checks, solution
+from tests.school.workspace.editing import RIGHT, Draft
 
 CAPSTONE = "18_capstone"
 STATED_AUC = 0.77

@@ -9,7 +9,7 @@ from tempfile import TemporaryDirectory
 
 import pytest
 
-from minidata.tutor import catalogue
+from minidata.school import catalogue
 from tests import needs
 
 SOLUTIONS = Path(__file__).parents[2] / "solutions"

@@ -3,7 +3,7 @@
 import re
 
 import minidata as md
-from minidata.tutor import catalogue
+from minidata.school import catalogue
 from tests.estimator.models import summing
 from tests.lessons.test_form import cells
 

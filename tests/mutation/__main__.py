@@ -1,6 +1,6 @@
 """python -m tests.mutation [LESSON ...]
 
-Judge every mutant of every solution. Exit with 1 if one survives that `tests/answers/` does not
+Judge every mutant of every solution. Exit with 1 if one survives that its `answers.py` does not
 list as equivalent, or if a listed one no longer survives. Needs `fork`: Linux or macOS.
 """
 
@@ -17,12 +17,13 @@ os.environ["OPENBLAS_NUM_THREADS"] = "1"
 
 import psutil
 
-from minidata.tutor import catalogue, watchdog
-from minidata.tutor.source import source_of
-from minidata.tutor.workspace.own_answers import load
-from tests.answers import all_checks, equivalents, solution
-from tests.answers.judging import judge_here, outcomes_here
+from minidata.school import catalogue
+from minidata.school.judge import limits
+from minidata.school.source import source_of
+from minidata.school.workspace.own_answers import load
 from tests.mutation.mutants import mutants
+from tests.school.lessons.judging import judge_here, outcomes_here
+from tests.school.lessons.samples import all_checks, equivalents, solution
 
 COLUMNS = "Exercises", "Mutants", "Rejected", "Equivalent", "Unexplained"
 WAITING_SECONDS = 20
@@ -36,10 +37,10 @@ def survives(job):
             return os.waitpid(child, 0)[1] == 0
         try:
             tempfile.tempdir = folder
-            room = psutil.Process().memory_info().vms + 2 * watchdog.MOST_BYTES
+            room = psutil.Process().memory_info().vms + 2 * limits.MAX_MEMORY_BYTES
             with contextlib.suppress(ValueError):  # macOS has no such limit.
                 resource.setrlimit(resource.RLIMIT_AS, (room, room))
-            signal.setitimer(signal.ITIMER_PROF, watchdog.CPU_SECONDS)
+            signal.setitimer(signal.ITIMER_PROF, limits.MAX_CPU_SECONDS)
             signal.alarm(WAITING_SECONDS)
             os._exit(any(outcome.cause for outcome in outcomes_here(name, load(name, text))))
         finally:

@@ -10,7 +10,7 @@ import psutil
 import pytest
 
 import minidata as md
-from minidata import crews
+from minidata.runtime import thread_scope
 
 D = md.Dataset
 LONG = 60  # Seconds. Only a failing test waits for them.
@@ -261,7 +261,7 @@ print(next(live))
 
 
 def test_a_stuck_call_does_not_hold_the_consumer(monkeypatch):
-    monkeypatch.setattr(crews, "PATIENCE_SECONDS", 0)
+    monkeypatch.setattr(thread_scope, "PATIENCE_SECONDS", 0)
     stuck, release = threading.Event(), threading.Event()
 
     def numbers():
@@ -298,7 +298,7 @@ def test_a_pass_may_be_collected_in_its_own_thread():
 
 
 def test_asking_for_a_spec_starts_no_thread(monkeypatch):
-    monkeypatch.setattr(crews.Crew, "start", None)
+    monkeypatch.setattr(thread_scope.ThreadScope, "start", None)
     for threaded in THREADED.values():
         assert threaded(D.range(3)).map(abs).output_types == md.int64
     assert list(D.range(2).prefetch(0)) == [0, 1]

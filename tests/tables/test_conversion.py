@@ -44,6 +44,8 @@ SAVED = {
     "clean": CLEAN,
     "BOM": CLEAN.encode("utf-8-sig"),
     "UTF-16": resaved(delimiter="\t").encode("utf-16"),
+    "UTF-16 with no mark": CLEAN.encode("utf-16-le"),
+    "cp1252": CLEAN.encode("cp1252"),
     "gzip": gzip.compress(CLEAN.encode()),
     "CRLF": resaved(),
     "CR": resaved(lineterminator="\r", quoting=csv.QUOTE_ALL),
@@ -151,8 +153,11 @@ def test_what_was_skipped_or_kept_as_text_is_said(tmp_path, content, note):
         ("Who,,Size,,,When\na,b,c,d,e,f\nx,y,1,2,3,4\n", {}, "--skip-rows"),
         ("a;b\n1,234;2\n", {}, "--decimal"),
         ("a;b\n1.234;2,5\n", {}, "'1.234'"),
-        (CLEAN.encode("cp1252"), {}, "line 2.*--encoding cp1252"),
-        (CLEAN.encode("utf-16-le"), {}, "--encoding utf-16-le"),
+        (CLEAN.encode("cp1252"), {"encoding": "utf-8"}, "line 2.*--encoding cp1252"),
+        (b"a,b\n1,\x81\x8d!", {}, "--encoding"),
+        pytest.param(
+            b"a\n" + b"x\n" * 99_999 + b"\xe9\n", {}, "line 100001.*--encoding", id="late"
+        ),
         (b"PK\x03\x04....", {}, "workbook"),
         (gzip.compress(CLEAN.encode(), mtime=0)[:-9], {}, "ends early"),
         (CLEAN, {"types": {"size": "int64"}}, "line 2: '1.5' in column 'size'"),

@@ -7,8 +7,8 @@ import pytest
 import minidata as md
 from minidata.errors import UsageError
 from minidata.exercise import UnsolvedError
-from minidata.tutor import catalogue
-from minidata.tutor.source import source_of
+from minidata.school import catalogue
+from minidata.school.source import source_of
 
 OPEN = "from minidata import tutor\nlesson = tutor.open('07_shuffle')"
 BACKWARDS = "def shuffle(elements, size, rng):\n    print('size', size)\n    yield 99\n"

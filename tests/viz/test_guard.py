@@ -6,10 +6,12 @@ import threading
 import pytest
 
 from minidata import exercise, viz
-from minidata.tutor.workspace.own_answers import load
+from minidata.school.workspace.own_answers import load
 from minidata.viz import guard
 from minidata.viz.guard import FigureError, at_most, guarded
-from tests.answers.l07_shuffle import replaces_the_slot
+from tests.school.lessons.samples import answers_to
+
+replaces_the_slot = answers_to("07_shuffle").replaces_the_slot
 
 FIGURES = [
     lambda: viz.shuffle_steps(8, 3),
@@ -41,7 +43,7 @@ def test_an_unsolved_or_broken_shuffle_gives_one_line(figure):
 
 
 def test_an_endless_loop_is_stopped_and_its_prints_are_muted(monkeypatch, capsys):
-    monkeypatch.setattr(guard, "CPU_SECONDS", 0.1)
+    monkeypatch.setattr(guard, "MAX_CPU_SECONDS", 0.1)
     ended = threading.Event()
 
     @guarded
@@ -60,7 +62,7 @@ def test_an_endless_loop_is_stopped_and_its_prints_are_muted(monkeypatch, capsys
 
 
 def test_a_loop_that_swallows_the_first_stop_is_stopped_too(monkeypatch):
-    monkeypatch.setattr(guard, "CPU_SECONDS", 0.05)
+    monkeypatch.setattr(guard, "MAX_CPU_SECONDS", 0.05)
     threads = []
 
     def stubborn():
@@ -84,7 +86,7 @@ def test_input_is_refused_only_while_drawing():
 
 
 def test_a_wait_without_end_is_left_behind(monkeypatch):
-    monkeypatch.setattr(guard, "WALL_SECONDS", 0.05)
+    monkeypatch.setattr(guard, "MAX_WALL_SECONDS", 0.05)
     never = threading.Event()
     with pytest.raises(FigureError, match="did not finish"):
         guarded(never.wait)()
@@ -92,7 +94,7 @@ def test_a_wait_without_end_is_left_behind(monkeypatch):
 
 
 def test_a_loop_that_fills_memory_is_stopped(monkeypatch):
-    monkeypatch.setattr(guard, "MEMORY_BYTES", 5_000_000)
+    monkeypatch.setattr(guard, "MAX_MEMORY_BYTES", 5_000_000)
 
     def hoard():
         kept = []

@@ -7,7 +7,7 @@ import minidata as md
 from minidata import exercise, viz
 from minidata.datasets import load_digits
 from minidata.ops.slicing import slices
-from minidata.passes import Cursor
+from minidata.runtime.iteration import Cursor
 from minidata.viz.cursors import take_turns
 from minidata.viz.guard import FigureError
 from minidata.viz.nests import tree_of

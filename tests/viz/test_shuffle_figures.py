@@ -8,11 +8,13 @@ from matplotlib.colors import to_hex
 
 import minidata as md
 from minidata import analysis, exercise, viz
-from minidata.tutor.chance import exact_law
-from minidata.tutor.lessons.l07_shuffle import gallery_letters
+from minidata.school.checks.chance import exact_law
+from minidata.school.lessons.l07_shuffle import gallery_letters
 from minidata.viz import gallery, style
 from minidata.viz.guard import FigureError
-from tests.answers import l07_shuffle as answers
+from tests.school.lessons.samples import answers_to
+
+answers = answers_to("07_shuffle")
 
 ORDER = [0, 3, 4, 2, 1, 5, 8, 6, 7, 9]  # TensorFlow's, for a buffer of 3 and seed 42.
 

@@ -1,0 +1,28 @@
+"""How a stage's spec follows from its inputs' specs, which are each rule's last arguments."""
+
+from typing import Any
+
+from minidata.elements.specs import DatasetSpec, TensorSpec, reshaped
+from minidata.elements.structure import map_structure, pack
+from minidata.elements.tensors import int64
+
+
+def unchanged(spec: Any, *others: Any) -> Any:
+    """Keep the input's spec or, as `partial(unchanged, spec)`, give one that is known already."""
+    return spec
+
+
+def batched(rows: int | None, spec: Any) -> Any:
+    return reshaped(spec, lambda shape: (rows, *shape))
+
+
+def windowed(spec: Any) -> Any:
+    return map_structure(DatasetSpec, spec)
+
+
+def enumerated(spec: Any) -> Any:
+    return TensorSpec((), int64), spec
+
+
+def zipped(nest: Any, *specs: Any) -> Any:
+    return pack(nest, specs)

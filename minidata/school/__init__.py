@@ -1,0 +1,1 @@
+"""What teaches and grades. The library needs none of it."""

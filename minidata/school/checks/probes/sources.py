@@ -1,0 +1,75 @@
+"""Inputs that watch how an answer uses them."""
+
+import weakref
+from collections.abc import Iterable, Iterator
+from itertools import count
+from typing import Any
+
+import numpy as np
+
+from minidata.school.checks.expectations import Endless, fail
+from minidata.school.checks.showing import show
+
+MAX_PULLS = 100_000
+
+
+class CountingSource:
+    """A re-iterable that counts its passes and pulls. With no values it is 0, 1, 2, ... for ever.
+
+    It has no length and no indexing, as a file being read has none.
+    """
+
+    def __init__(self, values: Iterable[Any] | None = None) -> None:
+        self._values = None if values is None else list(values)
+        self.passes = 0
+        self.pulled = 0
+
+    def __iter__(self) -> Iterator[Any]:
+        self.passes += 1
+        if self.passes > MAX_PULLS:
+            raise Endless("Your code starts the input again and again. When should it stop?")
+        return map(self._count, count() if self._values is None else self._values)
+
+    def _count(self, value: Any) -> Any:
+        self.pulled += 1
+        if self.pulled > MAX_PULLS:
+            fail(
+                f"Your code read {MAX_PULLS:,} elements and was still reading. Is the input "
+                "turned into a list first? It may be endless."
+            )
+        return value
+
+    def __repr__(self) -> str:
+        if self._values is None:
+            return "<the endless stream 0, 1, 2, ...>"
+        return f"<a stream of {show(self._values)}>"
+
+
+class Token:
+    """An element that has only an identity."""
+
+    def __repr__(self) -> str:
+        return "<an element>"
+
+
+class TrackedSource:
+    """A stream of fresh objects that knows the most that were ever in memory at once."""
+
+    def __init__(self, length: int) -> None:
+        self._length = length
+        self._alive: weakref.WeakSet[Token] = weakref.WeakSet()
+        self.most_alive = 0
+
+    def __iter__(self) -> Iterator[Token]:
+        for _ in range(self._length):
+            self._alive.add(token := Token())
+            self.most_alive = max(self.most_alive, len(self._alive))
+            yield token
+
+    def __repr__(self) -> str:
+        return f"<a stream of {self._length:,} elements>"
+
+
+def awkward_elements() -> list[Any]:
+    """Return elements that break code which tests their truth, compares them or hashes them."""
+    return [0, None, "", np.array([1, 2]), False, [], None, {"a": 1}, 0, np.array([1, 2])]

@@ -1,0 +1,95 @@
+"""`init`: a course folder with its secret, its gradebook, and the course as it is today."""
+
+import importlib.metadata
+import re
+import secrets
+import shutil
+from pathlib import Path
+
+import nbgrader
+from alembic.runtime.migration import MigrationContext
+from alembic.script import ScriptDirectory
+from sqlalchemy import create_engine
+
+from minidata import __version__
+from minidata.errors import UsageError
+from minidata.school import catalogue, rewriting, shipped
+from minidata.school.classroom.course import CONFIG, SETTINGS, Course, Settings
+from minidata.school.files import write_json, write_whole
+
+STOCK_CONFIG = '''\
+"""nbgrader's settings for this class. `minidata class` reads them too."""
+
+import os
+
+c = get_config()  # noqa: F821
+c.CourseDirectory.root = os.path.dirname(os.path.abspath(__file__))
+c.CourseDirectory.course_id = {course_id!a}
+c.Execute.skip_cells_with_tag = "demo"
+c.Execute.timeout = 180
+'''
+MADE = ("frozen", "source", "submitted", "gradebook.db", "secret.txt", CONFIG, ".gitignore")
+
+
+def create_course(root: Path, course_id: str | None = None) -> Course:
+    """Make a course folder. It may exist already, and hold a roster or other files."""
+    root, lessons = root.resolve(), shipped.lessons("solutions")
+    if not lessons:
+        raise UsageError("This is a student kit. A class needs the whole course.")
+    if root.is_file():
+        raise UsageError(f"{root} is a file. Name a folder.")
+    if (root / SETTINGS).exists():
+        raise UsageError(f"{root} is a course folder already.")
+    if taken := [name for name in MADE[:-1] if name != "submitted" and (root / name).exists()]:
+        raise UsageError(f"{root} has a {taken[0]} already. Choose a new folder.")
+    name = re.sub(r"[^A-Za-z0-9_-]+", "-", course_id or root.name).strip("-") or "minidata"
+    exercises = {lesson: list(catalogue.exercises(lesson)) for lesson in catalogue.lesson_names()}
+    course = Course(root, Settings(__version__, secrets.token_hex(4), exercises))
+    new = [root / name for name in MADE if not (root / name).exists()]
+    try:
+        _fill(course, name, lessons)
+    except BaseException:
+        for path in new:
+            shutil.rmtree(path) if path.is_dir() else path.unlink(missing_ok=True)
+        raise
+    return course
+
+
+def _fill(course: Course, name: str, lessons: list[str]) -> None:
+    (course.root / "submitted").mkdir(parents=True, exist_ok=True)
+    write_whole(course.root / CONFIG, STOCK_CONFIG.format(course_id=name))
+    if not (course.root / ".gitignore").exists():
+        write_whole(course.root / ".gitignore", "# Grades and the secret are private.\n*\n")
+    (course.root / "secret.txt").touch(mode=0o600)
+    (course.root / "secret.txt").write_text(secrets.token_hex(32) + "\n", encoding="utf-8")
+    for lesson in lessons:
+        write_whole(
+            course.notebook("source", lesson), shipped.path(lesson, "solutions").read_bytes()
+        )
+    _freeze(course.frozen)
+    _stamp(course.db_url)
+    with course.gradebook():
+        course.save()
+
+
+def _freeze(folder: Path) -> None:
+    """Copy all that a kit is made from, so that upgrading minidata changes nobody's marks."""
+    rewriting.rewrite(folder / "minidata", {}, leave_out=["fast"])
+    for name in ("run.py", "requirements.txt"):
+        shutil.copyfile(shipped.folder().parent / name, folder / name)
+    for page in shipped.folder().glob("*.md"):  # The glossary and the cheat sheet.
+        write_whole(folder / "pages" / page.name, page.read_bytes())
+    distribution = importlib.metadata.distribution("minidata-course")
+    needs = [need for need in distribution.requires or [] if "extra ==" not in need]
+    python = distribution.metadata["Requires-Python"]
+    write_json(folder / "needs.json", {"python": python, "packages": needs})
+    write_whole(folder / "LICENSE", distribution.read_text("licenses/LICENSE") or "")
+
+
+def _stamp(db_url: str) -> None:
+    """Note the schema's version. nbgrader would run `alembic` for it, which may not be on PATH."""
+    engine = create_engine(db_url)
+    scripts = ScriptDirectory(str(Path(nbgrader.__file__).with_name("alembic")))
+    with engine.begin() as connection:
+        MigrationContext.configure(connection).stamp(scripts, "head")
+    engine.dispose()

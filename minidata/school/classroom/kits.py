@@ -1,0 +1,130 @@
+"""`release`: the package without the solutions that are still to be earned, and its zip."""
+
+import compileall
+import hashlib
+import json
+import logging
+import tempfile
+from collections.abc import Iterator
+from pathlib import Path
+
+from nbgrader.coursedir import CourseDirectory
+from nbgrader.exchange import ExchangeError
+from nbgrader.exchange.default import ExchangeReleaseAssignment
+
+from minidata.errors import UsageError
+from minidata.school import rewriting, shipped
+from minidata.school.catalogue import KIT_PATH, short_name
+from minidata.school.classroom import assignments, deadlines, wheels
+from minidata.school.classroom.course import FORMAT, Course
+from minidata.school.files import new_folder, write_json, write_whole
+
+HERE = Path(__file__).parent
+
+
+def release(course: Course, lessons: list[str]) -> Path:
+    """Generate these lessons, and return the kit that students get for them."""
+    for lesson in lessons:
+        assignments.generate(course, lesson)
+    number = len(course.settings.kits) + 1
+    for_practice = _skipped(course, lessons)
+    with tempfile.TemporaryDirectory() as folder:
+        held = [lesson for lesson in course.released() if lesson not in course.later(lessons[-1])]
+        notebooks = {lesson: course.notebook("release", lesson).read_bytes() for lesson in held}
+        notebooks |= {lesson: assignments.unrecorded(course, lesson) for lesson in for_practice}
+        withheld = [lessons[0], *course.later(lessons[0])]
+        _strip(course, Path(folder), withheld, notebooks)
+        for page in (course.frozen / "pages").glob("*.md"):
+            write_whole(Path(folder, "minidata", "shipped", "course", page.name), page.read_bytes())
+        version = f"{course.settings.version}.post{number}"  # So that pip sees a newer one.
+        needs = json.loads((course.frozen / "needs.json").read_bytes())
+        licence = (course.frozen / "LICENSE").read_bytes()
+        wheel_name, wheel = wheels.wheel(Path(folder), version, needs, licence)
+    about = {"format": FORMAT, "course": course.settings.uid, "number": number, "wheel": wheel_name}
+    readme = (HERE / "templates" / "kit.txt").read_text(encoding="utf-8")
+    files = {
+        "README.txt": readme.format(lessons=", ".join(lessons), wheel=wheel_name).encode(),
+        "run.py": (HERE / "kit_start.py").read_bytes(),
+        "set_up.py": (course.frozen / "run.py").read_bytes(),
+        "requirements.txt": (course.frozen / "requirements.txt").read_bytes(),
+        "kit.json": json.dumps(about).encode(),
+        wheel_name: wheel,
+        **{f"hosted/{name}.ipynb": notebooks[name] for name in (*lessons, *for_practice)},
+    }
+    path = course.root / "kits" / f"{course.id}-{'-'.join(map(short_name, lessons))}.zip"
+    write_whole(path, wheels.zipped({f"{course.id}/{name}": data for name, data in files.items()}))
+    write_whole(path.with_name(wheel_name), wheel)
+    course.settings.kits.append(lessons)
+    course.save()
+    return path
+
+
+def warnings(course: Course, lessons: list[str]) -> Iterator[str]:
+    """Yield what an instructor should know before handing out a kit of these lessons."""
+    before = course.earlier(lessons[0])
+    for other in course.released():
+        due = deadlines.last_due(course, other)
+        is_open = due > deadlines.now() if due else not course.handed_in(other)
+        until = f"is due until {deadlines.shown(due)}" if due else "has no due date and no work yet"
+        if is_open and other in before:
+            names = [n for n in course.released() if n in before and n not in course.earlier(other)]
+            together = " ".join(map(short_name, [*names, *lessons]))
+            yield (
+                f"This kit holds the solutions to {other}, which {until}. "
+                f"Wait, or release them together: minidata class release {together}"
+            )
+        elif is_open and other in course.later(lessons[-1]):
+            yield f"{other} {until}, and cannot be worked on with this kit. Release them together."
+    for lesson in lessons:
+        if any(kit[0] in course.later(lesson) for kit in course.settings.kits):
+            yield f"An earlier kit has already shown the solutions to {lesson}."
+    if skipped := _skipped(course, lessons):
+        yield (
+            f"The kit cannot hold the solutions to {', '.join(skipped)} either. Their notebooks "
+            "are in it, since students may have to solve them to work on the lessons after them."
+        )
+
+
+def to_exchange(course: Course, lesson: str) -> None:
+    directory = CourseDirectory(config=course.config, assignment_id=lesson)
+    exchange = ExchangeReleaseAssignment(coursedir=directory, config=course.config, force=True)
+    exchange.root, exchange.log = str(course.exchange), logging.Logger("exchange", logging.CRITICAL)
+    try:
+        exchange.start()
+    except ExchangeError as error:
+        raise UsageError(f"The kit is made, but the exchange refused {lesson}: {error}") from None
+
+
+def own_lessons(course: Course, lesson: str) -> list[str]:
+    """Return the earlier lessons of its kit, for which a lesson runs on the student's answers."""
+    return [other for other in course.kit_of(lesson) if other in course.earlier(lesson)]
+
+
+def library(course: Course, lesson: str) -> Path:
+    """Return a folder with the package that a lesson is graded on: its kit's, compiled."""
+    own = own_lessons(course, lesson)
+    withheld = [*own, lesson, *course.later(lesson)]
+    notebooks = {name: course.notebook("release", name).read_bytes() for name in own}
+    key = hashlib.sha256(repr((withheld, notebooks)).encode()).hexdigest()[:8]
+    folder = course.root / ".libraries" / f"{lesson}-{key}"
+    if not folder.exists():
+        with new_folder(folder) as draft:
+            _strip(course, draft, withheld, notebooks)
+            compileall.compile_dir(draft, quiet=2)  # A sandbox could not keep its bytecode.
+    return folder
+
+
+def _strip(course: Course, folder: Path, lessons: list[str], notebooks: dict[str, bytes]) -> None:
+    """Write the frozen package into `folder`, with these lessons' exercises blank."""
+    package = folder / shipped.PACKAGE.name
+    names = [name for lesson in lessons for name in course.settings.exercises[lesson]]
+    blanks = {name: rewriting.blank_body(name) for name in names}
+    rewriting.rewrite(package, blanks, ["fast"], source=course.frozen / package.name)
+    write_json(package / KIT_PATH, {"format": FORMAT, "withheld": names})
+    for lesson, notebook in notebooks.items():
+        write_whole(package / "shipped" / "course" / lesson / f"{lesson}.ipynb", notebook)
+
+
+def _skipped(course: Course, lessons: list[str]) -> list[str]:
+    between = (name for name in course.later(lessons[0]) if name in course.earlier(lessons[-1]))
+    return [n for n in between if n not in lessons and course.notebook("source", n).exists()]

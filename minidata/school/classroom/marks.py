@@ -1,0 +1,197 @@
+"""Bring results, hand-given marks, lateness and overrides together, in nbgrader's gradebook."""
+
+import hashlib
+import logging
+from dataclasses import dataclass, field
+from datetime import datetime, timedelta
+from typing import Any
+
+from nbgrader.api import Gradebook, MissingEntry, SubmittedAssignment, SubmittedNotebook
+from nbgrader.preprocessors import AssignLatePenalties
+from sqlalchemy.orm import selectinload
+from traitlets import TraitError
+
+from minidata.errors import UsageError
+from minidata.school.classroom import deadlines, results, submissions
+from minidata.school.classroom.assignments import task_name
+from minidata.school.classroom.course import CONFIG, Course
+from minidata.school.classroom.results import Result
+from minidata.school.classroom.roster import Student
+
+
+@dataclass(frozen=True)
+class Item:
+    """One task of one submission."""
+
+    name: str
+    score: float | None  # None while it waits for a person.
+    max_score: float
+    by_hand: bool
+    comment: str
+
+
+@dataclass
+class Mark:
+    """How one student stands in one lesson. Having no score is not the same as having zero."""
+
+    student: Student
+    lesson: str
+    max_score: float
+    result: Result
+    status: str
+    due: datetime | None
+    score: float | None = None
+    penalty: float = 0
+    items: list[Item] = field(default_factory=list)
+    notes: list[str] = field(default_factory=list)  # For the student too.
+    flags: list[str] = field(default_factory=list)  # For the instructor alone.
+
+
+def record(book: Gradebook, student: str, lesson: str, result: Result, last: Result | None) -> None:
+    """Enter a new result. A hand-given mark stays, but is due a look if its answer changed."""
+    if result.status != "graded":
+        return
+    notebook = _submission(book, student, lesson).notebooks[0]
+    for grade in notebook.grades:
+        name = task_name(grade.name)
+        changed = last is not None and last.answers.get(name) != result.answers.get(name)
+        if grade.manual_score is not None and changed:
+            grade.needs_manual_grade = True
+    notebook.flagged = notebook.flagged or bool(result.flags)
+    _enter(notebook, result)
+    book.db.commit()
+
+
+def all_marks(course: Course) -> list[Mark]:
+    """Bring the gradebook up to date, and return every student's mark in every released lesson."""
+    students, plugin, found = course.students(), _late_plugin(course), []
+    with course.gradebook() as book:
+        for lesson in course.released():
+            try:
+                assignment = book.find_assignment(lesson)
+            except MissingEntry:
+                raise UsageError(f"The gradebook lacks {lesson}. Release it again.") from None
+            graded, most = _submissions(book, assignment), assignment.max_score
+            for student in students:
+                result = results.current(course, student.id, lesson)
+                if result.status == "graded" and student.id not in graded:
+                    graded[student.id] = _submission(book, student.id, lesson)
+                due = deadlines.due_for(course, assignment, student.id)
+                mark = Mark(student, lesson, most, result, result.status, due)
+                mark.notes = [result.problem] if result.problem else []
+                mark.flags = list(result.flags)
+                if submission := graded.get(student.id):
+                    _enter(submission.notebooks[0], result)
+                    _date(course, mark, submission)
+                    _add_up(mark, submission, plugin)
+                _override(mark, course.settings.overrides.get(lesson, {}).get(student.id))
+                found.append(mark)
+            book.db.commit()
+    return found
+
+
+def _submission(book: Gradebook, student: str, lesson: str) -> Any:
+    with book.db.no_autoflush:  # Or SQLAlchemy warns of nbgrader's half-made rows.
+        return book.update_or_create_submission(lesson, student)
+
+
+def _submissions(book: Gradebook, assignment: Any) -> dict[str, Any]:
+    notebooks = selectinload(SubmittedAssignment.notebooks)
+    query = book.db.query(SubmittedAssignment).filter_by(assignment_id=assignment.id)
+    loaded = query.options(
+        notebooks.selectinload(SubmittedNotebook.grades),
+        notebooks.selectinload(SubmittedNotebook.comments),
+    )
+    return {submission.student_id: submission for submission in loaded}
+
+
+def _enter(notebook: Any, result: Result) -> None:
+    """Set the automatic scores. With no result they are cleared, since they are of other work."""
+    for grade in notebook.grades:
+        name = task_name(grade.name)
+        if grade.name in result.answers:  # A written answer is its own graded cell.
+            grade.auto_score = None if result.answers[grade.name] else 0
+        elif name in result.verdicts:
+            grade.auto_score = grade.cell.max_score * result.verdicts[name]["passed"]
+        else:
+            grade.auto_score = None
+        if grade.manual_score is None:
+            grade.needs_manual_grade = grade.auto_score is None
+    for comment in notebook.comments:
+        comment.auto_comment = "No response." if result.answers.get(comment.name) == "" else None
+
+
+def _date(course: Course, mark: Mark, submission: Any) -> None:
+    folder = course.work("submitted", mark.student.id, mark.lesson)
+    due = submission.assignment.duedate
+    try:
+        handed_in = submissions.timestamp(folder)
+    except (ValueError, OSError):
+        handed_in = None
+        mark.flags.append(f"Its {submissions.TIMESTAMP} holds no time, so it counts as on time.")
+    if due and not handed_in and submissions.receipt(folder).get("late"):
+        handed_in = due + timedelta(seconds=1)
+        mark.flags.append("Canvas marks it late, but not by how much. It counts as one day.")
+    submission.timestamp = handed_in
+    if due and mark.student.id in course.settings.extensions.get(mark.lesson, {}):
+        submission.extension = mark.due - due
+    if due:
+        mark.due = submission.duedate
+
+
+def _add_up(mark: Mark, submission: Any, plugin: Any) -> None:
+    notebook = submission.notebooks[0]
+    notebook.late_submission_penalty = None
+    if mark.result.status != "graded":
+        return
+    comments = {comment.name: comment.manual_comment or "" for comment in notebook.comments}
+    for grade in notebook.grades:
+        name, by_hand = task_name(grade.name), grade.manual_score is not None
+        score = grade.manual_score if by_hand else grade.auto_score
+        score = None if score is None else score + (grade.extra_credit or 0)
+        mark.items.append(Item(name, score, grade.cell.max_score, by_hand, comments.get(name, "")))
+        if grade.needs_manual_grade:
+            mark.status = "needs marking"
+            if by_hand:
+                mark.flags.append(f"`{name}` has changed since it was marked by hand.")
+            else:
+                mark.notes.append(f"`{name}` is not marked yet.")
+    order = list(dict.fromkeys([*mark.result.answers, *(item.name for item in mark.items)]))
+    mark.items.sort(key=lambda item: order.index(item.name))
+    mark.score = sum(item.score or 0 for item in mark.items)
+    if seconds := submission.total_seconds_late:
+        penalty = plugin.late_submission_penalty(mark.student.id, mark.score, seconds) or 0
+        mark.penalty = notebook.late_submission_penalty = max(0, min(penalty, mark.score))
+        mark.score -= mark.penalty
+        mark.notes.append("It was handed in late.")
+
+
+def _override(mark: Mark, override: dict[str, Any] | None) -> None:
+    if override:
+        mark.score, mark.penalty = override["score"], 0
+        mark.status = "excused" if mark.score is None else "overridden"
+        mark.notes = [f"Set by the instructor: {override['reason']}"]
+        if override["work"] != _digest(mark.result.answers) and mark.result.status == "graded":
+            mark.flags.append("The work has changed since its score was set by hand.")
+
+
+def override(course: Course, student: str, lesson: str, score: float | None, reason: str) -> None:
+    """Set a lesson's score, whatever is or will be handed in. `None` excuses the student."""
+    work = results.current(course, student, lesson).answers
+    entry = {"score": score, "reason": reason, "work": _digest(work)}
+    course.settings.overrides.setdefault(lesson, {})[student] = entry
+    course.save()
+
+
+def _digest(answers: dict[str, str]) -> str:
+    return hashlib.sha256(ascii(answers).encode()).hexdigest()[:16]
+
+
+def _late_plugin(course: Course) -> Any:
+    try:
+        step = AssignLatePenalties(config=course.config)
+        step.init_plugin()
+    except (TraitError, ImportError) as error:
+        raise UsageError(f"The late penalty in {CONFIG} cannot be used: {error}") from None
+    step.plugin_inst.log = logging.Logger("lateness", logging.CRITICAL)
+    return step.plugin_inst

@@ -1,0 +1,112 @@
+"""What lies in `submitted/STUDENT/LESSON/`, whether `collect` or a person put it there."""
+
+import hashlib
+import json
+from dataclasses import dataclass
+from datetime import datetime
+from pathlib import Path
+from typing import Any
+
+from nbgrader.utils import parse_utc
+
+from minidata.errors import UsageError
+from minidata.school.classroom import uploads
+from minidata.school.workspace import intake, matching
+from minidata.school.workspace.intake import Notebook
+from minidata.school.workspace.matching import Work
+
+RECEIPT, TIMESTAMP = "receipt.json", "timestamp.txt"
+
+
+class NoWork(UsageError):
+    """A folder holds nothing that can be graded. `status` names the kind of reason."""
+
+    def __init__(self, status: str, problem: str) -> None:
+        super().__init__(problem)
+        self.status = status
+
+
+@dataclass(frozen=True)
+class Chosen:
+    path: Path
+    work: Work
+    remark: str = ""
+
+
+def notebook_files(folder: Path) -> list[Path]:
+    """List the notebooks in a folder, leaving out checkpoints. A link is never followed."""
+    if not folder.is_dir():
+        return []
+    with uploads.uploads_in(folder) as found:
+        names = [upload.parts for upload in found if upload.open]
+    return [folder.joinpath(*parts) for parts in names if ".ipynb" in parts[-1].lower()]
+
+
+def choose(folder: Path, released: Notebook, lesson: str) -> Chosen:
+    """Find a lesson's notebook by its content. Of several, take the one with most answers."""
+    slots = [cell.id for cell in released.cells if cell.flag("solution")]
+    ranked: list[tuple[tuple[int, bool, str], Chosen]] = []
+    problems = [NoWork(*refusal) for refusal in receipt(folder).get("refused", [])]
+    others = []
+    for path in notebook_files(folder):
+        try:
+            notebook = _read(path)
+            if (found := intake.recognise(notebook)) != lesson:
+                others.append(NoWork("wrong lesson", f"{path.name} is {found}, not {lesson}."))
+                continue
+        except UsageError as error:
+            problems.append(
+                error if isinstance(error, NoWork) else NoWork("unreadable", str(error))
+            )
+            continue
+        work = matching.match(notebook, released)
+        answered = sum(bool(work.answer(slot)) for slot in slots)
+        ranked.append(((answered, path.stem == lesson, path.stem), Chosen(path, work)))
+    if not ranked:
+        raise [*problems, *others, NoWork("no notebook", "No notebook was handed in.")][0]
+    best = max(ranked, key=lambda item: item[0])[1]
+    remarks = [f"Another file was left out: {problem}" for problem in problems]
+    if len(ranked) > 1:
+        remarks.append(f"{len(ranked)} copies were handed in; {best.path.name} was graded.")
+    return Chosen(best.path, best.work, " ".join(remarks))
+
+
+def receipt(folder: Path) -> dict[str, Any]:
+    """Return what `collect` noted: the files that it `refused`, and whether the work was `late`."""
+    try:
+        stored = json.loads((folder / RECEIPT).read_text(encoding="utf-8"))
+        refused = [(str(status), str(problem)) for status, problem in stored["refused"]]
+        return {"refused": refused, "late": stored["late"] is True}
+    except (OSError, ValueError, TypeError, KeyError, RecursionError):
+        return {}
+
+
+def timestamp(folder: Path) -> datetime | None:
+    """Return when the work was handed in, if that is known. Raise `ValueError` on a bad note."""
+    if not (folder / TIMESTAMP).is_file():
+        return None
+    with (folder / TIMESTAMP).open(encoding="utf-8-sig") as file:
+        try:
+            moment: datetime = parse_utc(file.read(100).strip())
+        except OverflowError as error:
+            raise ValueError(str(error)) from None
+    return moment
+
+
+def digest(folder: Path) -> str:
+    """Sum up all in a folder that can change a grade."""
+    total = hashlib.sha256(repr(receipt(folder).get("refused", [])).encode())
+    try:
+        for path in notebook_files(folder):
+            total.update(ascii(path.relative_to(folder).parts).encode())
+            if path.stat().st_size <= uploads.MAX_FILE_BYTES:
+                total.update(hashlib.sha256(path.read_bytes()).digest())
+    except (UsageError, OSError) as error:  # Grading will meet it too, and say so.
+        total.update(type(error).__name__.encode())
+    return total.hexdigest()
+
+
+def _read(path: Path) -> Notebook:
+    if (size := path.stat().st_size) > uploads.MAX_FILE_BYTES:
+        raise NoWork("too large", uploads.too_large(path.name, size) + ".")
+    return intake.read(path)

@@ -1,0 +1,1 @@
+"""Running a check on an answer, in a process of its own, and reporting on it."""

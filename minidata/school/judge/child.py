@@ -1,0 +1,61 @@
+"""The process in which an answer is judged. It logs as it goes, since it may be killed."""
+
+import dataclasses
+import faulthandler
+import json
+import os
+import pickle
+import sys
+import threading
+import time
+import traceback
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+from minidata import exercise
+from minidata.school import catalogue
+from minidata.school.judge.trial import learners_place, run_properties
+from minidata.wording import error_text
+
+ORPHAN_SECONDS = 150
+
+
+def main(folder: str) -> None:
+    """Judge the job in `folder`, and write one line of JSON for each event."""
+    faulthandler.dump_traceback_later(ORPHAN_SECONDS, exit=True)  # In case the kernel is gone.
+    events = open(Path(folder, "events"), "ab", buffering=0)  # noqa: SIM115
+
+    def log(**event: Any) -> None:
+        events.write(json.dumps(event).encode() + b"\n")
+
+    job = json.loads(Path(folder, "job").read_text(encoding="utf-8"))
+    checks = catalogue.exercises(job["lesson"])[job["name"]]
+    for name, lesson in job["later"].items():
+        short = catalogue.short_name(lesson)
+        exercise.blank(name, f"This needs `{name}`, which you build in lesson {short}.")
+    exercise.blank(checks.name)
+    try:
+        answer, plugged = pickle.loads(Path(folder, "answer").read_bytes())
+    except Exception as error:
+        log(unusable=error_text(error))
+        return
+    for name, own in plugged.items():
+        exercise.plug(name, own)
+    threading.Thread(target=_follow, args=[log], daemon=True).start()
+    for outcome in run_properties(
+        checks, answer, job["seed"], lambda call: log(call=call), job["only"]
+    ):
+        log(outcome=dataclasses.asdict(outcome))
+        if outcome.unsafe:  # The next property would only wait for the deadline.
+            break
+    os._exit(0)  # A thread that the answer left running must not keep this process alive.
+
+
+def _follow(log: Callable[..., None]) -> None:
+    """Note the learner's current line now and then, to show where an endless loop was."""
+    while True:
+        time.sleep(0.5)
+        frame = sys._current_frames()[threading.main_thread().ident or 0]
+        if place := learners_place(reversed(list(traceback.walk_stack(frame)))):
+            log(place=place)

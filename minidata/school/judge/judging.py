@@ -1,0 +1,136 @@
+"""Judge an answer in a process of its own, so that no answer can hang or kill the notebook."""
+
+import contextlib
+import dataclasses
+import json
+import linecache
+import os
+import sys
+import tempfile
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+from minidata.school import catalogue
+from minidata.school.checks.showing import show
+from minidata.school.checks.tasks import Answer, Question, plain
+from minidata.school.judge.report import Outcome, Report
+from minidata.school.judge.trial import UNANSWERED
+from minidata.wording import error_text
+
+BOOT = (
+    "import json, sys; sys.path[:] = json.loads(sys.argv[1]);"
+    "from minidata.school.judge.child import main; main(sys.argv[2])"
+)
+STOPPED = {
+    "busy": "Your code did not finish, so it was stopped. Is there a loop that never ends? "
+    "Look at what is meant to end it, and whether that ever changes.",
+    "waiting": "Your code did not finish: it was waiting, and was stopped. For what does it wait?",
+    "memory": "Your code took over 1 GB of memory, so it was stopped. Does a list grow without "
+    "end, or is an endless input read whole?",
+    "ended": "Your code ended the Python process that ran it. To leave a function, use `return`.",
+}
+NOT_STARTED = (
+    "The check stopped before it ran your code. If the course was updated while this notebook was "
+    "open, choose Kernel > Restart Kernel, and run the cells again."
+)
+
+
+def judge(
+    name: str,
+    answer: Any,
+    seed: int | str = 0,
+    *,
+    siblings: Mapping[str, Answer] | None = None,
+    plugged: Mapping[str, Answer] | None = None,
+    only: str | None = None,
+) -> Report:
+    """Judge `answer` to the exercise or question `name`, on inputs made from `seed`.
+
+    `siblings` are the learner's answers to other exercises. Where `answer` calls one, the
+    provided version runs in its place, so one mistake costs one exercise. `plugged` are answers
+    that do run: a student kit has no provided ones. `only` is the title of one property to run.
+
+    >>> print(judge("shuffle", lambda elements, buffer_size, rng: None).passed)
+    False
+    """
+    lesson = catalogue.lesson_of(name)
+    task = catalogue.tasks(lesson)[name]
+    if isinstance(task, Question):
+        return _judge_question(task, answer)
+
+    # The child imports this module too, and these two would slow down every check.
+    from minidata.school.judge.limits import run_limited
+    from minidata.school.judge.pickling import pack
+
+    try:
+        payload = pack(answer, siblings or {}, plugged or {})
+    except Exception as error:
+        return _unusable(name, error_text(error))
+    later = catalogue.later_exercises(lesson)
+    job = {"lesson": lesson, "name": name, "seed": str(seed), "later": later, "only": only}
+    with tempfile.TemporaryDirectory(prefix="minidata-", ignore_cleanup_errors=True) as folder:
+        Path(folder, "job").write_text(json.dumps(job), encoding="utf-8")
+        Path(folder, "answer").write_bytes(payload)
+        paths = json.dumps([os.path.abspath(path) for path in sys.path])
+        environment = {**os.environ, "OPENBLAS_NUM_THREADS": "1", "TMPDIR": folder}
+        ending = run_limited([sys.executable, "-c", BOOT, paths, folder], folder, environment)
+        events = _read_events(Path(folder, "events"))
+    if ending == "ended" and not events:
+        return Report(name, (Outcome("can be checked", NOT_STARTED),), "stopped", "was not checked")
+    return _report(name, [only] if only else list(task.properties), events, STOPPED[ending])
+
+
+def _judge_question(question: Question, value: object) -> Report:
+    title = "is the right value"
+    if question.is_right(value):
+        return Report(question.name, (Outcome(title),), note="right")
+    general = f"That is not it. Work it through again, and answer with {question.form}."
+    cause = question.mistakes.get(repr(plain(value)), general)
+    return Report(question.name, (Outcome(title, cause, got=show(value)),), note="not yet")
+
+
+def _read_events(path: Path) -> list[dict[str, Any]]:
+    events = []
+    with contextlib.suppress(FileNotFoundError, ValueError):  # A kill may cut the last line.
+        for line in path.read_bytes().splitlines():
+            events.append(json.loads(line))
+    return events
+
+
+def _report(name: str, titles: list[str], events: list[dict[str, Any]], stopped: str) -> Report:
+    outcomes: list[Outcome] = []
+    running: dict[str, Any] = {}
+    for event in events:
+        if "unusable" in event:
+            return _unusable(name, event["unusable"])
+        if "outcome" in event:
+            outcomes.append(_with_line(Outcome(**event["outcome"])))
+            running = {}
+        else:
+            running |= event
+    if len(outcomes) < len(titles):
+        if not (outcomes and outcomes[-1].unsafe):
+            outcomes.append(_with_line(Outcome(titles[len(outcomes)], stopped, **running)))
+        return Report(name, tuple(outcomes), "stopped", "stopped before the checks were through")
+    if outcomes[0].cause == UNANSWERED:
+        return Report(name, status="unanswered", note=f"not answered yet. {UNANSWERED}")
+    return Report(name, tuple(outcomes))
+
+
+def _with_line(outcome: Outcome) -> Outcome:
+    """Add the text of the learner's line. Only this process knows a notebook's cells."""
+    if not outcome.place:
+        return outcome
+    file, number = outcome.place
+    line = linecache.getline(file, number).strip()
+    return dataclasses.replace(outcome, place=(file, number), line=line)
+
+
+def _unusable(name: str, problem: str) -> Report:
+    cause = (
+        "Your answer uses a value from outside itself that cannot be copied to the check, such "
+        "as a running generator or an open file. Make that value inside your function."
+    )
+    outcome = Outcome("uses only its arguments, imports and helpers", cause, got=problem[:200])
+    return Report(name, (outcome,), "stopped", "could not be checked")

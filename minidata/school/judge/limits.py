@@ -1,0 +1,49 @@
+"""Run a process under limits of time and memory, on any system."""
+
+import contextlib
+import subprocess
+from collections.abc import Mapping, Sequence
+from typing import Literal
+
+from minidata.runtime import watchdog
+
+Ending = Literal["ended", "busy", "waiting", "memory"]
+
+MAX_CPU_SECONDS = 5
+MAX_IDLE_SECONDS = 5
+MAX_WALL_SECONDS = 120
+MAX_MEMORY_BYTES = 1_000_000_000
+
+
+def run_limited(command: Sequence[str], folder: str, environment: Mapping[str, str]) -> Ending:
+    """Run `command` in `folder` with no input or output, and tell why it stopped."""
+    silent = subprocess.DEVNULL
+    child = subprocess.Popen(
+        command, cwd=folder, env=environment, stdin=silent, stdout=silent, stderr=silent
+    )
+    try:
+        return _watch(child)
+    finally:  # Also when the learner interrupts the cell.
+        if child.poll() is None:
+            watchdog.kill(watchdog.family(child.pid))
+        child.wait()
+
+
+def _watch(child: "subprocess.Popen[bytes]") -> Ending:
+    def has_ended() -> bool:
+        with contextlib.suppress(subprocess.TimeoutExpired):
+            child.wait(0.1)
+        return child.returncode is not None
+
+    active = watchdog.Usage(0, 0, {})  # As it was when the process last did anything.
+    for usage in watchdog.watch(child.pid, has_ended):
+        if usage.cpu_seconds > active.cpu_seconds + 0.05:
+            active = usage
+        if usage.memory_bytes > MAX_MEMORY_BYTES:
+            return "memory"
+        if usage.cpu_seconds > MAX_CPU_SECONDS or usage.seconds > MAX_WALL_SECONDS:
+            return "busy"
+        # The first imports may wait long for a cold disk or a virus scanner.
+        if usage.seconds > max(active.seconds + MAX_IDLE_SECONDS, 2 * MAX_IDLE_SECONDS):
+            return "waiting"
+    return "ended"

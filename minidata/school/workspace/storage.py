@@ -1,0 +1,102 @@
+"""A workspace on disk: where it is, and writes that nothing can leave half done."""
+
+import contextlib
+import hashlib
+import json
+import time
+from pathlib import Path
+from typing import Any
+
+from minidata.errors import UsageError
+from minidata.school import catalogue, shipped
+from minidata.school.files import write_whole
+from minidata.school.workspace.intake import at
+
+DEFAULT = Path("workspace")
+PRIVATE = ".minidata"  # Settings, and notes that only save time. It holds none of the work.
+BACKUPS = "backups"
+FORMAT = 1
+
+
+def notebook_path(root: Path, lesson: str) -> Path:
+    return root / lesson / f"{lesson}.ipynb"
+
+
+def lessons_in(root: Path) -> list[str]:
+    return [name for name in catalogue.lesson_names() if notebook_path(root, name).is_file()]
+
+
+def is_course_itself(folder: Path) -> bool:
+    """Tell whether a folder holds the course's own notebooks, which nobody should work in."""
+    own = (shipped.folder("course"), shipped.folder("solutions"))
+    return folder.resolve() in own or any(folder.glob("*_*/lesson.md"))
+
+
+def around(folder: Path) -> Path | None:
+    """Return the workspace that is `folder` or holds it directly, as it does a lesson's folder."""
+    for root in (folder.resolve(), folder.resolve().parent):
+        if lessons_in(root) and not is_course_itself(root):
+            return root
+    return None
+
+
+def find(given: Path | None = None) -> Path:
+    """Return the workspace that a command means: the one named, this one, or `workspace/`."""
+    root = given or around(Path.cwd()) or DEFAULT
+    if is_course_itself(root):
+        raise UsageError(f"{root} holds the course's own notebooks. Name another folder.")
+    return root
+
+
+def existing(given: Path | None = None) -> Path:
+    root = find(given)
+    if not lessons_in(root):
+        raise UsageError(
+            f"There is no workspace at {root}. Make one with `minidata start`, "
+            "or name yours with --workspace."
+        )
+    return root
+
+
+def digest(data: bytes) -> str:
+    return hashlib.sha256(data).hexdigest()[:16]
+
+
+def write(path: Path, data: bytes) -> None:
+    """Replace a file in one step, once all of its new content is on the disk."""
+    try:
+        write_whole(path, data)
+    except OSError as error:
+        raise UsageError(f"Cannot write {path}: {error.strerror}. No work was lost.") from None
+
+
+def refresh(path: Path, text: str) -> None:
+    """Write a generated file, unless it says this already."""
+    if not path.is_file() or path.read_bytes() != text.encode():
+        write(path, text.encode())
+
+
+def back_up(root: Path, path: Path) -> Path:
+    """Keep a copy of a notebook as it is now, and return the copy's path."""
+    data = path.read_bytes()
+    name = f"{path.stem}-{time.strftime('%Y-%m-%d-%H%M')}-{digest(data)[:8]}{path.suffix}"
+    write(root / BACKUPS / name, data)
+    return root / BACKUPS / name
+
+
+def recall(root: Path | None, topic: str) -> dict[str, Any]:
+    """Read private notes. Missing, damaged or of another format, they are empty."""
+    try:
+        stored = json.loads((root / PRIVATE / f"{topic}.json").read_bytes()) if root else None
+    except (OSError, ValueError, RecursionError):
+        return {}
+    notes = at(stored, "notes")
+    return notes if at(stored, "format") == FORMAT and isinstance(notes, dict) else {}
+
+
+def remember(root: Path | None, topic: str, notes: dict[str, Any]) -> None:
+    """Add to the private notes, if this workspace has any and they can be written."""
+    if root and notes and (root / PRIVATE).is_dir():
+        stored = {"format": FORMAT, "notes": recall(root, topic) | notes}
+        with contextlib.suppress(UsageError):
+            refresh(root / PRIVATE / f"{topic}.json", json.dumps(stored, indent=1, sort_keys=True))

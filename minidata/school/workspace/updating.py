@@ -1,0 +1,80 @@
+"""Make a workspace, keep it up with the course, and start a lesson afresh.
+
+A notebook is replaced only in one step, and only after a copy of it is on the disk.
+"""
+
+import os
+from collections.abc import Iterator
+from pathlib import Path
+
+from minidata.errors import UsageError
+from minidata.school import shipped
+from minidata.school.workspace import intake, rebuilding, storage
+from minidata.school.workspace.merging import is_of_another_edition, merge
+
+NBGRADER_CONFIG = '''"""Settings for the Validate button."""
+
+c = get_config()
+c.Execute.skip_cells_with_tag = "demo"
+c.Execute.timeout = 180  # A check has its own, shorter limits.
+'''
+
+
+def prepare(root: Path) -> Iterator[str]:
+    """Add what a workspace lacks and update the rest. Yield lines that say what changed."""
+    if not (lessons := shipped.lessons()):
+        raise UsageError(f"This copy of minidata has no lessons in {shipped.folder()}.")
+    if root.exists() and not root.is_dir():
+        raise UsageError(f"{root} is a file. Name a folder for the workspace.")
+    if root.exists() and not os.access(root, os.W_OK):
+        raise UsageError(f"{root} is read-only, so your work could not be saved there.")
+    is_new = not storage.lessons_in(root)
+    storage.refresh(root / storage.PRIVATE / ".gitignore", "*\n")
+    editions = storage.recall(root, "editions")  # What each file was last made from.
+    pages = {path.name: path.read_bytes() for path in sorted(shipped.folder().glob("*.md"))}
+    for name, data in (pages | {"nbgrader_config.py": NBGRADER_CONFIG.encode()}).items():
+        path = root / name
+        found = storage.digest(path.read_bytes()) if path.exists() else None
+        if found != storage.digest(data) and found in (None, editions.get(name)):
+            storage.write(path, data)
+        if path.read_bytes() == data:
+            storage.remember(root, "editions", {name: storage.digest(data)})
+    for lesson in lessons:
+        path, data = storage.notebook_path(root, lesson), shipped.path(lesson).read_bytes()
+        if not path.exists():
+            storage.write(path, data)
+            yield from [] if is_new else [f"{lesson} was added."]
+        else:
+            try:
+                yield from _update(root, lesson, editions.get(lesson) != storage.digest(data))
+            except intake.NotebookError as error:
+                yield f"{error} It was left as it is. For a fresh one: minidata reset {lesson}"
+                continue
+        storage.remember(root, "editions", {lesson: storage.digest(data)})
+    if is_new:
+        yield f"Made your workspace in {root.resolve()}"
+
+
+def reset(root: Path, lesson: str) -> Path | None:
+    """Put a fresh notebook in place, and return where the old one is kept."""
+    path, data = storage.notebook_path(root, lesson), shipped.path(lesson).read_bytes()
+    backup = storage.back_up(root, path) if path.exists() else None
+    storage.write(path, data)
+    storage.remember(root, "editions", {lesson: storage.digest(data)})
+    return backup
+
+
+def _update(root: Path, lesson: str, course_changed: bool) -> Iterator[str]:
+    path = storage.notebook_path(root, lesson)
+    notebook = intake.read(path)
+    if (found := intake.recognise(notebook)) != lesson:
+        raise intake.NotebookError(f"{path.name} holds lesson {found}.")
+    work = rebuilding.work_of(notebook, lesson)
+    if not course_changed and not is_of_another_edition(work):
+        return  # So a cell that the learner deleted stays deleted.
+    merged = merge(work)
+    if merged.changes:
+        backup = storage.back_up(root, path)
+        storage.write(path, merged.data)
+        yield f"{lesson} was updated, with your work carried over. The old notebook: {backup}"
+        yield from (f"    {change}" for change in merged.changes)

@@ -1,0 +1,1 @@
+"""TensorFlow 1's iterators, and the placeholders that they feed."""

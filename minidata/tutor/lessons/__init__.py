@@ -1,1 +1,0 @@
-"""Checks, hints and questions: one module a lesson."""

@@ -1,0 +1,183 @@
+from minidata.errors import OutOfRangeError
+from tests.school.lessons.samples import right, wrong
+
+MOVES = "returns the item at the position, and moves on by one"
+STOPS = "raises StopIteration at the end, every time"
+
+
+@right("advance")
+def moves_then_looks_back(self):
+    if self.position == len(self.items):
+        raise StopIteration()
+    self.position += 1
+    return self.items[self.position - 1]
+
+
+@right("advance")
+def asks_forgiveness(self):
+    try:
+        item = self.items[self.position]
+    except IndexError:
+        raise StopIteration from None
+    self.position += 1
+    return item
+
+
+@wrong("advance", fails=MOVES, says="before the `return`")
+def never_moves(self):
+    return self.items[self.position]
+
+
+@wrong("advance", fails=MOVES, says="before you move on")
+def moves_first(self):
+    self.position += 1
+    return self.items[self.position]
+
+
+@wrong("advance", fails=MOVES, says="other cursors share it")
+def pops(self):
+    return self.items.pop(0)
+
+
+@wrong("advance", fails=MOVES, says="not `yield`")
+def yields(self):
+    yield self.items[self.position]
+    self.position += 1
+
+
+@wrong("advance", fails=MOVES, says="still left")
+def stops_early(self):
+    if self.position >= len(self.items) - 1:
+        raise StopIteration
+    return asks_forgiveness(self)
+
+
+@wrong("advance", fails=STOPS, says="before you index")
+def stops_late(self):
+    item = self.items[self.position]
+    self.position += 1
+    return item
+
+
+@wrong("advance", fails=STOPS, says="not with `return`")
+def returns_the_error(self):
+    return StopIteration if self.position == len(self.items) else asks_forgiveness(self)
+
+
+@wrong("advance", fails=STOPS, says="stay where it is")
+def rewinds(self):
+    if self.position == len(self.items):
+        self.position = 0
+        raise StopIteration
+    return asks_forgiveness(self)
+
+
+RUNS_OUT = "raises OutOfRangeError at the end, every time"
+
+
+@right("get_next")
+def loops_once(self):
+    for element in self:
+        return element
+    raise OutOfRangeError("the end")
+
+
+@right("get_next")
+def uses_a_sentinel(self):
+    end = object()
+    if (element := next(self, end)) is end:
+        raise OutOfRangeError
+    return element
+
+
+@wrong("get_next", fails="returns one element a call", says="`next(self)` once")
+def pulls_twice(self):
+    loops_once(self)
+    return next(self)
+
+
+@wrong("get_next", fails=RUNS_OUT, says="got out")
+def only_pulls(self):
+    return next(self)
+
+
+@wrong("get_next", fails=RUNS_OUT, says="not with `return`")
+def returns_its_error(self):
+    return next(self, OutOfRangeError("the end"))
+
+
+@wrong("get_next", fails="returns any element", says="may be `None`")
+def takes_none_for_the_end(self):
+    if (element := next(self, None)) is None:
+        raise OutOfRangeError("the end")
+    return element
+
+
+@wrong("get_next", fails="lets other errors through", says="Catch only")
+def catches_everything(self):
+    try:
+        return next(self)
+    except Exception:
+        raise OutOfRangeError("the end") from None
+
+
+STARTS = "starts a pass, and keeps it in self.elements"
+SAME = "returns the same pass every time, even when it is spent"
+
+
+@right("start_once")
+def returns_early(self):
+    if self.elements is not None:
+        return self.elements
+    self.elements = self.dataset.__iter__()
+    return self.elements
+
+
+@right("start_once")
+def uses_or(self):
+    self.elements = self.elements or iter(self.dataset)
+    return self.elements
+
+
+@wrong("start_once", fails=STARTS, says="Store the pass")
+def forgets_the_pass(self):
+    return iter(self.dataset)
+
+
+@wrong("start_once", fails=STARTS, says="the pass itself")
+def keeps_the_dataset(self):
+    self.elements = self.dataset
+    return self.elements
+
+
+@wrong("start_once", fails=SAME, says="began again")
+def always_starts(self):
+    self.elements = iter(self.dataset)
+    return self.elements
+
+
+@wrong("start_once", fails=SAME, says="inside the `if`")
+def returns_inside_the_if(self):
+    if self.elements is None:
+        self.elements = iter(self.dataset)
+        return self.elements
+
+
+@wrong(
+    "start_once",
+    fails="reads no element, and gives each iterator its own pass",
+    says="alone reads none",
+)
+def reads_it_all(self):
+    self.elements = self.elements or iter(list(self.dataset))
+    return self.elements
+
+
+@wrong("advance", fails=MOVES, says="through `self`")
+def forgets_self(self):
+    return items[position]  # noqa: F821
+
+
+@wrong("get_next", fails="returns one element a call", says="itself the iterator")
+def looks_for_items(self):
+    return next(self.items)

@@ -1,0 +1,160 @@
+import itertools
+from functools import partial
+
+from minidata.ops.mapping import call_with
+from tests.school.lessons.samples import right, wrong
+
+MAPS = "yields the function's result for each element"
+UNPACKS = "unpacks a plain tuple, and nothing else"
+MAPS_LAZILY = "reads and calls only when a result is asked for"
+
+
+@right("map_elements")
+def uses_map(elements, function):
+    return map(partial(call_with, function), elements)
+
+
+@right("map_elements")
+def unpacks_by_itself(elements, function):
+    for element in elements:
+        arguments = element if type(element) is tuple else [element]
+        yield function(*arguments)
+
+
+@wrong("map_elements", fails=MAPS, says="as they went in")
+def drops_the_result(elements, function):
+    for element in elements:
+        call_with(function, element)
+        yield element
+
+
+@wrong("map_elements", fails=MAPS, says="function first")
+def swaps_the_arguments(elements, function):
+    return (call_with(element, function) for element in elements)
+
+
+@wrong("map_elements", fails=UNPACKS, says="`call_with` does that")
+def never_unpacks(elements, function):
+    return map(function, elements)
+
+
+@wrong("map_elements", fails=UNPACKS, says="nothing else is")
+def unpacks_namedtuples(elements, function):
+    return (function(*x) if isinstance(x, tuple) else function(x) for x in elements)
+
+
+@wrong(
+    "map_elements",
+    fails="takes and gives any values, and leaves the input unchanged",
+    says="may be `None`",
+)
+def drops_none(elements, function):
+    return (result for result in uses_map(elements, function) if result is not None)
+
+
+@wrong("map_elements", fails=MAPS_LAZILY, says="turned into a list")
+def maps_everything_first(elements, function):
+    yield from [call_with(function, element) for element in elements]
+
+
+@wrong("map_elements", fails=MAPS_LAZILY, says="That many calls")
+def calls_twice(elements, function):
+    for element in elements:
+        call_with(function, element)
+        yield call_with(function, element)
+
+
+FILTERS = "yields the elements that pass the test"
+
+
+@right("filter_elements")
+def uses_filter(elements, predicate):
+    return filter(partial(call_with, predicate), elements)
+
+
+@right("filter_elements")
+def continues(elements, predicate):
+    for element in elements:
+        if not call_with(predicate, element):
+            continue
+        yield element
+
+
+@wrong("filter_elements", fails=FILTERS, says="They only decide")
+def yields_the_verdict(elements, predicate):
+    return filter(None, uses_map(elements, predicate))
+
+
+@wrong("filter_elements", fails=FILTERS, says="Do you call the predicate")
+def never_calls(elements, predicate):
+    return (element for element in elements if predicate)
+
+
+@wrong("filter_elements", fails=FILTERS, says="wrong way round")
+def filters_out(elements, predicate):
+    return itertools.filterfalse(predicate, elements)
+
+
+@wrong("filter_elements", fails=FILTERS, says="go on to the next")
+def stops_at_a_failure(elements, predicate):
+    return itertools.takewhile(predicate, elements)
+
+
+@wrong(
+    "filter_elements",
+    fails="unpacks a plain tuple for the test, and yields it whole",
+    says="`call_with`",
+)
+def tests_the_tuple(elements, predicate):
+    return filter(predicate, elements)
+
+
+@wrong(
+    "filter_elements",
+    fails="takes any true result, and any values, and leaves the input unchanged",
+    says="a plain `if`",
+)
+def demands_true_itself(elements, predicate):
+    return (element for element in elements if call_with(predicate, element) is True)
+
+
+CHAINS = "yields all of one result, then all of the next"
+CHAINS_LAZILY = "reads the input and each result only as far as is asked for"
+
+
+@right("flat_map")
+def chains(elements, function):
+    return itertools.chain.from_iterable(uses_map(elements, function))
+
+
+@right("flat_map")
+def is_one_expression(elements, function):
+    return (inner for element in elements for inner in call_with(function, element))
+
+
+@wrong("flat_map", fails=CHAINS, says="`yield from`")
+def only_maps(elements, function):
+    return uses_map(elements, function)
+
+
+@wrong("flat_map", fails=CHAINS, says="do not take turns")
+def takes_turns(elements, function):
+    for group in zip(*uses_map(elements, function), strict=False):
+        yield from group
+
+
+@wrong("flat_map", fails=CHAINS, says="end too soon")
+def returns_the_first_result(elements, function):
+    for element in elements:
+        return iter(call_with(function, element))
+
+
+@wrong("flat_map", fails=UNPACKS, says="`call_with`")
+def passes_the_tuple(elements, function):
+    return itertools.chain.from_iterable(map(function, elements))
+
+
+@wrong("flat_map", fails=CHAINS_LAZILY, says="turned into a list")
+def lists_each_result(elements, function):
+    for element in elements:
+        yield from list(call_with(function, element))

@@ -1,0 +1,170 @@
+import shutil
+import socket
+import subprocess
+import sys
+import time
+from pathlib import Path
+
+import psutil
+import pytest
+
+from minidata.school import shipped
+from minidata.school.classroom import (
+    autograding,
+    creation,
+    grading,
+    results,
+    sandbox,
+    wheels,
+    workers,
+)
+from minidata.school.classroom.course import Course
+from minidata.school.files import write_whole
+from tests import needs
+from tests.school.classroom.generated import (
+    BIASED,
+    LESSON,
+    MISHAPS,
+    RIGHT,
+    Paper,
+    grades,
+    make_class,
+)
+
+
+def assert_deserved(course, made):
+    rows = grades(course)
+    found = {s: (float(r["score"]) if r["score"] else None, r["status"]) for s, r in rows.items()}
+    assert found == {s: (score, mishap.status) for s, (_, score, mishap) in made.items()}
+    for student, (_, _, mishap) in made.items():
+        notes = rows[student]["notes"]
+        assert mishap.flag in notes
+        assert ("reaches into" in notes) == (mishap.flag == "reaches into")
+
+
+def test_a_handful_is_graded_once_and_then_only_what_changed(bare_course, command):
+    course = bare_course
+    command("points", "7", "shuffle", "5")
+    kinds = ["pasted, the last right", "corrupt", "no notebook"]
+    made = make_class(course, 3, {kind: MISHAPS[kind] for kind in kinds})
+    paper, _, mishap = made["0000"]
+    paper.add("from IPython.display import HTML\nHTML('<script>1</script>')")
+    paper.answer("double", "def double(x): return 2 * x")
+    made["0000"] = paper, sum(paper.points().values()), mishap
+    for name in paper.points().keys() - {"shuffle", "double"}:
+        paper.answer(name)
+    for student, (own, _, _) in made.items():
+        own.hand_in(course, student)
+    assert "[3/3]" in command("grade", "--jobs", "1")
+    assert_deserved(course, made)
+    assert paper.points()["shuffle"] == 5
+    autograded = (course.work("autograded", "0000", LESSON) / paper.name).read_text("utf-8")
+    assert '"text/html": [\n       "<script' not in autograded
+    assert "double(31)" not in autograded
+    assert "Nothing is new" in command("grade")
+    paper.answer("shuffle", BIASED).hand_in(course, "0001")
+    assert grading.waiting(course, [LESSON]) == [("0001", LESSON)]
+
+
+def test_the_seed_follows_the_secret_and_the_answers():
+    def seed(secret, text):
+        return autograding.seed(secret, {"cells": [{"cell_type": "code", "source": text}]})
+
+    assert seed(b"a", "x") == seed(b"a", "x")
+    assert len({seed(b"a", "x"), seed(b"b", "x"), seed(b"a", "y")}) == 3
+
+
+def job(kind, folder):
+    if kind == "dies":
+        psutil.Process().kill()
+    if kind == "hangs":
+        time.sleep(600)
+    return 1 / 0 if kind == "raises" else kind
+
+
+@pytest.mark.slow
+def test_no_job_stops_another(monkeypatch):
+    monkeypatch.setattr(workers, "MAX_SECONDS", 40)
+    outcomes = dict(workers.run_all(job, ["hangs", "dies", "raises", "fine"], 2))
+    assert outcomes.pop("fine") == "fine"
+    assert [type(outcome) for outcome in outcomes.values()] == [workers.Stopped] * 3
+
+
+def test_the_sandbox_shows_neither_solutions_nor_the_course_nor_the_network(
+    bare_course, tmp_path, monkeypatch
+):
+    needs.program("bwrap")
+    monkeypatch.setattr(sandbox, "SYSTEM", (*sandbox.SYSTEM, str(tmp_path)))  # As if under /usr.
+    monkeypatch.setenv("A_KEY", "private")
+    box = grading.sandbox_for(bare_course)
+    if box.problem:
+        pytest.skip(box.problem)
+    for name in ("scratch", "library"):
+        (tmp_path / name).mkdir()
+    (tmp_path / "visible").touch()
+    paths = [tmp_path / "visible", Path("secret.txt").resolve(), shipped.PACKAGE / "exercise.py"]
+    with socket.create_server(("127.0.0.1", 0)) as server:
+        probe = (
+            "import os, socket, sys\n"
+            f"print(socket.socket().connect_ex({server.getsockname()}) == 0)\n"
+            "print('A_KEY' in os.environ)\n"
+            "print(*map(os.path.exists, sys.argv[1:]), os.access(sys.argv[1], os.W_OK))"
+        )
+        places = tmp_path / "library", tmp_path / "scratch"
+        words = box.around([sys.executable, "-c", probe, *map(str, paths)], *places)
+        seen = subprocess.check_output(words, env=box.environment(*places), text=True)
+    assert seen.split() == ["False", "False", "True", "False", "False", "False"]
+
+
+@pytest.mark.slow
+def test_without_bubblewrap_it_says_so_and_still_hides_the_solution(course, command, monkeypatch):
+    monkeypatch.setattr(shutil, "which", lambda *args, **kwargs: None)
+    paper = Paper(course).answer("shuffle", RIGHT).answer("double", "def double(x): return 4")
+    paper.add("import minidata.ops.shuffling as s\nprint('popleft' in open(s.__file__).read())")
+    paper.hand_in(course, "007")
+    assert "there is no sandbox, since bubblewrap" in command("grade")
+    assert grades(course)["007"]["score"] == "2"  # The hidden test has caught `double`.
+    autograded = course.work("autograded", "007", LESSON) / paper.name
+    assert '"False\\n"' in autograded.read_text(encoding="utf-8")
+
+
+@pytest.mark.slow
+def test_grading_goes_on_after_a_kill_and_a_failed_regrade_shows_no_score(bare_course, command):
+    made = make_class(bare_course, 3, {})
+    for student, (paper, _, _) in made.items():
+        paper.hand_in(bare_course, student)
+    words = [sys.executable, "-m", "minidata", "class", "grade", "--jobs", "1"]
+    with subprocess.Popen(words, stdout=subprocess.PIPE, text=True) as grader:
+        next(line for line in grader.stdout if line.startswith("[1/3]"))
+        family = psutil.Process(grader.pid).children(recursive=True)
+        grader.kill()
+    assert "Grading 2," in command("grade")
+    assert_deserved(bare_course, made)
+    assert not [p for p in family if p.is_running() and p.status() != psutil.STATUS_ZOMBIE]
+    write_whole(bare_course.work("submitted", "0000", LESSON) / f"{LESSON}.ipynb", "{")
+    command("grade")
+    assert (grades(bare_course)["0000"]["score"], grades(bare_course)["0000"]["status"]) == (
+        "",
+        "unreadable",
+    )
+
+
+@pytest.mark.slow
+def test_a_class_of_200_has_nobodys_marks_wrong(tmp_path, command, monkeypatch):
+    monkeypatch.chdir(creation.create_course(tmp_path / "big").root)
+    rows = [f"{n:04};Student;No. {n};{5000 + n}\r\n" for n in range(200)]
+    write_whole(tmp_path / "roster.csv", "".join(["id;first;last;lms_user_id\r\n", *rows]))
+    command("roster", tmp_path / "roster.csv")
+    command("release", "7")
+    course = Course.find(Path.cwd())
+    made = make_class(course, 200)
+    files = {f"student_{5000 + int(s)}_1_{p.name}": p.data() for s, (p, _, _) in made.items()}
+    write_whole(tmp_path / "submissions.zip", wheels.zipped(files))
+    assert "200 new" in command("collect", "7", tmp_path / "submissions.zip")
+    command("grade")
+    command("report")
+    assert_deserved(course, made)
+    assert max(path.stat().st_size for path in course.root.glob("autograded/*/*/*")) < 500_000
+    assert len(list(course.root.glob("feedback/*/*/*.html"))) == 200
+    assert "stands above" in results.load(course, "0005", LESSON).verdicts["shuffle"]["text"]
+    assert results.load(course, "0000", LESSON).verdicts["shuffle"]["mistake"].startswith("fails: ")

@@ -1,0 +1,196 @@
+import ast
+import io
+import json
+import os
+import subprocess
+import sys
+import zipfile
+from pathlib import Path
+
+import nbformat
+import pytest
+from nbclient import NotebookClient
+
+from minidata.school import catalogue, shipped
+from minidata.school.classroom import assignments, deadlines, kit_start, kits
+from minidata.school.classroom.course import Course
+from minidata.school.files import write_json, write_whole
+from minidata.school.source import source_of
+from minidata.school.workspace.kernel import ThisPython
+from tests.school.classroom.generated import LESSON, Paper, grades
+
+# A hosted notebook has none of these.
+BARE = "import sys; sys.modules.update(dict.fromkeys(['nbgrader', 'jupyterlab', 'jupytext']))"
+
+
+def contents(data):
+    """Return every file of a zip, and of the wheel in it."""
+    with zipfile.ZipFile(io.BytesIO(data)) as archive:
+        files = {name: archive.read(name) for name in archive.namelist()}
+    for name in [name for name in files if name.endswith(".whl")]:
+        files |= contents(files.pop(name))
+    return files
+
+
+def readable(name, data):
+    """Return a file's text and the strings that it spells, without any white space."""
+    text = data.decode(errors="replace")
+    if name.endswith(".ipynb"):
+        text += "".join("".join(cell["source"]) for cell in json.loads(text)["cells"])
+    elif name.startswith("minidata/school/lessons/"):
+        text += "".join(str(n.value) for n in ast.walk(ast.parse(text)) if hasattr(n, "kind"))
+    return "".join(text.split())
+
+
+def install(course, lessons, folder):
+    """Release a kit, have pip install its wheel, and return the environment that uses it."""
+    with zipfile.ZipFile(kits.release(course, lessons)) as archive:
+        archive.extractall(folder)
+    [wheel] = folder.glob("*/*.whl")
+    pip = [sys.executable, "-m", "pip", "install", "--no-index", "--no-deps", "--no-compile"]
+    subprocess.run([*pip, "--target", folder / "site", wheel], check=True, capture_output=True)
+    return os.environ | {"PYTHONPATH": str(folder / "site")}
+
+
+def solved(course, lesson):
+    """Answer all that earns points. Stretch exercises stay blank."""
+    paper = Paper(course, lesson)
+    for name in paper.points():
+        if name in catalogue.tasks(lesson):
+            paper.answer(name)
+    paper.cells[:] = [cell for cell in paper.cells if not cell["id"].endswith("double")]
+    return paper
+
+
+def run_all(paper, folder, environment):
+    """Run a notebook in a bare kernel, where any error stops it. Return the tasks that pass."""
+    notebook = nbformat.reads(paper.data().decode(), as_version=4)
+    proof = "from minidata.school import catalogue; assert catalogue.withheld()"
+    notebook.cells.insert(0, nbformat.v4.new_code_cell(f"{BARE}\n{proof}"))
+    client = NotebookClient(notebook, timeout=600, resources={"metadata": {"path": str(folder)}})
+    client.km = client.create_kernel_manager()
+    client.km.kernel_spec_manager = ThisPython()
+    client.execute(env=environment, cleanup_kc=True)
+    outputs = (output for cell in notebook.cells for output in cell.get("outputs", []))
+    verdicts = filter(None, (output.get("metadata", {}).get("minidata") for output in outputs))
+    return {verdict["name"] for verdict in verdicts if verdict["passed"]}
+
+
+@pytest.mark.slow
+def test_the_first_kit_holds_no_solution_in_any_form_and_no_secret(bare_course):
+    files = contents(kits.release(bare_course, shipped.lessons()).read_bytes())
+    assert {"ml101/run.py", f"ml101/hosted/{LESSON}.ipynb", "minidata/dataset.py"} <= files.keys()
+    assert not [n for n in files if any(w in n for w in (".pyc", "/fast/", "solutions", "tests/"))]
+    texts = {name: readable(name, data) for name, data in files.items()}
+    secrets = {"the secret": bare_course.secret.decode(), "a model answer": "Themodelanswer"}
+    for lesson in shipped.lessons():
+        for name, checks in catalogue.exercises(lesson).items():
+            secrets[name] = "".join(source_of(checks.exercise).body.split())
+    assert not [(key, name) for key in secrets for name in texts if secrets[key] in texts[name]]
+    notebooks = [json.loads(data) for name, data in files.items() if name.endswith(".ipynb")]
+    assert not any(cell.get("outputs") for notebook in notebooks for cell in notebook["cells"])
+
+
+def test_a_kit_is_made_of_the_frozen_course_and_keeps_earlier_solutions(bare_course):
+    write_whole(bare_course.frozen / "minidata" / "marker.py", "")
+    files = contents(kits.release(bare_course, ["09_bytes"]).read_bytes())
+    withheld = json.loads(files["minidata/tutor/kit.json"])["withheld"]
+    assert {"minidata/marker.py", "minidata/shipped/course/glossary.md"} <= files.keys()
+    assert {"encode_varint", "read_records"} <= set(withheld) and "shuffle" not in withheld
+    assert f"minidata/shipped/course/{LESSON}/{LESSON}.ipynb" in files
+
+
+def test_a_kit_that_would_reveal_an_open_lesson_is_warned_of(course):
+    def warnings(*lessons):
+        return " ".join(kits.warnings(course, list(lessons)))
+
+    deadlines.set_due(course, LESSON, deadlines.parse_time("2001-01-01"))
+    assert warnings("09_bytes") == ""
+    deadlines.extend(course, LESSON, "007", deadlines.parse_time("2999-01-01"))
+    assert "solutions to 07_shuffle, which is due until 2999-01-01" in warnings("09_bytes")
+    assert warnings(LESSON) == ""
+    assert "10_tfrecord either" in warnings("09_bytes", "11_example")
+    course.settings.kits.append(["09_bytes"])
+    assert "already shown the solutions to 07_shuffle" in warnings(LESSON)
+
+
+def test_a_new_kit_finds_last_weeks_folder_and_an_old_one_changes_nothing(tmp_path):
+    def unzip(name, number):
+        wheel = f"minidata_course-1.post{number}.whl"
+        write_json(tmp_path / name / "kit.json", {"course": "c", "number": number, "wheel": wheel})
+        for file in (wheel, "set_up.py", "requirements.txt", "README.txt"):
+            write_whole(tmp_path / name / file, str(number))
+        home = kit_start.home_folder(tmp_path / name, tmp_path / "notes")
+        write_whole(home / "workspace" / "mine", "work")
+        return home.name, [wheel.read_text() for wheel in home.glob("*.whl")]
+
+    assert unzip("week 1", 1) == ("week 1", ["1"])
+    assert unzip("week 2", 2) == ("week 1", ["2"])
+    assert unzip("again", 1) == ("week 1", ["2"])
+    assert unzip("week 1", 3) == ("week 1", ["3"])
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("lesson", shipped.lessons())
+def test_every_lesson_can_be_solved_in_its_own_kit(lesson, bare_course, tmp_path):
+    environment = install(bare_course, [lesson], tmp_path / "kit")
+    paper = solved(bare_course, lesson)
+    assert run_all(paper, tmp_path, environment) == paper.points().keys()
+
+
+@pytest.mark.slow
+def test_a_later_lesson_of_a_kit_runs_on_the_students_own_answers(bare_course, tmp_path, command):
+    lessons = ["09_bytes", "10_tfrecord", "11_example"]
+    environment = install(bare_course, lessons, tmp_path / "kit")
+    papers = [solved(bare_course, lesson) for lesson in lessons]
+    for paper in papers:
+        write_whole(tmp_path / "workspace" / paper.lesson / paper.name, paper.data())
+        paper.hand_in(bare_course, "all")
+    last = papers[-1]
+    assert run_all(last, tmp_path / "workspace" / last.lesson, environment) == last.points().keys()
+    last.hand_in(bare_course, "last")
+    command("grade", "11")
+    rows = grades(bare_course, last.lesson)
+    assert float(rows["all"]["score"]) == sum(last.points().values()) > float(rows["last"]["score"])
+    assert "answers to 09_bytes, which are not here" in rows["last"]["notes"]
+
+
+@pytest.mark.slow
+def test_next_weeks_kit_adds_to_the_workspace_and_keeps_the_answers(bare_course, tmp_path):
+    def start(lesson):
+        update = "from minidata.school.workspace import updating as u; import pathlib as p\n"
+        update += "list(u.prepare(p.Path('workspace')))"
+        environment = install(Course.find(Path.cwd()), [lesson], tmp_path / lesson)
+        subprocess.run([sys.executable, "-c", update], cwd=tmp_path, env=environment, check=True)
+        return sorted(path.stem for path in tmp_path.glob("workspace/[0-9]*/*.ipynb"))
+
+    assert start(LESSON) == [LESSON]
+    paper, path = solved(bare_course, LESSON), tmp_path / "workspace" / LESSON / f"{LESSON}.ipynb"
+    path.write_bytes(paper.add("# My note").data())
+    assignments.set_points(bare_course, LESSON, "shuffle", 4)
+    assert start("09_bytes") == [LESSON, "09_bytes"]
+    text = path.read_text(encoding="utf-8")
+    assert "# My note" in text and "buffer.popleft()" in text and "points=4" in text
+
+
+@pytest.mark.slow
+def test_the_whole_course_can_be_solved_in_one_kit(bare_course, tmp_path):
+    environment = install(bare_course, shipped.lessons(), tmp_path / "kit")
+    for lesson in shipped.lessons():
+        last = solved(bare_course, lesson)
+        write_whole(tmp_path / "workspace" / lesson / last.name, last.data())
+    due = [c for name in shipped.lessons()[:-1] for c in catalogue.exercises(name).values()]
+    names = {checks.name for checks in due if not checks.stretch}
+    plugged = "from minidata import exercise\nmissing = {} - exercise.answers().keys()"
+    last.add(plugged.format(names) + "\nassert not missing, missing", next(iter(last.points())))
+    assert run_all(last, tmp_path / "workspace" / lesson, environment) == last.points().keys()
+
+
+def test_a_kit_withholds_by_the_classs_order_and_not_by_name(bare_course):
+    frozen = bare_course.settings.exercises
+    moved = ["00_start", "11_example", LESSON, "01_generators"]
+    bare_course.settings.exercises = {name: frozen[name] for name in moved}
+    files = contents(kits.release(bare_course, [LESSON]).read_bytes())
+    withheld = json.loads(files["minidata/tutor/kit.json"])["withheld"]
+    assert withheld == [*frozen[LESSON], *frozen["01_generators"]]
+    assert bare_course.in_order(set(moved)) == moved

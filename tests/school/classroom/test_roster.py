@@ -1,0 +1,72 @@
+import pytest
+
+from minidata.errors import UsageError
+from minidata.school.classroom.roster import Student, read_roster
+
+CLEAN = "id,first name,last name\n007,Zoë,Müller\n12,José,Núñez\n"
+CLASS = [Student("007", "Zoë", "Müller"), Student("12", "José", "Núñez")]
+
+
+def read(tmp_path, content, **options):
+    path = tmp_path / "roster.csv"
+    path.write_bytes(content.encode() if isinstance(content, str) else content)
+    return read_roster(path, **options)
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        CLEAN,
+        CLEAN.replace(",", ";").replace("\n", "\r\n").encode("utf-8-sig"),
+        CLEAN.replace(",", "\t").encode("utf-16"),
+        CLEAN.encode("utf-16-le"),
+        CLEAN.replace("\n", "\r").encode("cp1252"),
+        CLEAN.replace("ë", "e\u0308"),
+        "sep=;\nMachine learning, autumn;;\n;;\n" + CLEAN.replace(",", ";") + ";;\nTotal;2;\n",
+        CLEAN.replace("007", '="007"').replace("12", "'12"),
+        CLEAN + CLEAN,
+        'Name , Student ID\n"Müller, Zoë", 007\nJosé Núñez,12\n',
+        "Matrikelnummer;Name;Vorname\n007;Müller;Zoë\n12;Núñez;José\n",
+    ],
+)
+def test_every_way_of_saving_gives_the_same_class(tmp_path, content):
+    assert read(tmp_path, content)[0] == CLASS
+
+
+def test_a_guessed_encoding_is_said_and_can_be_overruled(tmp_path):
+    content = "id,name\n1,Łukasz Żak\n".encode("cp1250")
+    assert "--encoding" in read(tmp_path, content)[1][0]
+    assert read(tmp_path, content, encoding="cp1250") == ([Student("1", "Łukasz", "Żak")], [])
+
+
+def test_canvas_and_moodle_exports(tmp_path):
+    canvas = (
+        "Student,ID,SIS User ID,SIS Login ID,Section,Quiz (1)\n    Points Possible,,,,,10\n"
+        '"Müller, Zoë",4711,007,zm,A,\n"Lee, Ann",4712,,al,A,\n"Student, Test",9,,abc,A,\n'
+    )
+    assert read(tmp_path, canvas)[0] == [
+        Student("007", "Zoë", "Müller", lms_id="4711"),
+        Student("al", "Ann", "Lee", lms_id="4712"),
+    ]
+    moodle = '"First name",Surname,"ID number","Email address"\nAnn,Lee,,ann@example.edu\n'
+    assert read(tmp_path, moodle)[0] == [
+        Student("ann@example.edu", "Ann", "Lee", "ann@example.edu")
+    ]
+
+
+@pytest.mark.parametrize(
+    ("content", "says"),
+    [
+        ("", "no column of ids"),
+        ("id,name\n", "no students"),
+        (CLEAN + "007,Other,Person\n", "lines 2 and 4"),
+        (CLEAN + "../up,A,B\n", "line 4: the id '../up' cannot be"),
+        (CLEAN + ",A,B\n", "line 4: there is no id"),
+        (CLEAN + "1.23E+11,A,B\n", "turned the id into the number"),
+        (CLEAN + "5,A,B, Jr\n", "more cells than headings"),
+        (b"PK\x03\x04", "workbook"),
+    ],
+)
+def test_a_roster_that_cannot_be_trusted_is_refused(tmp_path, content, says):
+    with pytest.raises(UsageError, match=says):
+        read(tmp_path, content)
