@@ -3,7 +3,7 @@
 import contextlib
 from collections.abc import Callable, Iterator
 from itertools import islice
-from typing import Any, NoReturn, TypeVar
+from typing import Any, NoReturn, TypeAlias, TypeVar
 
 import numpy as np
 
@@ -11,6 +11,7 @@ from minidata.school.checks.showing import Words, show
 from minidata.wording import error_text
 
 E = TypeVar("E", bound=BaseException)
+ErrorKinds: TypeAlias = type[Exception] | tuple[type[Exception], ...]  # As `except` takes them.
 UNSET: Any = object()
 
 
@@ -128,7 +129,7 @@ def same(got: Any, due: Any) -> bool:
 
 
 @contextlib.contextmanager
-def diagnosing(kind: type[Exception], *phrases: str, cause: str) -> Iterator[None]:
+def diagnosing(kind: ErrorKinds, *phrases: str, cause: str) -> Iterator[None]:
     """Give a cause to a well-known error: one of this kind, with any of `phrases` if there are any.
 
     It also decorates a property.

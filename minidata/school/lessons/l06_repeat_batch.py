@@ -1,6 +1,6 @@
 """Lesson 06: epochs, and the three parts of a batch: grouping, stacking and padding."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from functools import partial
 from itertools import islice
 from typing import Any
@@ -19,6 +19,7 @@ from minidata.school.checks.expectations import (
     iterator,
 )
 from minidata.school.checks.probes import CountingSource, TrackedSource, awkward_elements
+from minidata.school.checks.probes.streams import expect_few_alive, expect_pace
 from minidata.school.checks.showing import Words, show
 from minidata.school.checks.tasks import Answer, Checks, Question, Rng
 
@@ -98,16 +99,11 @@ def ends_when_empty(repeat: Answer, rng: Rng) -> None:
 def repeats_lazily(repeat: Answer, rng: Rng) -> None:
     for count in 2, None:
         source = CountingSource(range(4))
-        output = iterator(repeat(source, count))
-        for k in range(1, 9):
-            next(output)
-            cause = f"That many had been read when output {k} came. Yield each as you read it."
-            expect(source.pulled, at_most=k, cause=cause)
+        cause = "That many had been read when output {k} came. Yield each as you read it."
+        expect_pace(repeat(source, count), source, range(1, 9), cause)
         tracked = TrackedSource(300)
-        for _ in islice(repeat(tracked, count), 600):
-            pass
         cause = "That many elements were in memory at once. A flag is enough: keep no list."
-        expect(tracked.most_alive, at_most=10, cause=cause)
+        expect_few_alive(islice(repeat(tracked, count), 600), tracked, at_most=10, cause=cause)
 
 
 @repeat_checks.add("takes any values")
@@ -183,16 +179,13 @@ def drops_the_remainder(chunk: Answer, rng: Rng) -> None:
 def chunks_lazily(chunk: Answer, rng: Rng) -> None:
     for size, drop in (3, False), (1, True), (int(rng.integers(4, 20)), True):
         source = CountingSource()
-        output = iterator(chunk(source, size, drop_remainder=drop))
-        for k in range(1, 4):
-            next(output)
-            cause = f"That many had been read when list {k} came. Yield a list once it is full."
-            expect(source.pulled, at_most=k * size, cause=cause)
+        output = chunk(source, size, drop_remainder=drop)
+        cause = "That many had been read when list {k} came. Yield a list once it is full."
+        expect_pace(output, source, [size, 2 * size, 3 * size], cause)
     tracked = TrackedSource(500)
-    for _ in islice(iterator(chunk(tracked, 5, drop_remainder=False)), 100):
-        pass
+    groups = iterator(chunk(tracked, 5, drop_remainder=False))
     cause = "That many elements were in memory at once. Do you keep those already yielded?"
-    expect(tracked.most_alive, at_most=25, cause=cause)
+    expect_few_alive(islice(groups, 100), tracked, at_most=25, cause=cause)
 
 
 @chunk_checks.add("takes any values from any iterable, and leaves it unchanged")
@@ -265,12 +258,17 @@ def refuses_misfits(stack: Answer, rng: Rng) -> None:
     _expect_refusal(stack, [np.zeros((2, 3)), np.zeros((3, 2))], (2, 3), (3, 2))
 
 
+def _expect_own_error(kind: type[Exception], action: Callable[[], Any], cause: str) -> Exception:
+    """Fail unless `action()` raises `kind`. A `ValueError` means that it left the test to NumPy."""
+    try:
+        return expect_raises(kind, action, cause=cause)
+    except ValueError:
+        fail(cause, expected=Words(kind.__name__), got=Words("ValueError"))
+
+
 def _expect_refusal(stack: Answer, tensors: list[Any], *shapes: tuple[int, ...]) -> None:
     cause = "Compare the whole shape of every tensor with the first one's."
-    try:
-        message = str(expect_raises(InvalidArgumentError, lambda: stack(tensors), cause=cause))
-    except ValueError:
-        fail(cause, expected=Words("InvalidArgumentError"), got=Words("ValueError"))
+    message = str(_expect_own_error(InvalidArgumentError, partial(stack, tensors), cause))
     if not all(str(size) in message for shape in shapes for size in shape):
         due = Words(f"a message with {shapes[0]} and {shapes[1]}")
         fail("Put both shapes in the message, with an f-string.", expected=due, got=message)
@@ -354,7 +352,4 @@ def refuses_to_cut(pad: Answer, rng: Rng) -> None:
     cause = "Compare the sizes axis by axis. `>` on two tuples stops at their first difference."
     size = int(rng.integers(3, 9))
     for has, room in ((3,), (2,)), ((1, size), (9, size - 1)), ((size, 1), (size - 1, 9)):
-        try:
-            expect_raises(DataLossError, partial(pad, np.ones(has), room, 0), cause=cause)
-        except ValueError:
-            fail(cause, expected=Words("DataLossError"), got=Words("ValueError"))
+        _expect_own_error(DataLossError, partial(pad, np.ones(has), room, 0), cause)

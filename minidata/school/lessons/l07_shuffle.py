@@ -3,6 +3,7 @@
 from bisect import bisect_left
 from collections import Counter
 from fractions import Fraction
+from functools import partial
 from itertools import permutations
 from numbers import Real
 
@@ -11,8 +12,9 @@ import numpy as np
 from minidata.analysis import law, measures
 from minidata.ops import shuffling
 from minidata.school.checks.chance import Dice, exact_law, fair_dice, surprise
-from minidata.school.checks.expectations import drain, expect, fail, iterator
+from minidata.school.checks.expectations import drain, expect, fail
 from minidata.school.checks.probes import CountingSource, TrackedSource, awkward_elements
+from minidata.school.checks.probes.streams import expect_few_alive, expect_pace
 from minidata.school.checks.showing import Words
 from minidata.school.checks.tasks import Answer, Checks, Question, Rng
 
@@ -60,11 +62,9 @@ def keeps_elements(shuffle: Answer, rng: Rng) -> None:
 def reads_little(shuffle: Answer, rng: Rng) -> None:
     for size in 3, 1, int(rng.integers(10, 50)):
         source = CountingSource()
-        output = iterator(shuffle(source, size, fair_dice(rng)))
-        for k in range(1, 3 * size + 5):
-            next(output)
-            cause = f"That many inputs had been read when output {k} came. Is the buffer too big?"
-            expect(source.pulled, at_most=k + size, cause=cause)
+        limits = [k + size for k in range(1, 3 * size + 5)]
+        cause = "That many inputs had been read when output {k} came. Is the buffer too big?"
+        expect_pace(shuffle(source, size, fair_dice(rng)), source, limits, cause)
 
 
 @shuffle_checks.add("takes any values from any iterable, and leaves it unchanged")
@@ -92,14 +92,19 @@ def uses_rng(shuffle: Answer, rng: Rng) -> None:
     expect(again, equals=once, cause=cause)
 
 
+def _allowed_orders(n: int, size: int) -> list[tuple[int, ...]]:
+    return [p for p in permutations(range(n)) if all(p[j] < j + size for j in range(n))]
+
+
+def _order(shuffle: Answer, n: int, size: int, dice: Dice) -> tuple[int, ...]:
+    return tuple(drain(shuffle(range(n), size, dice)))
+
+
 @shuffle_checks.add("gives each order that the buffer allows, all equally often")
 def follows_the_law(shuffle: Answer, rng: Rng) -> None:
     for n, size in (2, 2), (3, 2), (3, 3), (3, 5), (3, 1), (4, 3), (5, 2), (5, 3), (6, 3), (5, 4):
-        allowed = [p for p in permutations(range(n)) if all(p[j] < j + size for j in range(n))]
-
-        def run(dice: Dice, n: int = n, size: int = size) -> tuple[int, ...]:
-            return tuple(drain(shuffle(range(n), size, dice)))
-
+        allowed = _allowed_orders(n, size)
+        run = partial(_order, shuffle, n, size)
         due = Fraction(1, len(allowed))
         if chances := exact_law(run):
             _compare_orders(list(chances), allowed)
@@ -164,10 +169,8 @@ def is_even_at_scale(shuffle: Answer, rng: Rng) -> None:
 @shuffle_checks.add("keeps only the buffer in memory")
 def forgets(shuffle: Answer, rng: Rng) -> None:
     source = TrackedSource(2_000)
-    for _ in iterator(shuffle(source, 20, fair_dice(rng))):
-        pass
     cause = "That many elements were in memory at once. Do you keep those already yielded?"
-    expect(source.most_alive, at_most=100, cause=cause)
+    expect_few_alive(shuffle(source, 20, fair_dice(rng)), source, at_most=100, cause=cause)
 
 
 earliest_output = Question(
@@ -326,7 +329,7 @@ def is_flat_when_full(answer: Answer, rng: Rng) -> None:
 @law_checks.add("agrees with a count of all the orders")
 def agrees_with_counting(answer: Answer, rng: Rng) -> None:
     for n, size in (3, 2), (3, 1), (4, 2), (5, 3):
-        allowed = [p for p in permutations(range(n)) if all(p[j] < j + size for j in range(n))]
+        allowed = _allowed_orders(n, size)
         for i in range(n):
             due = np.mean(np.equal(allowed, i), axis=0).tolist()
             cause = (

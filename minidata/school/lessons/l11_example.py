@@ -10,7 +10,7 @@ from minidata.errors import InvalidArgumentError
 from minidata.io import example, wire
 from minidata.io.features import DTYPES, FixedLenFeature
 from minidata.io.wire import encode_field, encode_varint
-from minidata.school.checks.expectations import drain, expect, expect_raises, fail, same
+from minidata.school.checks.expectations import diagnosing, drain, expect, expect_raises, fail, same
 from minidata.school.checks.probes.hexadecimal import Hex, as_bytes, expect_bytes
 from minidata.school.checks.showing import Words, show
 from minidata.school.checks.tasks import Answer, Checks, Question, Rng
@@ -247,10 +247,8 @@ def round_trips(encode_feature: Answer, rng: Rng) -> None:
             "That is what your bytes decode to. A size over 127 takes two bytes, and a negative "
             "int ten: leave both to the helpers."
         )
-        try:
+        with diagnosing(ValueError, cause=cause):
             expect(example.decode_feature(data), equals=(kind, values), cause=cause)
-        except ValueError as error:
-            fail(cause, got=Words(f"ValueError: {error}"))
 
 
 map_checks = Checks(
@@ -289,10 +287,8 @@ def writes_many_entries(encode_map: Answer, rng: Rng) -> None:
     entries["long"] = rng.bytes(300)
     data = as_bytes(encode_map(dict(entries)))
     cause = "That is what your bytes decode to. Let `encode_field` write the sizes."
-    try:
+    with diagnosing(ValueError, cause=cause):
         expect(list(example.decode_map(data).items()), equals=list(entries.items()), cause=cause)
-    except ValueError as error:
-        fail(cause, got=Words(f"ValueError: {error}"))
 
 
 parse_checks = Checks(
@@ -320,7 +316,7 @@ class _Example(bytes):
 
 def _example(**lists: tuple[str, list[Any]] | None) -> _Example:
     stored = {name: example.encode_feature(*pair) if pair else b"" for name, pair in lists.items()}
-    made = _Example(encode_field(1, example.encode_map(stored)))
+    made = _Example(example.encode_example(stored))
     made.content = {name: pair[1] if pair else Words("no list") for name, pair in lists.items()}
     return made
 
@@ -357,7 +353,7 @@ def selects(parse: Answer, rng: Rng) -> None:
     cause = "Loop over `features`, not over what is stored."
     got = parse(record, {"c": one, "a": one})
     expect(got, equals={"a": np.int64(1), "c": np.int64(0)}, cause=cause)
-    with_damage = Hex(record + encode_field(1, example.encode_map({"z": b"\x1a\x05"})))
+    with_damage = Hex(record + example.encode_example({"z": b"\x1a\x05"}))
     try:
         parse(with_damage, {"a": one})
     except ValueError:

@@ -14,7 +14,6 @@ from minidata.school.checks.showing import Words
 from minidata.school.checks.tasks import Answer, Checks, Question, Rng
 from minidata.tf1 import iterators
 from minidata.tf1.placeholders import Placeholder, placeholder
-from minidata.wording import error_text
 
 TITLE = "Switching"
 
@@ -241,13 +240,11 @@ def passes_the_feed(make_initializer: Answer, rng: Rng) -> None:
     iterator, n, count = _switchable(), placeholder("int64", []), int(rng.integers(3, 9))
     use = _function(make_initializer(iterator, Dataset.range(n)))
     cause = "The inner function takes `feed_dict=None`, and passes on `checked_feed(feed_dict)`."
-    try:
+    with diagnosing((TypeError, InvalidArgumentError), cause=cause):
         use({n: 2})
         expect(_rest(iterator), equals=[0, 1], cause=cause)
         use(feed_dict={n: count})
         expect(_rest(iterator), equals=list(range(count)), cause=cause)
-    except (TypeError, InvalidArgumentError) as error:
-        fail(cause, got=Words(error_text(error)))
     expect_raises(TypeError, partial(use, {n: 2, "n": 2}), cause=cause)
 
 

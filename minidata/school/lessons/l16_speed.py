@@ -21,6 +21,7 @@ from minidata.school.checks.expectations import (
     iterator,
 )
 from minidata.school.checks.probes import CountingSource, awkward_elements
+from minidata.school.checks.probes.streams import expect_pace
 from minidata.school.checks.probes.threads import (
     PATIENCE_SECONDS,
     FailingSource,
@@ -357,10 +358,8 @@ def is_bounded(parallel_map: Answer, rng: Rng) -> None:
     count, source = int(rng.integers(2, 6)), CountingSource(range(50))
     with running(parallel_map(source, abs, count)) as results:
         expect(source.pulled, 0, cause="Read nothing until a result is asked for.")
-        for taken in 1, 2, 3:
-            next(results)
-            cause = f"That many had been read for {taken} result(s). Are the futures in a list?"
-            expect(source.pulled, at_most=taken + count, cause=cause)
+        cause = "That many had been read for {k} result(s). Are the futures in a list?"
+        expect_pace(results, source, [count + 1, count + 2, count + 3], cause)
 
 
 @parallel_checks.add("raises an error in its place")

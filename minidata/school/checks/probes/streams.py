@@ -31,13 +31,19 @@ def expect_pulls(result: Any, source: CountingSource, limits: Iterable[int]) -> 
         "in it does nothing until it is pulled."
     )
     expect(source.pulled, equals=0, cause=cause)
+    cause = (
+        "That many inputs had been read when output {k} came. Yield each element as soon "
+        "as you have it, before you read another."
+    )
+    expect_pace(output, source, limits, cause)
+
+
+def expect_pace(result: Any, source: CountingSource, limits: Iterable[int], cause: str) -> None:
+    """Pull one output for each limit on the inputs read. `{k}` in `cause` counts them, from 1."""
+    output = iterator(result)
     for k, limit in enumerate(limits, start=1):
         next(output)
-        cause = (
-            f"That many inputs had been read when output {k} came. Yield each element as soon "
-            "as you have it, before you read another."
-        )
-        expect(source.pulled, at_most=limit, cause=cause)
+        expect(source.pulled, at_most=limit, cause=cause.format(k=k))
 
 
 def expect_untouched(run: Callable[[Iterable[Any]], Any], part: slice = slice(None)) -> None:
@@ -59,10 +65,15 @@ def expect_untouched(run: Callable[[Iterable[Any]], Any], part: slice = slice(No
 def expect_forgetting(run: Callable[[Iterable[Any]], Any]) -> None:
     """Fail if `run` keeps the elements of a long stream."""
     source = TrackedSource(400)
-    for _ in iterator(run(source)):
-        pass
     cause = "That many elements were in memory at once. Do you collect them in a list?"
-    expect(source.most_alive, at_most=10, cause=cause)
+    expect_few_alive(run(source), source, at_most=10, cause=cause)
+
+
+def expect_few_alive(result: Any, source: TrackedSource, *, at_most: int, cause: str) -> None:
+    """Pull every output and keep none, then fail if too many inputs were in memory at once."""
+    for _ in iterator(result):
+        pass
+    expect(source.most_alive, at_most=at_most, cause=cause)
 
 
 def expect_cheap_start(start: Callable[[], object], cause: str) -> None:
