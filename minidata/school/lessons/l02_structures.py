@@ -151,15 +151,11 @@ def maps_one(map_structure: Answer, rng: Rng) -> None:
             cause = "This is a flat list. `pack` puts the results back into the structure."
         elif got == (due,):
             cause = "`nests` is a tuple of all the nests. The result is like `nests[0]`."
-        elif any(isinstance(part, tuple) and len(part) == 10 for part in _parts(got)):
+        elif isinstance(got, tuple) and any(isinstance(x, tuple) and len(x) == 10 for x in got):
             cause = SPREAD
         else:
             cause = "Call `function` on each leaf, and put each result where its leaf was."
         expect(got, equals=due, cause=cause)
-
-
-def _parts(value: Any) -> tuple[Any, ...]:
-    return value if isinstance(value, tuple) else ()
 
 
 @map_checks.add("takes one argument from each of several nests")

@@ -1,6 +1,7 @@
 """Lesson 04: an iterator is a position."""
 
 from collections.abc import Iterable, Iterator
+from functools import partial
 from types import GeneratorType
 from typing import Any
 
@@ -85,16 +86,13 @@ def advances(advance: Answer, rng: Rng) -> None:
 @advance_checks.add("raises StopIteration at the end, every time")
 @diagnosing(IndexError, cause="No item is at `len(self.items)`. Test for the end before you index.")
 def stops(advance: Answer, rng: Rng) -> None:
-    def stays_at_the_end(cursor: Cursor) -> None:
+    for cursor in _Cursor(["a", "b"]), _Cursor([]):
         cursor.position = end = len(cursor.items)
         for _ in range(3):
             cause = "No item is left. Say so with `raise`, not with `return`."
-            expect_raises(StopIteration, lambda: advance(cursor), cause=cause)
+            expect_raises(StopIteration, partial(advance, cursor), cause=cause)
             cause = "That is `self.position` afterwards. At the end it must stay where it is."
             expect(cursor.position, equals=end, cause=cause)
-
-    stays_at_the_end(_Cursor(["a", "b"]))
-    stays_at_the_end(_Cursor([]))
 
 
 @advance_checks.add("returns any item, and keeps two cursors apart")
@@ -138,14 +136,11 @@ def gets_each(get_next: Answer, rng: Rng) -> None:
 @next_checks.add("raises OutOfRangeError at the end, every time")
 @diagnosing(StopIteration, cause="`StopIteration` got out. Catch it, and raise `OutOfRangeError`.")
 def runs_out(get_next: Answer, rng: Rng) -> None:
-    def stays_spent(elements: Pass) -> None:
+    for elements in _Pass([7], "[7], read to its end"), _Pass([]):
         list(elements)
         for _ in range(3):
             cause = "The pass is spent. Say so with `raise`, not with `return` or `print`."
-            expect_raises(OutOfRangeError, lambda: get_next(elements), cause=cause)
-
-    stays_spent(_Pass([7], "[7], read to its end"))
-    stays_spent(_Pass([]))
+            expect_raises(OutOfRangeError, partial(get_next, elements), cause=cause)
 
 
 @next_checks.add("returns any element")

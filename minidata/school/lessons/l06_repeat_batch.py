@@ -140,9 +140,9 @@ def _groups(result: Any) -> list[Any]:
     return groups
 
 
-def _rows(start: int, stop: int, size: int) -> list[list[int]]:
-    """Return the numbers from `start` up to `stop` as the rows of a full table."""
-    return [row.tolist() for row in np.arange(start, stop).reshape(-1, size)]
+def _rows(stop: int, size: int) -> list[list[int]]:
+    """Return the numbers from 0 up to `stop` as the rows of a full table."""
+    return [row.tolist() for row in np.arange(stop).reshape(-1, size)]
 
 
 @chunk_checks.add("yields lists of size elements, and never an empty one")
@@ -154,14 +154,14 @@ def makes_groups(chunk: Answer, rng: Rng) -> None:
             cause = "Each group is a list of the next `size` elements."
             if [] in groups:
                 cause = "An empty list came out. Look at a group's length before you yield it."
-            expect(groups, equals=_rows(0, count * size, size), cause=cause)
+            expect(groups, equals=_rows(count * size, size), cause=cause)
 
 
 @chunk_checks.add("keeps the short last list")
 def keeps_the_remainder(chunk: Answer, rng: Rng) -> None:
     size = int(rng.integers(5, 12))
     for full, width, left in (4, 2, 1), (0, 5, 2), (3 * size, size, size - 1):
-        due = [*_rows(0, full, width), list(range(full, full + left))]
+        due = [*_rows(full, width), list(range(full, full + left))]
         cause = "The last elements came out wrongly, or not at all. What is left when a loop ends?"
         expect(_groups(chunk(range(full + left), width, drop_remainder=False)), due, cause=cause)
 
@@ -172,7 +172,7 @@ def drops_the_remainder(chunk: Answer, rng: Rng) -> None:
     for full, width, left in (4, 2, 1), (0, 5, 2), (3 * size, size, size - 1):
         groups = _groups(chunk(range(full + left), width, drop_remainder=True))
         cause = "With `drop_remainder`, only lists of exactly `size` come out."
-        expect(groups, equals=_rows(0, full, width), cause=cause)
+        expect(groups, equals=_rows(full, width), cause=cause)
 
 
 @chunk_checks.add("reads only what each list needs, and keeps nothing")

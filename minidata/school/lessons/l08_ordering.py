@@ -1,6 +1,5 @@
 """Lesson 08: the order of shuffle, repeat and batch, and how to catch a wrong one."""
 
-from collections import Counter
 from collections.abc import Iterator
 from copy import deepcopy
 from typing import Any
@@ -278,7 +277,7 @@ def never_leaks(fixed_split: Answer, rng: Rng) -> None:
             "The parts overlap or leave elements out. Are both cut from one order of `dataset`, "
             "at the same place? By default a shuffle makes a new order for every pass."
         )
-        fail(cause, expected=Words("each element in one part"), got=Words(show((train, test))))
+        fail(cause, expected=Words("each element in one part"), got=(train, test))
     cause = "A second pass gave other members. Does the shuffle make a new order each time?"
     expect(_parts(split), equals=(train, test), cause=cause)
 
@@ -363,7 +362,7 @@ def never_straddles(training_batches: Answer, rng: Rng) -> None:
 @batches_checks.add("shuffles all the elements, afresh in each epoch")
 def mixes_fully(training_batches: Answer, rng: Rng) -> None:
     # Chance leaves one of six orders out of 120 epochs under once in 10^8.
-    orders = Counter(_epochs(training_batches(Dataset.range(3), 3, 2, 120, _seed(rng)), 3))
+    orders = set(_epochs(training_batches(Dataset.range(3), 3, 2, 120, _seed(rng)), 3))
     cause = (
         "That many different orders came in 120 epochs. Are single elements shuffled, in a "
         "buffer that holds all `n`, and anew on every pass?"

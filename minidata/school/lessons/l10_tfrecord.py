@@ -145,23 +145,17 @@ def _file_of(records: list[bytes]) -> tuple[bytes, list[int], str]:
     return b"".join(frames), list(accumulate(map(len, frames))), story
 
 
-def _outcome(read_records: Answer, stream: _Stream) -> tuple[list[Any], bool]:
-    """Return the records that came, and whether `DataLossError` followed."""
-    records = []
+def _expect_loss(read_records: Answer, stream: _Stream, whole: list[bytes], cause: str) -> None:
+    """Fail unless the `whole` records come, and `DataLossError` follows."""
+    records, ending = [], "no error"
     try:
         for record in islice(iterator(read_records(stream)), 100):
             records.append(record)
     except DataLossError:
-        return records, True
-    return records, False
-
-
-def _expect_loss(read_records: Answer, stream: _Stream, whole: list[bytes], cause: str) -> None:
-    records, has_raised = _outcome(read_records, stream)
+        ending = "DataLossError"
     if len(records) < len(whole):
         cause = "Whole records were lost. Yield each one before you look at the next frame."
-    if not has_raised or not same(records, whole):
-        ending = "DataLossError" if has_raised else "no error"
+    if ending != "DataLossError" or not same(records, whole):
         expected, got = f"{show(whole)}, then DataLossError", f"{show(records)}, then {ending}"
         fail(cause, expected=Words(expected), got=Words(got))
 

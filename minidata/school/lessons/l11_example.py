@@ -43,15 +43,18 @@ fields_checks = Checks(
 )
 
 
+def _walk(read_fields: Answer, text: str) -> list[Any]:
+    return drain(read_fields(_hex(text)))
+
+
 @fields_checks.add("splits a tag, and reads a varint or a sized value")
 def reads_common_fields(read_fields: Answer, rng: Rng) -> None:
-    cases = {"08 05": [(1, 0, 5)], "10 ac02": [(2, 0, 300)], "": []}
-    for text, due in cases.items():
+    for text, due in ("08 05", [(1, 0, 5)]), ("10 ac02", [(2, 0, 300)]), ("", []):
         cause = "Yield a tuple: `tag >> 3`, `tag & 7`, and the varint that follows the tag."
-        expect(drain(read_fields(_hex(text))), equals=due, cause=cause)
+        expect(_walk(read_fields, text), equals=due, cause=cause)
     for text, value in ("12 02 6869", b"hi"), ("12 00", b""):
         cause = "After a tag of wire type 2 comes a size. The value is the bytes after that size."
-        got = drain(read_fields(_hex(text)))
+        got = _walk(read_fields, text)
         if same(got[:1], [(2, 2, value)]):
             cause = "The value was read again as a field. Move `position` past it."
         expect(got, equals=[(2, 2, value)], cause=cause)
@@ -111,10 +114,6 @@ def refuses_bad_tags(read_fields: Answer, rng: Rng) -> None:
     for text in "00 00", "02 00":
         cause = "This tag has field number 0, which no field can have."
         expect_raises(ValueError, partial(_walk, read_fields, text), cause=cause)
-
-
-def _walk(read_fields: Answer, text: str) -> list[Any]:
-    return drain(read_fields(_hex(text)))
 
 
 feature_checks = Checks(
@@ -194,9 +193,8 @@ def merges(decode_feature: Answer, rng: Rng) -> None:
         "1a020801 0a030a0161": ("bytes_list", [b"a"]),
         "1a020801 1200 1a020803": ("int64_list", [3]),
     }
-    _expect_features(
-        decode_feature, cases, "Start a new list when the kind changes, and only then."
-    )
+    cause = "Start a new list when the kind changes, and only then."
+    _expect_features(decode_feature, cases, cause)
 
 
 @feature_checks.add("lets ValueError pass")

@@ -213,9 +213,8 @@ def switches(make_initializer: Answer, rng: Rng) -> None:
     iterator, spans = _switchable(), [(0, 3), (10, int(rng.integers(12, 20)))]
     uses = [_function(make_initializer(iterator, Dataset.range(*span))) for span in spans]
     for turn in 0, 0, 1, 0, 1, 1:
-        with diagnosing(
-            TypeError, "required positional", cause="Give `feed_dict` the default `None`."
-        ):
+        cause = "Give `feed_dict` the default `None`."
+        with diagnosing(TypeError, "required positional", cause=cause):
             uses[turn]()
         cause = (
             f"Two initializers were made, and the {('first', 'second')[turn]} was called. Each "

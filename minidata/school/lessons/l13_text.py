@@ -16,7 +16,6 @@ from minidata.school.checks.expectations import (
     expect_raises,
     fail,
     first,
-    iterator,
 )
 from minidata.school.checks.probes import CountingSource
 from minidata.school.checks.tasks import Answer, Checks, Question, Rng
@@ -86,7 +85,7 @@ def knows_endings(split_lines: Answer, rng: Rng) -> None:
 def is_lazy(split_lines: Answer, rng: Rng) -> None:
     for chunk, count, most in (b"a\n", 1, 1), (b"a\nb\nc", 4, 2), (b"a\r", 3, 4):
         source = CountingSource([chunk] * 50)
-        first(iterator(split_lines(source)), count)
+        first(split_lines(source), count)
         cause = (
             f"That many chunks were read for {count} line(s). A file may not fit in memory. "
             r'A line that `endswith(b"\n")` is finished, so do not hold it back.'

@@ -3,7 +3,6 @@
 import contextlib
 import io
 from itertools import product
-from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -180,11 +179,10 @@ def has_features(image_to_example: Answer, rng: Rng) -> None:
 
 @example_checks.add("stores the shape and the label")
 def stores_numbers(image_to_example: Answer, rng: Rng) -> None:
+    names = "height", "width", "channels", "label"
     for *shape, label in (2, 4, 1, 0), (*map(int, rng.integers(5, 20, 2)), 3, 300):
         features = _stored(image_to_example, _image(rng, *shape), label)
-        for name, due in zip(
-            ("height", "width", "channels", "label"), (*shape, label), strict=True
-        ):
+        for name, due in zip(names, (*shape, label), strict=True):
             cause = (
                 f"That is the value of {name!r}. The image's shape is (height, width, channels)."
             )
@@ -212,7 +210,7 @@ dataset_checks = Checks(
 
 
 def _write(name: str, pairs: list[tuple[NDArray[Any], int]]) -> None:
-    with TFRecordWriter(Path(name)) as writer:
+    with TFRecordWriter(name) as writer:
         for image, label in pairs:
             writer.write(images.image_to_example(image, label))
 

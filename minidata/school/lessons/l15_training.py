@@ -73,10 +73,9 @@ def hides_no_error(run_until_end: Answer, rng: Rng) -> None:
     def failing_step(images: Any, labels: Any) -> None:
         raise OutOfRangeError("another iterator, inside the step, has ended")
 
+    sound = Cursor([(1, 2)])
     cause = "The step's own error was taken for the end. Move the step out of the `try`."
-    expect_raises(
-        OutOfRangeError, lambda: run_until_end(Cursor([(1, 2)]), failing_step), cause=cause
-    )
+    expect_raises(OutOfRangeError, lambda: run_until_end(sound, failing_step), cause=cause)
 
 
 switching_checks = Checks(

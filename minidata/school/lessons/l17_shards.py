@@ -1,6 +1,7 @@
 """Lesson 17: dealing a dataset out, and reading several in turn."""
 
 from collections.abc import Iterator
+from string import ascii_letters, ascii_lowercase
 from typing import Any
 
 from minidata.ops import interleaving, sharding
@@ -119,9 +120,8 @@ def letters(word: str) -> Iterator[str]:
 
 def _expect_orders(interleave: Answer, cases: list[Case], rng: Rng, cause: str) -> None:
     """Try the cases as they stand, and then with other letters."""
-    alphabet = "abcdefghijklmnopqrstuvwxyz"
-    other = "".join(rng.permutation(list(alphabet)))
-    for table in {}, str.maketrans(alphabet + alphabet.upper(), other + other.upper()):
+    other = "".join(rng.permutation(list(ascii_lowercase)))
+    for table in {}, str.maketrans(ascii_letters, other + other.upper()):
         for words, cycle, block, due in cases:
             source = CountingSource(word.translate(table) for word in words)
             got = drain(interleave(source, letters, cycle_length=cycle, block_length=block))

@@ -222,12 +222,10 @@ def mixes(click_batches: Answer, rng: Rng) -> None:
     _write_shards([1])
     seed = int(rng.integers(1, 1000))
     stages = _dataset(click_batches, 4, seed).stage.walk()
-    names = [stage.name for stage in stages]
-    if "interleave" not in names and not any(s.arguments.get("num_parallel_reads") for s in stages):
+    readers = [s for s in stages if s.name == "interleave" or s.arguments.get("num_parallel_reads")]
+    if not readers:
         fail("The files are read one after another. Use `interleave`.")
-    reader = next(
-        s for s in stages if s.name == "interleave" or s.arguments.get("num_parallel_reads")
-    )
+    reader = readers[0]
     at_once = reader.arguments.get("cycle_length", reader.arguments.get("num_parallel_reads"))
     expect(at_once, 4, cause="That is how many files take turns: set `cycle_length`.")
     expect(reader.arguments.get("block_length", 1), 1, cause="A turn is one record.")
