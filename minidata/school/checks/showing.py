@@ -68,5 +68,5 @@ def _rounded(array: np.ndarray) -> Any:
 
 
 def _some(texts: Iterator[str], count: int) -> str:
-    rest = [f"... {count:,} in all"] if count > MAX_ITEMS else []
-    return ", ".join([*islice(texts, MAX_ITEMS), *rest])
+    text = ", ".join(islice(texts, MAX_ITEMS))
+    return f"{text}, ... {count:,} in all" if count > MAX_ITEMS else text

@@ -25,6 +25,9 @@ from minidata.school.checks.tasks import Answer, Checks, Question, Rng
 
 TITLE = "Repeat and batch"
 
+MAX_EMPTY_PASSES = 1_000
+MAX_GROUPS = 200
+
 repeat_checks = Checks(
     repeating.repeat,
     hints=(
@@ -46,7 +49,7 @@ class _Passes:
 
     def __iter__(self) -> Iterator[Any]:
         self.made += 1
-        if self.made > len(self.passes) + 1_000:
+        if self.made > len(self.passes) + MAX_EMPTY_PASSES:
             fail("Your code starts one empty pass after another. When should it give up?")
         return iter(self.passes[self.made - 1] if self.made <= len(self.passes) else [])
 
@@ -128,8 +131,8 @@ chunk_checks = Checks(
 
 
 def _groups(result: Any) -> list[Any]:
-    groups = first(result, 200)
-    if len(groups) == 200:
+    groups = first(result, MAX_GROUPS)
+    if len(groups) == MAX_GROUPS:
         cause = (
             "The output never ends. Do you call `iter` once, before the loop, and stop at an "
             "empty list?"

@@ -349,14 +349,14 @@ def keeps_epochs_whole(training_batches: Answer, rng: Rng) -> None:
 @batches_checks.add("ends each epoch with its own last batch")
 def never_straddles(training_batches: Answer, rng: Rng) -> None:
     size = int(rng.integers(4, 9))
-    for n, sizes in (size + 1, [size, 1]), (2 * size, [size, size]), (6 * size - 1, [size] * 5):
-        due = ([*sizes, size - 1] if sum(sizes) < n else sizes) * 3
+    for sizes in [size, 1], [size, size], [size] * 5 + [size - 1]:
+        n = sum(sizes)
         batches = _batches(training_batches(Dataset.range(n), n, size, 3, _seed(rng)))
         cause = (
             "These are the batches' lengths. `batch` after `repeat` cannot see where an epoch "
             "ends, and `shuffle` after `batch` moves the short batch about."
         )
-        expect([len(batch) for batch in batches], equals=due, cause=cause)
+        expect([len(batch) for batch in batches], equals=sizes * 3, cause=cause)
 
 
 @batches_checks.add("shuffles all the elements, afresh in each epoch")

@@ -73,7 +73,7 @@ def makes_negatives(to_int64: Answer, rng: Rng) -> None:
 def ignores_high_bits(to_int64: Answer, rng: Rng) -> None:
     for value, high in (5, 1), (-1, 2), (0, 63), (int(rng.integers(-(2**63), 2**63)), 2**20):
         cause = "Mask away the higher bits first, and only then look at the sign."
-        expect(to_int64(value + high * 2**64 + (value < 0) * 2**64), equals=value, cause=cause)
+        expect(to_int64(value % 2**64 + high * 2**64), equals=value, cause=cause)
 
 
 def _spelled(groups: list[str]) -> tuple[int, bytes]:
@@ -83,7 +83,7 @@ def _spelled(groups: list[str]) -> tuple[int, bytes]:
 
 
 def _random_groups(rng: Rng, count: int) -> list[str]:
-    return [f"{rng.integers(place == 0, 128):07b}" for place in range(count)]
+    return [f"{rng.integers(1 if place == 0 else 0, 128):07b}" for place in range(count)]
 
 
 def _long_varints(rng: Rng) -> list[tuple[int, bytes]]:

@@ -216,7 +216,7 @@ def doubts_lengths(read_records: Answer, rng: Rng) -> None:
 @read_checks.add("raises DataLossError where the file is cut inside a frame")
 def notices_cuts(read_records: Answer, rng: Rng) -> None:
     # A checksum that ends in a zero byte still gives the right number when that byte is lost.
-    sly = next(word for word in map(b"%d".__mod__, count()) if not _stored(word)[3])
+    sly = next(b"%d" % n for n in count() if _stored(b"%d" % n).endswith(b"\0"))
     records = [b"aaaa", b"", sly, rng.bytes(3)]
     data, ends, story = _file_of(records)
     for size in sorted(set(range(1, len(data))) - set(ends)):

@@ -249,9 +249,8 @@ evaluate_checks = Checks(
 
 class _Spec(EstimatorSpec):
     def __repr__(self) -> str:
-        return (
-            f"<loss {self.loss:g}{''.join(f', {k} {v}' for k, v in self.eval_metric_ops.items())}>"
-        )
+        named = "".join(f", {name} {metric}" for name, metric in self.eval_metric_ops.items())
+        return f"<loss {self.loss:g}{named}>"
 
 
 def _spec(loss: float, **named: metrics.Metric) -> EstimatorSpec:

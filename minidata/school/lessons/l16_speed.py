@@ -23,7 +23,7 @@ from minidata.school.checks.expectations import (
 from minidata.school.checks.probes import CountingSource, awkward_elements
 from minidata.school.checks.probes.streams import expect_pace
 from minidata.school.checks.probes.threads import (
-    PATIENCE_SECONDS,
+    MAX_WAIT_SECONDS,
     FailingSource,
     comes_true,
     other_threads,
@@ -38,6 +38,11 @@ TITLE = "Speed"
 
 def _numbers(rng: Rng, count: int) -> list[int]:
     return [int(number) for number in rng.integers(1000, size=count)]
+
+
+def _close(elements: Iterator[Any]) -> None:
+    if hasattr(elements, "close"):
+        elements.close()
 
 
 def _expect_error_after(elements: Iterator[Any], due: list[Any], error: Exception) -> None:
@@ -101,7 +106,7 @@ def stores_only_whole(cache: Answer, rng: Rng) -> None:
         memory = Memory(length)
         elements = iterator(cache([1, 2, 3], memory))
         first(elements, 2)
-        getattr(elements, "close", lambda: None)()
+        _close(elements)
         expect(memory.elements, None, cause=cause)
     source, memory = FailingSource([1, 2]), Memory()
     _expect_error_after(iterator(cache(source, memory)), [1, 2], source.error)
@@ -276,7 +281,7 @@ def defers_errors(look_ahead: Answer, rng: Rng) -> None:
 def closes(look_ahead: Answer, rng: Rng) -> None:
     elements = iterator(look_ahead(CountingSource(range(9)), 2))
     next(elements)
-    getattr(elements, "close", lambda: None)()
+    _close(elements)
 
 
 parallel_checks = Checks(
@@ -325,7 +330,7 @@ class _Relay:
         self.most = max(self.most, len(self.under_way))
         if place + 1 < len(self._done) and self.overlapped:
             is_apart = threading.current_thread() is not self._asker
-            if not (is_apart and self._done[place + 1].wait(PATIENCE_SECONDS)):
+            if not (is_apart and self._done[place + 1].wait(MAX_WAIT_SECONDS)):
                 self.overlapped = False
         time.sleep(0.001)  # Only gives a wrong answer the time to start too many.
         self.under_way.remove(place)

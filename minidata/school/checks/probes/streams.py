@@ -9,6 +9,8 @@ from minidata.school.checks.expectations import diagnosing, drain, expect, fail,
 from minidata.school.checks.probes.sources import CountingSource, TrackedSource, awkward_elements
 from minidata.school.checks.showing import Words
 
+MAX_START_KILOBYTES = 100
+
 
 @contextlib.contextmanager
 def stream_mistakes() -> Iterator[None]:
@@ -84,5 +86,6 @@ def expect_cheap_start(start: Callable[[], object], cause: str) -> None:
         kilobytes = tracemalloc.get_traced_memory()[1] // 1000
     finally:
         tracemalloc.stop()
-    if kilobytes > 100:
-        fail(cause, expected=Words("under 100 kB of memory"), got=Words(f"{kilobytes:,} kB"))
+    if kilobytes > MAX_START_KILOBYTES:
+        due = Words(f"under {MAX_START_KILOBYTES} kB of memory")
+        fail(cause, expected=due, got=Words(f"{kilobytes:,} kB"))

@@ -10,7 +10,7 @@ from minidata.school.checks.expectations import fail, iterator
 from minidata.school.checks.showing import Words, show
 
 # Only a wrong answer waits this long. It is less than the time after which a check is killed.
-PATIENCE_SECONDS = 4.0
+MAX_WAIT_SECONDS = 4.0
 
 
 class FailingSource:
@@ -49,7 +49,7 @@ def other_threads() -> Callable[[], list[threading.Thread]]:
 
 def comes_true(condition: Callable[[], bool], threads: Callable[[], list[Any]]) -> bool:
     """Wait for a condition, for as long as one of these threads may still bring it about."""
-    deadline = time.monotonic() + PATIENCE_SECONDS
+    deadline = time.monotonic() + MAX_WAIT_SECONDS
     while not condition() and threads() and time.monotonic() < deadline:
         time.sleep(0.0005)
     return condition()

@@ -9,6 +9,8 @@ from minidata.school.checks.expectations import fail
 from minidata.school.checks.probes.sources import CountingSource
 from minidata.school.checks.showing import show
 
+MAX_REFUSALS = 100
+
 
 class Cursor:
     """An iterator that has only `get_next`. An error among its batches is raised in its place."""
@@ -22,7 +24,7 @@ class Cursor:
     def get_next(self) -> Any:
         if self.position == len(self._batches):
             self._refusals += 1
-            if self._refusals > 100:
+            if self._refusals > MAX_REFUSALS:
                 fail(
                     "Your loop goes on after `OutOfRangeError`. Leave it with `break` or `return`."
                 )
@@ -63,7 +65,8 @@ class Marker:
         if images[0] >= 0:
             self.trained.append("test")
         else:
-            self.trained.append("epoch {} batch {}".format(*divmod(-1 - images[0], self._count)))
+            epoch, batch = divmod(-1 - images[0], self._count)
+            self.trained.append(f"epoch {epoch} batch {batch}")
         return 1.0
 
     def predict(self, images: Any) -> Any:
