@@ -2,7 +2,6 @@
 
 import errno
 import itertools
-import os
 import zlib
 from collections.abc import Callable, Generator
 from contextlib import closing
@@ -60,9 +59,9 @@ def without_name(error: DataLossError, name: str) -> str:
 def file_size(path: PathLike) -> int:
     """Return how many bytes a file takes as stored."""
     name = path_text(path)
-    system, inner = file_system(name) if is_url(name) else (None, name)
+    system, inner = file_system(name)
     with explained(name):
-        return int(system.size(inner)) if system else os.path.getsize(name)
+        return int(system.size(inner))
 
 
 def _local_chunks(name: str) -> Generator[bytes, None, None]:
@@ -104,9 +103,9 @@ class OutputFile:
         self._deflater = (
             zlib.compressobj(level, wbits=WINDOW_BITS[compression]) if compression else None
         )
-        system, inner = file_system(self.name) if is_url(self.name) else (None, self.name)
+        system, inner = file_system(self.name)
         with explained(self.name):
-            self._file: Any = (system.open if system else open)(inner, "wb")
+            self._file: Any = system.open(inner, "wb")
 
     def write(self, data: bytes) -> None:
         """Add `data` to the file."""

@@ -5,6 +5,7 @@ import os
 import re
 from collections.abc import Iterator
 from contextlib import contextmanager
+from types import SimpleNamespace
 from typing import Any
 
 from minidata.elements.tensors import unwrapped
@@ -41,21 +42,29 @@ def is_url(name: str) -> bool:
     return _URL.match(name) is not None
 
 
-def file_system(url: str) -> tuple[Any, str]:
-    """Return fsspec's file system for a URL, and the path inside it."""
-    scheme = url.partition("://")[0].rpartition("::")[2]
+def file_system(name: str) -> tuple[Any, str]:
+    """Return fsspec's file system for a URL, and the path inside it.
+
+    A local path gets the standard library's functions, under the names that fsspec gives them.
+    """
+    if not is_url(name):
+        local = SimpleNamespace(
+            open=open, size=os.path.getsize, makedirs=os.makedirs, mv=os.rename, rm_file=os.remove
+        )
+        return local, name
+    scheme = name.partition("://")[0].rpartition("::")[2]
     try:
         import fsspec  # Slow to load, and local files do not need it.
 
-        with explained(url, unless=(ImportError, ValueError)):
-            system, path = fsspec.core.url_to_fs(url)
+        with explained(name, unless=(ImportError, ValueError)):
+            system, path = fsspec.core.url_to_fs(name)
     except ImportError as error:
         advice = f"Run: pip install {_DRIVERS[scheme]}" if scheme in _DRIVERS else str(error)
         raise FailedPreconditionError(
-            f"{url}: the driver for {scheme}:// is not installed. {advice}"
+            f"{name}: the driver for {scheme}:// is not installed. {advice}"
         ) from error
     except ValueError as error:
-        raise InvalidArgumentError(f"{url}: this URL cannot be used. {error}") from error
+        raise InvalidArgumentError(f"{name}: this URL cannot be used. {error}") from error
     system.invalidate_cache()  # A remembered listing would give stale names and sizes.
     return system, path
 

@@ -37,8 +37,7 @@ def open_table(name: str, options: Options) -> Table:
     padded = len(cells) > 1 and all(cell.startswith(" ") for cell in cells[1:])
     start += line - 1
     with closing(text_lines(name, encoding)) as lines:
-        rest = itertools.islice(lines, start, None)
-        found = cut_rows(rest, name, delimiter, options.quotes, padded, start)
+        found = cut_rows(lines, name, delimiter, options.quotes, padded, start)
         line, cells = next((row for row in found if "".join(row[1]).strip()), (0, []))
     if not cells:
         raise UsageError(f"{name} holds no table: it has no header and no rows.")

@@ -53,7 +53,8 @@ def staged(folder: str, finals: list[str]) -> Iterator[list[str]]:
     except BaseException:
         for name in drafts + renamed:
             with suppress(Exception):  # The first failure is the one to report.
-                _remove(name)
+                system, inner = file_system(name)
+                system.rm_file(inner)
         for path in new_folders:
             with suppress(OSError):
                 path.rmdir()
@@ -65,7 +66,7 @@ def _absent(folder: Path) -> list[Path]:
 
 
 def _make_folder(name: str) -> None:
-    system, path = file_system(name) if is_url(name) else (os, name)
+    system, path = file_system(name)
     try:
         system.makedirs(path, exist_ok=True)
     except OSError as error:
@@ -74,16 +75,5 @@ def _make_folder(name: str) -> None:
 
 def _rename(old: str, new: str) -> None:
     with explained(new):
-        if is_url(old):
-            system, path = file_system(old)
-            system.mv(path, file_system(new)[1])
-        else:
-            os.rename(old, new)
-
-
-def _remove(name: str) -> None:
-    if is_url(name):
-        system, path = file_system(name)
-        system.rm_file(path)
-    else:
-        os.remove(name)
+        system, path = file_system(old)
+        system.mv(path, file_system(new)[1])

@@ -36,10 +36,9 @@ class Table:
         """Yield the rows of data, and count in `skipped` those that hold none."""
         skipped, width = Counter() if skipped is None else skipped, len(self.header)
         with closing(text_lines(self.name, self.encoding)) as lines:
-            rest, quotes = itertools.islice(lines, self.start, None), self.options.quotes
-            for line, cells in cut_rows(
-                rest, self.name, self.delimiter, quotes, self.padded, self.start
-            ):
+            quotes = self.options.quotes
+            found = cut_rows(lines, self.name, self.delimiter, quotes, self.padded, self.start)
+            for line, cells in found:
                 if not "".join(cells).strip():
                     skipped["empty row"] += 1
                 elif cells[0].strip() == self.header[0] and stripped(cells) == self.header:
@@ -69,13 +68,16 @@ class Table:
 def cut_rows(
     lines: Iterable[str], name: str, delimiter: str, quotes: bool, padded: bool, start: int
 ) -> Iterator[Row]:
-    """Yield rows as Python's `csv` reads them, which allows a quote in the middle of a cell."""
+    """Yield rows as Python's `csv` reads them, which allows a quote in the middle of a cell.
+
+    The first `start` lines are skipped.
+    """
     csv.field_size_limit(max(csv.field_size_limit(), MAX_LINE_BYTES + 1))
     line, size = start + 1, 0
 
     def limited() -> Iterator[str]:
         nonlocal size
-        for text in lines:
+        for text in itertools.islice(lines, start, None):
             if (size := size + len(text)) > MAX_LINE_BYTES + len("\r\n"):
                 raise csv.Error(f"the row is over the limit of {MAX_LINE_BYTES:,} characters")
             yield text
