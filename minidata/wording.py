@@ -1,6 +1,10 @@
 """Phrases that many messages need, each spelt in one way."""
 
+import re
 import traceback
+from collections.abc import Sequence
+
+MAX_LINE_WIDTH = 96  # Of text that is folded for a notebook.
 
 
 def counted(count: int, noun: str, plural: str = "") -> str:
@@ -24,3 +28,14 @@ def error_text(error: BaseException) -> str:
     name = kind.__name__ if is_familiar else f"{kind.__module__}.{kind.__name__}"
     message = str(traceback.TracebackException(kind, error, None))  # Even if `__str__` fails.
     return f"{name}: {message}" if message else name
+
+
+def aligned(rows: Sequence[Sequence[str]]) -> list[str]:
+    """Write a line for each row of a table, with two spaces between its columns."""
+    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
+    return ["  ".join(map(str.ljust, row, widths)).rstrip() for row in rows]
+
+
+def backticks_as_code(escaped: str) -> str:
+    """Set what stands in backticks as code, in text that is escaped for HTML already."""
+    return re.sub(r"`([^`]+)`", r"<code>\1</code>", escaped)

@@ -17,6 +17,7 @@ from minidata.io.inspection import (
     summarize,
 )
 from minidata.io.spec_text import parse_spec
+from minidata.wording import aligned
 
 FORMAT_VERSION = 1
 _KIND_NAMES = {"example": "Examples", "sequence_example": "SequenceExamples"}
@@ -108,19 +109,19 @@ def as_text(summary: FileSummary) -> str:
     if summary.damage and summary.record_count:
         unit = "bytes of the decompressed data" if summary.compression else "bytes"
         facts.append(("whole", f"the first {summary.whole_bytes:,} {unit}"))
-    sections = [_table(facts)]
+    sections = [aligned(facts)]
     if summary.features:
         heading = "feature" if summary.kind == "example" else "context"
         rows = [_row(name, found, summary) for name, found in sorted(summary.features.items())]
-        sections.append(_table([(heading, "kind", "present in", "length", "sample"), *rows]))
+        sections.append(aligned([(heading, "kind", "present in", "length", "sample"), *rows]))
     if summary.feature_lists:
         lists = sorted(summary.feature_lists.items())
         rows = [_row(name, found, summary, _span(found.steps)) for name, found in lists]
         headings = ("feature list", "kind", "present in", "steps", "length", "sample")
-        sections.append(_table([headings, *rows]))
+        sections.append(aligned([headings, *rows]))
     if spec := parse_spec(summary):
-        sections.append(f"To parse it:\n\n{spec.rstrip()}")
-    return "\n\n".join(sections)
+        sections.append(["To parse it:", "", spec.rstrip()])
+    return "\n\n".join("\n".join(lines) for lines in sections)
 
 
 def _row(name: str, found: FeatureSummary, summary: FileSummary, *steps: str) -> tuple[str, ...]:
@@ -132,11 +133,6 @@ def _row(name: str, found: FeatureSummary, summary: FileSummary, *steps: str) ->
     elif len(found.sample) == SAMPLE_VALUES < (found.lengths.max or 0):
         sample += ", ..."
     return _printable(name), kinds, present, *steps, _span(found.lengths), sample
-
-
-def _table(rows: list[Any]) -> str:
-    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
-    return "\n".join("  ".join(map(str.ljust, row, widths)).rstrip() for row in rows)
 
 
 def _span(span: Span) -> str:

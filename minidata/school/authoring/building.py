@@ -8,6 +8,8 @@ from nbformat import NotebookNode
 
 from minidata.errors import UsageError
 from minidata.school.authoring import notebooks
+from minidata.school.files import write_whole
+from minidata.school.workspace.storage import notebook_path
 
 
 def find_root(start: Path) -> Path:
@@ -23,20 +25,18 @@ def build(root: Path, lesson: str, keep_outputs: bool = False) -> None:
 
     With `keep_outputs`, the lesson is executed only if its code has changed.
     """
-    composed = notebooks.compose(_source(root, lesson))
-    stored = _read(root / "solutions" / lesson / f"{lesson}.ipynb") if keep_outputs else None
+    composed = _composed(root, lesson)
+    stored = _read(notebook_path(root / "solutions", lesson)) if keep_outputs else None
     kept = notebooks.with_outputs_of(stored, composed) if stored else None
     executed = kept or notebooks.execute(composed)
     built = {"solutions": executed, "course": notebooks.release(composed)}
     for folder, notebook in built.items():
-        path = root / folder / lesson / f"{lesson}.ipynb"
-        path.parent.mkdir(parents=True, exist_ok=True)
-        path.write_text(nbformat.writes(notebook) + "\n", encoding="utf-8", newline="\n")
+        write_whole(notebook_path(root / folder, lesson), nbformat.writes(notebook) + "\n")
 
 
 def staleness(root: Path, lesson: str) -> Iterator[str]:
     """Yield what is wrong with a lesson's committed notebooks, without executing anything."""
-    composed = notebooks.compose(_source(root, lesson))
+    composed = _composed(root, lesson)
     for folder, due in {"solutions": composed, "course": notebooks.release(composed)}.items():
         name = f"{folder}/{lesson}/{lesson}.ipynb"
         if (found := _read(root / name)) is None:
@@ -51,8 +51,8 @@ def staleness(root: Path, lesson: str) -> Iterator[str]:
             yield f"{name} has a cell that was never executed"  # nbval would pass it.
 
 
-def _source(root: Path, lesson: str) -> Path:
-    return root / "solutions" / lesson / "lesson.md"
+def _composed(root: Path, lesson: str) -> NotebookNode:
+    return notebooks.compose(root / "solutions" / lesson / "lesson.md")
 
 
 def _read(path: Path) -> NotebookNode | None:

@@ -1,7 +1,6 @@
 """Expand the directives of `lesson.md` into the cells that nbgrader grades."""
 
 import ast
-import hashlib
 import importlib
 import re
 import textwrap
@@ -15,6 +14,8 @@ from minidata.errors import UsageError
 from minidata.school import catalogue
 from minidata.school.checks.tasks import Checks, Question, digest
 from minidata.school.source import Source, source_of
+from minidata.school.workspace.matching import given_id
+from minidata.wording import MAX_LINE_WIDTH
 
 BEGIN, END = "### BEGIN SOLUTION", "### END SOLUTION"
 DIRECTIVE = re.compile(r"# (exercise|question|worked): (\S+)")
@@ -74,8 +75,11 @@ def _question_cell(question: Question, lines: list[str]) -> str:
         raise UsageError(f'The Question {question.name!r} needs digest="{right}" for {value!r}.')
     answer = f"{question.name} = <{question.form}>"
     prompt = f"# Replace the two lines below with:  {answer}"
-    if len(prompt) > 96:
-        folded = textwrap.fill(answer, 96, initial_indent="#     ", subsequent_indent="#     ")
+    if len(prompt) > MAX_LINE_WIDTH:
+        margin = "#     "
+        folded = textwrap.fill(
+            answer, MAX_LINE_WIDTH, initial_indent=margin, subsequent_indent=margin
+        )
         prompt = f"# Replace the last two lines with:\n{folded}"
     return "\n".join([prompt, BEGIN, *lines, END])
 
@@ -122,8 +126,7 @@ def _demo_metadata(cell: NotebookNode) -> dict[str, list[str]]:
 
 
 def _given(cell: NotebookNode) -> NotebookNode:
-    """Name a cell after its text, so that an update can tell whether the learner edited it."""
-    cell.id = "given-" + hashlib.sha256(cell.source.encode()).hexdigest()[:10]
+    cell.id = given_id(cell.source)
     return cell
 
 

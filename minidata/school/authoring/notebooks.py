@@ -13,25 +13,17 @@ from nbclient import NotebookClient
 from nbclient.exceptions import CellExecutionError
 from nbformat import NotebookNode
 from nbformat.v4 import new_notebook
-from nbgrader import preprocessors
 
 from minidata import __version__
 from minidata.errors import UsageError
 from minidata.school import catalogue
 from minidata.school.authoring.cells import expand
+from minidata.school.releasing import RELEASE_STEPS
+from minidata.school.workspace.kernel import KERNEL_SPEC
 
-KERNEL = {"display_name": "Python 3 (ipykernel)", "language": "python", "name": "python3"}
 WIDGET = "application/vnd.jupyter.widget-view+json"
 SCRATCH = re.compile(r"""[^\s'"(]*minidata-scratch-\w+""")
 LISTING = re.compile(r"^~~~.*?^~~~$", re.DOTALL | re.MULTILINE)
-# What `nbgrader generate_assignment --no-db` applies, without its seconds of start-up.
-RELEASE_STEPS = (
-    preprocessors.LockCells,
-    preprocessors.ClearSolutions,
-    preprocessors.ClearOutput,
-    preprocessors.CheckCellMetadata,
-    preprocessors.ComputeChecksums,
-)
 
 
 def compose(source: Path) -> NotebookNode:
@@ -50,7 +42,7 @@ def compose(source: Path) -> NotebookNode:
     if (found := [cell.id for cell in cells if cell.id in due]) != due:
         raise UsageError(f"{source} has {found}, but its checks declare {due}, in that order.")
     metadata = {
-        "kernelspec": KERNEL,
+        "kernelspec": {**KERNEL_SPEC, "name": "python3"},
         "language_info": {"name": "python"},
         "minidata": {"lesson": lesson, "version": __version__},
     }

@@ -14,15 +14,12 @@ from minidata.errors import UsageError
 from minidata.school import catalogue
 from minidata.school.classroom.course import Course
 from minidata.school.files import write_whole
+from minidata.school.releasing import RELEASE_STEPS
 
 CHECK = re.compile(r'lesson\.check\("(\w+)"(, points=[^)]*)?\)')
 # What `nbgrader generate_assignment` applies, less the step that starts a kernel.
 STEPS = (
-    preprocessors.LockCells,
-    preprocessors.ClearSolutions,
-    preprocessors.ClearOutput,
-    preprocessors.CheckCellMetadata,
-    preprocessors.ComputeChecksums,
+    *RELEASE_STEPS,
     preprocessors.SaveCells,
     preprocessors.ClearHiddenTests,
     preprocessors.ClearMarkScheme,

@@ -1,6 +1,5 @@
 """Bring results, hand-given marks, lateness and overrides together, in nbgrader's gradebook."""
 
-import hashlib
 import logging
 from dataclasses import dataclass, field
 from datetime import datetime, timedelta
@@ -17,6 +16,7 @@ from minidata.school.classroom.assignments import task_name
 from minidata.school.classroom.course import CONFIG, Course
 from minidata.school.classroom.results import Result
 from minidata.school.classroom.roster import Student
+from minidata.school.workspace import storage
 
 
 @dataclass(frozen=True)
@@ -184,7 +184,7 @@ def override(course: Course, student: str, lesson: str, score: float | None, rea
 
 
 def _digest(answers: dict[str, str]) -> str:
-    return hashlib.sha256(ascii(answers).encode()).hexdigest()[:16]
+    return storage.digest(ascii(answers).encode())
 
 
 def _late_plugin(course: Course) -> Any:

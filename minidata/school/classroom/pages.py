@@ -14,6 +14,7 @@ from minidata.school.classroom.marks import Mark
 from minidata.school.classroom.spreadsheets import shown
 from minidata.school.classroom.submissions import TIMESTAMP
 from minidata.school.files import write_whole
+from minidata.wording import backticks_as_code
 
 
 def write_feedback(course: Course, marks: list[Mark]) -> int:
@@ -47,7 +48,7 @@ def write_overview(course: Course, marks: list[Mark]) -> None:
 
 def _with_code(text: str) -> Markup:
     """Escape text, and set what stands in backticks as code."""
-    return Markup(re.sub(r"`([^`]+)`", r"<code>\1</code>", html.escape(text)))
+    return Markup(backticks_as_code(html.escape(text)))
 
 
 def _without_docstring(code: str) -> str:

@@ -9,6 +9,7 @@ from minidata.school import catalogue, shipped
 from minidata.school.lessons import PARTS
 from minidata.school.workspace import progress, storage
 from minidata.school.workspace.progress import Standing
+from minidata.wording import aligned
 
 PAGE = "course-map.md"
 KEY = "● passed  ○ to do"
@@ -25,11 +26,12 @@ class CourseMap:
 
     def __str__(self) -> str:
         rows = list(self._rows())
-        widths = [max((len(row[n]) for _, _, row in rows), default=0) for n in range(3)]
+        table = aligned([row for _, _, row in rows])
         lines = []
-        for part, _, row in rows:
-            cells = [cell.ljust(width) for cell, width in zip(row, [*widths, 0], strict=True)]
-            lines += [*filter(None, [part]), f"  {'  '.join(cells)}".rstrip()]
+        for (part, _, _), line in zip(rows, table, strict=True):
+            if part:
+                lines.append(part)
+            lines.append(f"  {line}")
         return "\n".join([*lines, "", self.summary()])
 
     def summary(self) -> str:

@@ -3,7 +3,6 @@
 import json
 import re
 from collections import Counter
-from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -110,20 +109,19 @@ def parse(data: bytes, name: str = "notebook") -> Notebook:
     return Notebook(name, found, metadata if isinstance(metadata, dict) else {})
 
 
-def recognise(notebook: Notebook, lessons: Iterable[str] | None = None) -> str:
+def recognise(notebook: Notebook) -> str:
     """Tell which lesson a notebook is from its content. Its file name is not looked at."""
-    known = list(catalogue.lesson_names() if lessons is None else lessons)
     stated = text_at(notebook.metadata, "minidata", "lesson")
     opened = {name for cell in notebook.cells for name in OPENED.findall(cell.source)}
     checked = {name for cell in notebook.cells for name in CHECKED.findall(cell.source)}
     named = {cell.label for cell in notebook.cells}
     defined = {name for cell in notebook.cells for name in DEFINED.findall(cell.source)}
     votes: Counter[str] = Counter()
-    for lesson in known:
+    for lesson in catalogue.lesson_names():
         tasks = catalogue.tasks(lesson).keys()
         votes[lesson] = 3 * (lesson in opened) + 2 * (lesson == stated)
         votes[lesson] += sum(len(tasks & names) for names in (checked, named, defined))
-    (best, most), (_, second), *_ = [*votes.most_common(2), ("", 0), ("", 0)]
+    (best, most), (_, second) = votes.most_common(2)
     if most == second:
         raise NotebookError(f"{notebook.name} is not recognisable as a lesson of this course.")
     return best

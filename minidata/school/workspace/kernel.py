@@ -6,6 +6,7 @@ from jupyter_client.kernelspec import KernelSpec, KernelSpecManager
 from traitlets import List, Unicode
 
 COMMAND = [sys.executable, "-m", "ipykernel_launcher", "-f", "{connection_file}"]
+KERNEL_SPEC = {"display_name": "Python 3 (ipykernel)", "language": "python"}
 
 
 class ThisPython(KernelSpecManager):
@@ -17,13 +18,7 @@ class ThisPython(KernelSpecManager):
         return {"python3": self.get_kernel_spec("python3").resource_dir}
 
     def get_kernel_spec(self, kernel_name: str) -> KernelSpec:
-        from ipykernel.kernelspec import (
-            RESOURCES,
-        )  # Slow, and the parent of a kernel needs no more.
+        # Slow, and the parent of a kernel needs no more.
+        from ipykernel.kernelspec import RESOURCES
 
-        return KernelSpec(
-            argv=list(self.command),
-            display_name="Python 3 (ipykernel)",
-            language="python",
-            resource_dir=str(RESOURCES),
-        )
+        return KernelSpec(argv=list(self.command), resource_dir=str(RESOURCES), **KERNEL_SPEC)

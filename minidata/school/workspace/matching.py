@@ -76,15 +76,20 @@ def match(notebook: Notebook, released: Notebook) -> Work:
     return Work(released, notebook, theirs, dict(added))
 
 
+def given_id(source: str) -> str:
+    """Name a cell after its text, so that an update can tell whether the learner edited it."""
+    return "given-" + hashlib.sha256(source.encode()).hexdigest()[:10]
+
+
 def is_as_given(cell: Cell) -> bool:
     """Tell whether a cell is as some edition of the course handed it out."""
     if cell.id.startswith("given-"):
-        return cell.id[6:16] == hashlib.sha256(cell.source.encode()).hexdigest()[:10]
+        return cell.id.startswith(given_id(cell.source))
     return bool(cell.checksum) and cell.checksum == _checksum(cell)
 
 
 def is_untouched(cell: Cell, slot: Cell) -> bool:
-    return cell.source.strip() == slot.source.strip() or is_as_given(cell)
+    return _same(cell, slot) or is_as_given(cell)
 
 
 def defines(cell: Cell, slot: Cell) -> bool:

@@ -13,6 +13,7 @@ import nbformat
 from minidata.school.workspace import code
 from minidata.school.workspace.intake import Cell, at
 from minidata.school.workspace.matching import Work, is_as_given, is_untouched
+from minidata.school.workspace.rebuilding import notebook_json
 
 JSON = dict[str, Any]
 
@@ -30,7 +31,7 @@ def merge(work: Work) -> Merged:
     metadata = work.notebook.metadata | work.released.metadata
     if not _is_valid([], metadata):
         metadata = work.released.metadata
-    text = json.dumps(_notebook(cells, metadata), indent=1, sort_keys=True, ensure_ascii=False)
+    text = json.dumps(notebook_json(cells, metadata), indent=1, sort_keys=True, ensure_ascii=False)
     return Merged(f"{text}\n".encode(errors="replace"), list(_changes(work, altered)))
 
 
@@ -146,14 +147,10 @@ def _with_unique_ids(cells: list[JSON], released: set[str]) -> list[JSON]:
     return cells
 
 
-def _notebook(cells: list[JSON], metadata: JSON) -> JSON:
-    return {"cells": cells, "metadata": metadata, "nbformat": 4, "nbformat_minor": 5}
-
-
 def _is_valid(cells: list[JSON], metadata: JSON) -> bool:
     validator = nbformat.validator.get_validator(4, 5, name="fastjsonschema")
     try:
-        validator.validate(_notebook(cells, metadata))
+        validator.validate(notebook_json(cells, metadata))
     except nbformat.ValidationError:
         return False
     return True

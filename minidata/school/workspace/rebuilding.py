@@ -52,7 +52,10 @@ def rebuild(work: Work) -> dict[str, Any]:
         if step.slot and step.slot.is_demo and not step.skipped:
             cell["metadata"]["tags"].remove("demo")
         cells.append(cell)
-    metadata = copy.deepcopy(work.released.metadata)
+    return notebook_json(cells, copy.deepcopy(work.released.metadata))
+
+
+def notebook_json(cells: list[dict[str, Any]], metadata: dict[str, Any]) -> dict[str, Any]:
     return {"cells": cells, "metadata": metadata, "nbformat": 4, "nbformat_minor": 5}
 
 

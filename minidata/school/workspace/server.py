@@ -13,7 +13,7 @@ from typing import Any
 from minidata.errors import UsageError
 from minidata.school.workspace import course_map, storage
 from minidata.school.workspace.intake import at, text_at
-from minidata.school.workspace.kernel import COMMAND
+from minidata.school.workspace.kernel import COMMAND, KERNEL_SPEC
 
 HOST = "127.0.0.1"
 PORTS = range(8888, 8988)
@@ -113,13 +113,8 @@ def configure(root: Path) -> dict[str, str]:
     The user's own settings are left out, since they may open the server to the network.
     """
     folder = root / storage.PRIVATE / "jupyter"
-    kernel = {
-        "argv": [*COMMAND, "--log-level=ERROR"],
-        "display_name": "Python 3 (ipykernel)",
-        "language": "python",
-    }
     files = {
-        "kernels/python3/kernel.json": kernel,
+        "kernels/python3/kernel.json": {"argv": [*COMMAND, "--log-level=ERROR"], **KERNEL_SPEC},
         "labconfig/page_config.json": {"disabledExtensions": dict.fromkeys(HIDDEN, True)},
         "labconfig/default_setting_overrides.json": SETTINGS,
     }
