@@ -12,7 +12,8 @@ from typing import Any
 from tqdm import tqdm
 
 from minidata.errors import UsageError
-from minidata.school.workspace import course_map, progress, storage
+from minidata.school import catalogue
+from minidata.school.workspace import course_map, intake, progress, storage
 from minidata.school.workspace.progress import Standing
 
 
@@ -47,9 +48,13 @@ def _notebooks(path: Path) -> Iterator[tuple[Path, str | None]]:
     elif (own := path / f"{path.resolve().name}.ipynb").is_file():
         yield own, None
     elif files := sorted(path.glob("*.ipynb")):
-        yield from ((file, None) for file in files)
+        yield from ((file, None) for file in sorted(files, key=_place_in_course))
     else:
         raise UsageError(f"{path} holds no notebook.")
+
+
+def _place_in_course(notebook: Path) -> int:
+    return catalogue.lesson_names().index(intake.recognise(intake.read(notebook)))
 
 
 def _as_json(standings: list[Standing]) -> dict[str, Any]:

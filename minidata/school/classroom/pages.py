@@ -8,6 +8,7 @@ from urllib.parse import quote
 from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup
 
+from minidata.school.catalogue import short_name
 from minidata.school.classroom import collecting, summary
 from minidata.school.classroom.course import Course
 from minidata.school.classroom.marks import Mark
@@ -69,6 +70,7 @@ _TEMPLATES = Environment(
 )
 _TEMPLATES.filters |= {
     "points": shown,
+    "short_name": short_name,
     "prose": _with_code,
     "own_lines": _without_docstring,
     "segment": lambda text: quote(text, safe=""),
