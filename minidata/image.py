@@ -46,7 +46,7 @@ def resize(
         wanted = np.rint(old * (wanted.astype(np.float32) / old).min()).astype(int)
     if min(*wanted, *pixels.shape[-3:]) < 1:
         raise InvalidArgumentError(f"Cannot resize shape {pixels.shape} to {wanted.tolist()}.")
-    along = _blend if method == "bilinear" else _pick
+    along = _resize_bilinear if method == "bilinear" else _resize_nearest
     return along(along(pixels, int(wanted[1]), axis=-2), int(wanted[0]), axis=-3)
 
 
@@ -55,11 +55,11 @@ def _centres(old: int, new: int) -> NDArray[Any]:
     return (np.arange(new, dtype=np.float32) + 0.5) * (np.float32(old) / np.float32(new))
 
 
-def _pick(pixels: NDArray[Any], new: int, axis: int) -> NDArray[Any]:
+def _resize_nearest(pixels: NDArray[Any], new: int, axis: int) -> NDArray[Any]:
     return pixels.take(_centres(pixels.shape[axis], new).astype(int), axis, mode="clip")
 
 
-def _blend(pixels: NDArray[Any], new: int, axis: int) -> NDArray[Any]:
+def _resize_bilinear(pixels: NDArray[Any], new: int, axis: int) -> NDArray[Any]:
     places = _centres(pixels.shape[axis], new) - 0.5
     before, after = (
         pixels.take(rounded(places).astype(int), axis, mode="clip").astype(np.float32)

@@ -129,7 +129,7 @@ def collect(course: Course, options: Options) -> None:
 
 def grade(course: Course, options: Options) -> None:
     """Grade the work that is new or changed, and write grades.csv."""
-    if min(options.cell_seconds, 1 if options.jobs is None else options.jobs) < 1:
+    if options.cell_seconds < 1 or (options.jobs is not None and options.jobs < 1):
         raise UsageError("--jobs and --cell-seconds must be at least 1.")
     lessons = [course.lesson(options.lesson)] if options.lesson else list(course.settings.exercises)
     if pairs := grading.waiting(course, lessons, options.force):
@@ -192,9 +192,8 @@ def late(course: Course, options: Options) -> None:
 
 def points(course: Course, options: Options) -> None:
     """Change what an exercise or a question is worth."""
-    assignments.set_points(
-        course, course.lesson(options.lesson), options.task, _amount(options.points)
-    )
+    lesson = course.lesson(options.lesson)
+    assignments.set_points(course, lesson, options.task, _amount(options.points))
     print("It counts from the next grade. Students see it in the next kit.")
 
 
@@ -241,9 +240,8 @@ def _enrol(course: Course, students: list[Student]) -> None:
     course.enrol(students)
     course.settings.has_roster = True
     course.save()
-    print(
-        _printable(f"Students: {len(students)}. The first is {students[0].id} {students[0].name}")
-    )
+    first = students[0]
+    print(_printable(f"Students: {len(students)}. The first is {first.id} {first.name}"))
 
 
 def _amount(text: str) -> float:

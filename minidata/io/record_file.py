@@ -11,7 +11,7 @@ from minidata.io.files import read_chunks, without_name
 from minidata.io.paths import PathLike, path_text
 from minidata.runtime.fast_path import replaceable
 
-_SHOWN_BYTES = 24
+MAX_SHOWN_BYTES = 24
 
 
 def read_record_file(
@@ -68,8 +68,8 @@ class _WatchedStream(ChunkStream):
         except DataLossError:
             self.has_failed = True
             raise
-        if len(self.start) < _SHOWN_BYTES:
-            self.start += data[: _SHOWN_BYTES - len(self.start)]
+        if len(self.start) < MAX_SHOWN_BYTES:
+            self.start += data[: MAX_SHOWN_BYTES - len(self.start)]
         self.has_ended |= len(data) < size
         return data
 
@@ -79,7 +79,7 @@ class _WatchedStream(ChunkStream):
             return f"cannot be read: {reason}"
         if self._is_foreign():
             with suppress(DataLossError):
-                self.read(_SHOWN_BYTES)
+                self.read(MAX_SHOWN_BYTES)
             return f"has no header. Not a TFRecord file: it starts with {self.start!r}."
         if self.has_ended:
             return "ends early. Was the copy cut short, or the writer not closed?"

@@ -38,7 +38,7 @@ def choose_columns(
     columns, notes = {}, []
     for name in first.tallies:
         tally = sum((survey.tallies[name] for survey in surveys), Tally())
-        kind = types.get(name) or _infer(name, tally)
+        kind = types.get(name) or _infer_kind(name, tally)
         blank = tally.counts["blank"] if kind != "bytes" else 0
         columns[name] = Column(kind, rows - tally.counts.total() + blank)
         if name not in types and kind == "bytes":
@@ -46,7 +46,7 @@ def choose_columns(
     return columns, notes
 
 
-def _infer(name: str, tally: Tally) -> str:
+def _infer_kind(name: str, tally: Tally) -> str:
     forms = tally.counts.keys() - {"blank"}
     if forms <= {"int64", "float", "not finite"} and forms - {"not finite"}:
         return "int64" if forms == {"int64"} else "float"

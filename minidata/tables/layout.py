@@ -12,7 +12,8 @@ from minidata.tables.decoding import READ_AS_CP1252, file_encoding, text_lines
 from minidata.tables.options import Options
 from minidata.tables.reading import Row, Table, cut_rows, stripped
 
-_SAMPLE_LINES = 50
+MAX_SAMPLE_LINES = 50
+MAX_SAMPLE_CHARACTERS = 1 << 20
 _SEPARATOR_LINE = re.compile(r'"?sep=([^"\r\n])"?[,;\t]*\s*')  # Excel's way to name a delimiter.
 _NUMBER = re.compile(r"\s*[+-]?[0-9]+(?P<fraction>[.,][0-9]+)?\s*")
 
@@ -49,9 +50,9 @@ def open_table(name: str, options: Options) -> Table:
 
 def _sample(lines: Iterable[str]) -> list[str]:
     sample, size = [], 0
-    for line in itertools.islice(lines, _SAMPLE_LINES):
+    for line in itertools.islice(lines, MAX_SAMPLE_LINES):
         sample.append(line)
-        if (size := size + len(line)) > 1 << 20:
+        if (size := size + len(line)) > MAX_SAMPLE_CHARACTERS:
             break
     return sample
 
@@ -76,7 +77,9 @@ def _likeliest_delimiter(name: str, sample: list[str], quotes: bool) -> str:
 
     # On a tie the first wins: commas turn up inside the cells of a TSV, and tabs seldom in a CSV.
     best = max("\t;,|", key=fit)
-    return best if fit(best) else "\t" if ".tsv" in name.lower() else ","
+    if fit(best):
+        return best
+    return "\t" if ".tsv" in name.lower() else ","
 
 
 def _title_rows(rows: list[Row]) -> int:

@@ -52,8 +52,13 @@ def pages() -> dict[str, str]:
     order = [contents, *chapters, *extras]
     files = {STYLE: rendering.style_sheet()}
     for place, (name, title, body) in enumerate(order):
-        turn = [_link(to, f"← {text}", "prev") for to, text, _ in order[:place][-1:]]
-        turn += [_link(to, f"{text} →", "next") for to, text, _ in order[place + 1 :][:1]]
+        turn = []
+        if place > 0:
+            to, text, _ = order[place - 1]
+            turn.append(_link(to, f"← {text}", "prev"))
+        if place + 1 < len(order):
+            to, text, _ = order[place + 1]
+            turn.append(_link(to, f"{text} →", "next"))
         files[name] = PAGE.format(
             title=escape(title), style=STYLE, menu=menu, body=body, turn=" ".join(turn)
         )

@@ -88,7 +88,7 @@ def _usual_points(lesson: str, name: str) -> float | None:
 
 def _without_solutions(course: Course, lesson: str, steps: Iterable[Any]) -> bytes:
     notebook = load(course, "source", lesson)
-    _go_on_without_stretch(notebook)
+    _let_stretch_demos_fail(notebook)
     names = {"notebook": lesson, "assignment": lesson, "db_url": course.db_url}
     resources: dict[str, Any] = {"nbgrader": names}
     try:
@@ -99,7 +99,7 @@ def _without_solutions(course: Course, lesson: str, steps: Iterable[Any]) -> byt
     return f"{nbformat.writes(notebook)}\n".encode()
 
 
-def _go_on_without_stretch(notebook: NotebookNode) -> None:
+def _let_stretch_demos_fail(notebook: NotebookNode) -> None:
     """A kit cannot provide a stretch exercise, so Run All must get past the demos below one."""
     optional = False
     for cell in notebook.cells:

@@ -57,25 +57,24 @@ class Collector:
     def __post_init__(self) -> None:
         assignments.ensure(self.course, self.lesson)
         self._released = intake.read(self.course.notebook("release", self.lesson))
-        self._archive = self.course.root / "collected" / self.lesson
         self._students = self.course.students()
 
     def collect(self, path: Path, student: str | None = None, time: datetime | None = None) -> None:
         """Take a zip, a folder or one file. All of it is `student`'s, if that is given."""
         for inbound in (path / self.course.id / "inbound", path / "inbound", path):
             if inbound.name == "inbound" and inbound.is_dir():
-                return self._collect_exchange(inbound)
+                self._collect_exchange(inbound)
+                return
         with uploads.uploads_in(path) as files:
             owners = self._owners(files)
             if student:
                 known = self.course.settings.has_roster
                 owner = owners.with_id(self.course.student(student) if known else student)
-                self._take(Attempt(owner, files, time), again=True)
-                if not self.unplaced and path.resolve().parent == unplaced(
-                    self.course, self.lesson
-                ):
+                self._store_attempt(Attempt(owner, files, time), again=True)
+                was_set_aside = path.resolve().parent == unplaced(self.course, self.lesson)
+                if was_set_aside and not self.unplaced:
                     path.unlink()
-                return None
+                return
             groups: dict[Student, list[Upload]] = defaultdict(list)
             for file in files:
                 try:
@@ -86,8 +85,7 @@ class Collector:
                 labels = list(filter(None, map(owners.label, own)))
                 late = any(label.late for label in labels)
                 on_time = not late and any(label.system == "Canvas" for label in labels)
-                self._take(Attempt(owner, own, None if on_time else time, late))
-        return None
+                self._store_attempt(Attempt(owner, own, None if on_time else time, late))
 
     def _collect_exchange(self, inbound: Path) -> None:
         found = [(INBOUND.fullmatch(path.name), path) for path in inbound.iterdir()]
@@ -97,8 +95,7 @@ class Collector:
                 self._check_owner(folder, student)
                 owner, moment = self._owners([]).with_id(student), parse_utc(time)
                 with uploads.uploads_in(folder) as files:
-                    attempt = Attempt(owner, files, moment, from_exchange=True)
-                    self._take(attempt)
+                    self._store_attempt(Attempt(owner, files, moment, from_exchange=True))
             except (UsageError, ValueError, PermissionError) as error:
                 self.unplaced.append(f"{folder}: {error}")
 
@@ -115,12 +112,10 @@ class Collector:
         settings = self.course.settings
         return Owners(self._students, settings.has_roster, list(settings.exercises), files)
 
-    def _take(self, attempt: Attempt, again: bool = False) -> None:
+    def _store_attempt(self, attempt: Attempt, again: bool = False) -> None:
         student = attempt.student.id
-        history, target = (
-            self._archive / student,
-            self.course.work("submitted", student, self.lesson),
-        )
+        history = self.course.root / "collected" / self.lesson / student
+        target = self.course.work("submitted", student, self.lesson)
         versions = [json.loads(path.read_bytes()) for path in history.glob("*.json")]
         digest = _digest(attempt)
         if not again and any(version["digest"] == digest for version in versions):
@@ -152,16 +147,18 @@ class Collector:
         record = {"format": FORMAT, "digest": digest, "placed": placed, "files": names}
         write_json(version.with_suffix(".json"), record)
         (self.replaced if existed else self.new).append(student)
-        self.problems += [f"{student}: {problem}"] if problem else []
+        if problem:
+            self.problems.append(f"{student}: {problem}")
 
     def _unpack(self, attempt: Attempt, folder: Path) -> NoWork | None:
         """Fill `folder` with the notebooks, the lesson's own under the name that nbgrader wants."""
         refused: list[tuple[str, str]] = []
         for notebook in _notebooks(attempt.files, refused):
             name = uploads.safe_name(notebook.parts[-1])
-            name += "" if name.lower().endswith(".ipynb") else ".ipynb"
-            with _noting(refused):
-                _free(folder / name).write_bytes(notebook.read())
+            if not name.lower().endswith(".ipynb"):
+                name += ".ipynb"
+            with _noting_refusals(refused):
+                _unused_path(folder / name).write_bytes(notebook.read())
         write_json(folder / RECEIPT, {"format": FORMAT, "refused": refused, "late": attempt.late})
         if attempt.time:
             write_whole(folder / TIMESTAMP, f"{attempt.time:%Y-%m-%d %H:%M:%S.%f} UTC")
@@ -173,7 +170,7 @@ class Collector:
             return problem
         if chosen != (due := folder / f"{self.lesson}.ipynb"):
             if due.exists() and not due.samefile(chosen):
-                due.rename(_free(due))
+                due.rename(_unused_path(due))
             chosen.rename(due)
         return None
 
@@ -184,7 +181,7 @@ class Collector:
                 path = unplaced(self.course, self.lesson) / uploads.safe_name("_".join(file.parts))
                 content = file.read()
                 if not (path.exists() and path.read_bytes() == content):
-                    write_whole(_free(path), content)
+                    write_whole(_unused_path(path), content)
 
 
 def unplaced(course: Course, lesson: str) -> Path:
@@ -195,7 +192,7 @@ def unplaced(course: Course, lesson: str) -> Path:
 def _notebooks(files: list[Upload], refused: list[tuple[str, str]]) -> list[Upload]:
     found: list[Upload] = []
     for file in files:
-        with _noting(refused):
+        with _noting_refusals(refused):
             found += uploads.notebooks_in(file)
         if len(found) > MAX_NOTEBOOKS:
             refused.append(("too large", f"It has more than {MAX_NOTEBOOKS} notebooks."))
@@ -204,7 +201,7 @@ def _notebooks(files: list[Upload], refused: list[tuple[str, str]]) -> list[Uplo
 
 
 @contextlib.contextmanager
-def _noting(refused: list[tuple[str, str]]) -> Iterator[None]:
+def _noting_refusals(refused: list[tuple[str, str]]) -> Iterator[None]:
     try:
         yield
     except UsageError as error:
@@ -227,7 +224,7 @@ def _copy(files: list[Upload], folder: Path) -> None:
     for file in files:
         with contextlib.suppress(UsageError):
             content = file.read()
-            _free(folder / uploads.safe_name(file.parts[-1])).write_bytes(content)
+            _unused_path(folder / uploads.safe_name(file.parts[-1])).write_bytes(content)
 
 
 def _next_version(history: Path) -> Path:
@@ -235,7 +232,7 @@ def _next_version(history: Path) -> Path:
     return history / str(max(numbers, default=0) + 1)
 
 
-def _free(path: Path) -> Path:
+def _unused_path(path: Path) -> Path:
     """Return `path`, or a name beside it that is not taken."""
     free, number = path, 1
     while free.exists():

@@ -149,10 +149,9 @@ class Course:
 
     def students(self) -> list[Student]:
         with self.gradebook() as book:
-            rows = [
-                (s.id, s.first_name, s.last_name, s.email, s.lms_user_id) for s in book.students
-            ]
-        return [Student(*(cell or "" for cell in row)) for row in sorted(rows, key=lambda r: r[0])]
+            enrolled = sorted(book.students, key=lambda student: student.id)
+            rows = [(s.id, s.first_name, s.last_name, s.email, s.lms_user_id) for s in enrolled]
+        return [Student(*(cell or "" for cell in row)) for row in rows]
 
     def student(self, text: str) -> str:
         """Return the id of the one student who has this id, address or name."""

@@ -28,7 +28,8 @@ c.CourseDirectory.course_id = {course_id!a}
 c.Execute.skip_cells_with_tag = "demo"
 c.Execute.timeout = 180
 '''
-MADE = ("frozen", "source", "submitted", "gradebook.db", "secret.txt", CONFIG, ".gitignore")
+MUST_BE_NEW = ("frozen", "source", "gradebook.db", "secret.txt", CONFIG)
+MADE = (*MUST_BE_NEW, "submitted", ".gitignore")
 
 
 def create_course(root: Path, course_id: str | None = None) -> Course:
@@ -40,22 +41,25 @@ def create_course(root: Path, course_id: str | None = None) -> Course:
         raise UsageError(f"{root} is a file. Name a folder.")
     if (root / SETTINGS).exists():
         raise UsageError(f"{root} is a course folder already.")
-    if taken := [name for name in MADE[:-1] if name != "submitted" and (root / name).exists()]:
+    if taken := [name for name in MUST_BE_NEW if (root / name).exists()]:
         raise UsageError(f"{root} has a {taken[0]} already. Choose a new folder.")
     name = re.sub(r"[^A-Za-z0-9_-]+", "-", course_id or root.name).strip("-") or "minidata"
     exercises = {lesson: list(catalogue.exercises(lesson)) for lesson in catalogue.lesson_names()}
     course = Course(root, Settings(__version__, secrets.token_hex(4), exercises))
     new = [root / name for name in MADE if not (root / name).exists()]
     try:
-        _fill(course, name, lessons)
+        _write_course_files(course, name, lessons)
     except BaseException:
         for path in new:
-            shutil.rmtree(path) if path.is_dir() else path.unlink(missing_ok=True)
+            if path.is_dir():
+                shutil.rmtree(path)
+            else:
+                path.unlink(missing_ok=True)
         raise
     return course
 
 
-def _fill(course: Course, name: str, lessons: list[str]) -> None:
+def _write_course_files(course: Course, name: str, lessons: list[str]) -> None:
     (course.root / "submitted").mkdir(parents=True, exist_ok=True)
     write_whole(course.root / CONFIG, STOCK_CONFIG.format(course_id=name))
     if not (course.root / ".gitignore").exists():
@@ -63,11 +67,10 @@ def _fill(course: Course, name: str, lessons: list[str]) -> None:
     (course.root / "secret.txt").touch(mode=0o600)
     (course.root / "secret.txt").write_text(secrets.token_hex(32) + "\n", encoding="utf-8")
     for lesson in lessons:
-        write_whole(
-            course.notebook("source", lesson), shipped.path(lesson, "solutions").read_bytes()
-        )
+        solution = shipped.path(lesson, "solutions").read_bytes()
+        write_whole(course.notebook("source", lesson), solution)
     _freeze(course.frozen)
-    _stamp(course.db_url)
+    _stamp_schema_version(course.db_url)
     with course.gradebook():
         course.save()
 
@@ -86,7 +89,7 @@ def _freeze(folder: Path) -> None:
     write_whole(folder / "LICENSE", distribution.read_text("licenses/LICENSE") or "")
 
 
-def _stamp(db_url: str) -> None:
+def _stamp_schema_version(db_url: str) -> None:
     """Note the schema's version. nbgrader would run `alembic` for it, which may not be on PATH."""
     engine = create_engine(db_url)
     scripts = ScriptDirectory(str(Path(nbgrader.__file__).with_name("alembic")))

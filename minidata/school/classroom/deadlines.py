@@ -74,7 +74,8 @@ def last_due(course: Course, lesson: str) -> datetime | None:
     with course.gradebook() as book:
         assignment = book.find_assignment(lesson)
         times = [due_for(course, assignment, s) for s in course.settings.extensions.get(lesson, {})]
-        times += [s.duedate for s in assignment.submissions] if assignment.duedate else []
+        if assignment.duedate:
+            times += [submission.duedate for submission in assignment.submissions]
         return max(filter(None, [assignment.duedate, *times]), default=None)
 
 

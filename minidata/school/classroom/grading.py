@@ -46,7 +46,10 @@ def grade(
             result, notebook = outcome
             result.fingerprint = fingerprints[student, lesson]
             path = course.work("autograded", student, lesson) / f"{lesson}.ipynb"
-            write_whole(path, notebook) if notebook else path.unlink(missing_ok=True)
+            if notebook:
+                write_whole(path, notebook)
+            else:
+                path.unlink(missing_ok=True)
             marks.record(book, student, lesson, result, results.load(course, student, lesson))
             results.save(course, student, lesson, result)
             yield student, lesson, result

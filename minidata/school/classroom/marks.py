@@ -51,14 +51,14 @@ def record(book: Gradebook, student: str, lesson: str, result: Result, last: Res
     """Enter a new result. A hand-given mark stays, but is due a look if its answer changed."""
     if result.status != "graded":
         return
-    notebook = _submission(book, student, lesson).notebooks[0]
+    notebook = _ensure_submission(book, student, lesson).notebooks[0]
     for grade in notebook.grades:
         name = task_name(grade.name)
         changed = last is not None and last.answers.get(name) != result.answers.get(name)
         if grade.manual_score is not None and changed:
             grade.needs_manual_grade = True
     notebook.flagged = notebook.flagged or bool(result.flags)
-    _enter(notebook, result)
+    _set_auto_scores(notebook, result)
     book.db.commit()
 
 
@@ -71,31 +71,32 @@ def all_marks(course: Course) -> list[Mark]:
                 assignment = book.find_assignment(lesson)
             except MissingEntry:
                 raise UsageError(f"The gradebook lacks {lesson}. Release it again.") from None
-            graded, most = _submissions(book, assignment), assignment.max_score
+            graded, most = _load_submissions(book, assignment), assignment.max_score
             for student in students:
                 result = results.current(course, student.id, lesson)
                 if result.status == "graded" and student.id not in graded:
-                    graded[student.id] = _submission(book, student.id, lesson)
+                    graded[student.id] = _ensure_submission(book, student.id, lesson)
                 due = deadlines.due_for(course, assignment, student.id)
                 mark = Mark(student, lesson, most, result, result.status, due)
-                mark.notes = [result.problem] if result.problem else []
+                if result.problem:
+                    mark.notes.append(result.problem)
                 mark.flags = list(result.flags)
                 if submission := graded.get(student.id):
-                    _enter(submission.notebooks[0], result)
-                    _date(course, mark, submission)
-                    _add_up(mark, submission, plugin)
+                    _set_auto_scores(submission.notebooks[0], result)
+                    _set_timestamp(course, mark, submission)
+                    _add_up_score(mark, submission, plugin)
                 _override(mark, course.settings.overrides.get(lesson, {}).get(student.id))
                 found.append(mark)
             book.db.commit()
     return found
 
 
-def _submission(book: Gradebook, student: str, lesson: str) -> Any:
+def _ensure_submission(book: Gradebook, student: str, lesson: str) -> Any:
     with book.db.no_autoflush:  # Or SQLAlchemy warns of nbgrader's half-made rows.
         return book.update_or_create_submission(lesson, student)
 
 
-def _submissions(book: Gradebook, assignment: Any) -> dict[str, Any]:
+def _load_submissions(book: Gradebook, assignment: Any) -> dict[str, Any]:
     notebooks = selectinload(SubmittedAssignment.notebooks)
     query = book.db.query(SubmittedAssignment).filter_by(assignment_id=assignment.id)
     loaded = query.options(
@@ -105,7 +106,7 @@ def _submissions(book: Gradebook, assignment: Any) -> dict[str, Any]:
     return {submission.student_id: submission for submission in loaded}
 
 
-def _enter(notebook: Any, result: Result) -> None:
+def _set_auto_scores(notebook: Any, result: Result) -> None:
     """Set the automatic scores. With no result they are cleared, since they are of other work."""
     for grade in notebook.grades:
         name = task_name(grade.name)
@@ -121,7 +122,7 @@ def _enter(notebook: Any, result: Result) -> None:
         comment.auto_comment = "No response." if result.answers.get(comment.name) == "" else None
 
 
-def _date(course: Course, mark: Mark, submission: Any) -> None:
+def _set_timestamp(course: Course, mark: Mark, submission: Any) -> None:
     folder = course.work("submitted", mark.student.id, mark.lesson)
     due = submission.assignment.duedate
     try:
@@ -139,7 +140,7 @@ def _date(course: Course, mark: Mark, submission: Any) -> None:
         mark.due = submission.duedate
 
 
-def _add_up(mark: Mark, submission: Any, plugin: Any) -> None:
+def _add_up_score(mark: Mark, submission: Any, plugin: Any) -> None:
     notebook = submission.notebooks[0]
     notebook.late_submission_penalty = None
     if mark.result.status != "graded":

@@ -26,7 +26,7 @@ class Owners:
         tops = {upload.parts[0] for upload in self.uploads}
         self._wrapped = len(tops) == 1 and not called(min(tops), self.students)
         second = {upload.parts[1] for upload in self.uploads if len(upload.parts) > 1}
-        self._skip = int(self._wrapped and sum(bool(self._personal(p)) for p in second) > 1)
+        self._skip = int(self._wrapped and sum(bool(self._student_part(p)) for p in second) > 1)
         for label in filter(None, map(self.label, self.uploads)):
             self._numbers[squashed(label.name)].add(label.number)
 
@@ -42,8 +42,8 @@ class Owners:
                 self._known[label] = self._labelled(label)
             return self._known[label]
         if found := self._in_path(upload):
-            return _only(found, "its name")
-        name = next(filter(None, map(self._personal, upload.parts[self._skip :])), "")
+            return _single_match(found, "its name")
+        name = next(filter(None, map(self._student_part, upload.parts[self._skip :])), "")
         loose = len(upload.parts) == self._skip + 1
         if loose and not upload.parts[-1].lower().endswith((".ipynb", ".zip")):
             name = ""  # A stray file is no reason to make up a student.
@@ -60,7 +60,7 @@ class Owners:
     def _labelled(self, label: Label) -> Student:
         canvas = label.system == "Canvas"
         if canvas and (found := [s for s in self.students if s.lms_id == label.number]):
-            return _only(found, "its Canvas number")
+            return _single_match(found, "its Canvas number")
         unique = len(self._numbers[squashed(label.name)]) == 1
         if not self.has_roster:
             if canvas:
@@ -75,12 +75,12 @@ class Owners:
             raise UsageError(f"nobody on the roster is called {label.name!r}")
         if not unique:
             raise UsageError(f"two people in this download are called {label.name!r}")
-        return _only(found, f"the name {label.name!r}")
+        return _single_match(found, f"the name {label.name!r}")
 
     def _in_path(self, upload: Upload) -> list[Student]:
         """Look from the outermost part inwards, so that a student cannot name another."""
         for part in upload.parts:
-            name = self._personal(part)
+            name = self._student_part(part)
             words = re.split(r"[\s_()-]+", name) if self.has_roster else []
             found = called(part, self.students) or called(name, self.students)
             found = found or [s for s in self.students if s.id in words]
@@ -88,7 +88,7 @@ class Owners:
                 return found
         return []
 
-    def _personal(self, part: str) -> str:
+    def _student_part(self, part: str) -> str:
         """Take the lesson's name and the file's kind off, to leave what may name a student."""
         path = PurePosixPath(part)
         name = path.stem if path.suffix.lower() in (".ipynb", ".zip", ".pdf", ".txt") else part
@@ -97,7 +97,7 @@ class Owners:
         return re.sub(r"\(\d+\)", "", name).strip(" _-")
 
 
-def _only(found: list[Student], clue: str) -> Student:
+def _single_match(found: list[Student], clue: str) -> Student:
     if len(found) > 1:
         raise UsageError(f"{clue} fits {' and '.join(student.id for student in found)}")
     return found[0]

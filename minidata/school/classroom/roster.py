@@ -2,7 +2,7 @@
 
 import re
 import unicodedata
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -69,10 +69,10 @@ def read_roster(path: Path, encoding: str | None = None) -> tuple[list[Student],
     students: dict[str, tuple[int, Student]] = {}
     for line, cells in body:
         filled = [cell for cell in cells if cell]
-        fields = {field: "".join(cells[i : i + 1]) for field, i in _first_filled(columns, cells)}
+        fields = {field: _first_filled(cells, places) for field, places in columns.items()}
         if cells == header or (squashed(filled[0]) in _NOT_STUDENTS and not fields.get("email")):
             continue
-        if len(filled) == 1 < len(columns) and not SAFE_ID.fullmatch(fields.get("id", "")):
+        if len(filled) == 1 and len(columns) > 1 and not SAFE_ID.fullmatch(fields["id"]):
             remarks.append(f"Line {line} names no student, and is left out: {filled[0]!r}")
             continue
         if any(cells[len(header) :]):
@@ -118,9 +118,8 @@ def _columns(header: list[str]) -> dict[str, list[int]]:
     return {field: places for field, places in found.items() if places}
 
 
-def _first_filled(columns: dict[str, list[int]], cells: list[str]) -> Iterator[tuple[str, int]]:
-    for field, places in columns.items():
-        yield field, next((i for i in places if any(cells[i : i + 1])), places[0])
+def _first_filled(cells: list[str], places: list[int]) -> str:
+    return next((cells[i] for i in places if i < len(cells) and cells[i]), "")
 
 
 def _student(fields: dict[str, str], where: str) -> Student:

@@ -49,21 +49,23 @@ def choose(folder: Path, released: Notebook, lesson: str) -> Chosen:
     problems = [NoWork(*refusal) for refusal in receipt(folder).get("refused", [])]
     others = []
     for path in notebook_files(folder):
+        if (size := path.stat().st_size) > uploads.MAX_FILE_BYTES:
+            problems.append(NoWork("too large", uploads.too_large(path.name, size) + "."))
+            continue
         try:
-            notebook = _read(path)
+            notebook = intake.read(path)
             if (found := intake.recognise(notebook)) != lesson:
                 others.append(NoWork("wrong lesson", f"{path.name} is {found}, not {lesson}."))
                 continue
         except UsageError as error:
-            problems.append(
-                error if isinstance(error, NoWork) else NoWork("unreadable", str(error))
-            )
+            problems.append(NoWork("unreadable", str(error)))
             continue
         work = matching.match(notebook, released)
         answered = sum(bool(work.answer(slot)) for slot in slots)
         ranked.append(((answered, path.stem == lesson, path.stem), Chosen(path, work)))
     if not ranked:
-        raise [*problems, *others, NoWork("no notebook", "No notebook was handed in.")][0]
+        reasons = problems + others
+        raise reasons[0] if reasons else NoWork("no notebook", "No notebook was handed in.")
     best = max(ranked, key=lambda item: item[0])[1]
     remarks = [f"Another file was left out: {problem}" for problem in problems]
     if len(ranked) > 1:
@@ -104,9 +106,3 @@ def digest(folder: Path) -> str:
     except (UsageError, OSError) as error:  # Grading will meet it too, and say so.
         total.update(type(error).__name__.encode())
     return total.hexdigest()
-
-
-def _read(path: Path) -> Notebook:
-    if (size := path.stat().st_size) > uploads.MAX_FILE_BYTES:
-        raise NoWork("too large", uploads.too_large(path.name, size) + ".")
-    return intake.read(path)

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from minidata.school.classroom.marks import Mark
 
 MAX_BARS = 16
+MAX_MISTAKES = 4
 SETTLED = ("graded", "needs marking", "missing", "overridden", "excused")
 
 
@@ -42,9 +43,8 @@ def summarise(marks: list[Mark]) -> Summary:
         own = [verdict[name] for verdict in verdicts]
         mistakes = Counter(verdict["mistake"] for verdict in own if not verdict["passed"])
         passed = len(own) - mistakes.total()
-        exercises.append(
-            Exercise(name, name in optional, passed, len(own), mistakes.most_common(4))
-        )
+        commonest = mistakes.most_common(MAX_MISTAKES)
+        exercises.append(Exercise(name, name in optional, passed, len(own), commonest))
     return Summary(
         lesson=marks[0].lesson,
         max_score=marks[0].max_score,

@@ -90,7 +90,7 @@ def uploads_in(path: Path) -> Iterator[list[Upload]]:
         yield _within_limits(str(path), _walk(path))
     elif path.suffix.lower() == ".zip" and not label_of(path.name):
         with path.open("rb") as file:
-            archive = _archive(str(path), file)
+            archive = _open_zip(str(path), file)
             yield _within_limits(str(path), _members(archive, archive.open))
     else:
         yield [_file(path.resolve(), path.resolve().parent)]
@@ -102,7 +102,7 @@ def notebooks_in(upload: Upload) -> list[Upload]:
     if name.endswith(".zip"):
         members = _members(_own_zip(upload), lambda member: _own_zip(upload).open(member))
         found = (member for member in members if member.parts[-1].lower().endswith(".ipynb"))
-        return _within_limits(upload.parts[-1], found, most_bytes=MAX_ZIP_BYTES)
+        return _within_limits(upload.parts[-1], found, max_bytes=MAX_ZIP_BYTES)
     return [upload] if ".ipynb" in name or name.endswith(".json") else []
 
 
@@ -141,7 +141,7 @@ class _ZipSource:
         return self._read(size)
 
 
-def _archive(name: str, file: IO[bytes]) -> zipfile.ZipFile:
+def _open_zip(name: str, file: IO[bytes]) -> zipfile.ZipFile:
     source = _ZipSource(name, file)
     try:
         archive = zipfile.ZipFile(source)
@@ -153,7 +153,7 @@ def _archive(name: str, file: IO[bytes]) -> zipfile.ZipFile:
 
 @lru_cache(maxsize=1)  # A student may hand in more zips than fit in memory together.
 def _own_zip(upload: Upload) -> zipfile.ZipFile:
-    return _archive(upload.parts[-1], io.BytesIO(upload.read()))
+    return _open_zip(upload.parts[-1], io.BytesIO(upload.read()))
 
 
 def _members(
@@ -164,12 +164,12 @@ def _members(
         if parts and not member.is_dir() and not any(map(_is_clutter, parts)):
             # The other methods unpack without a bound on memory.
             usual = member.compress_type in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED)
-            opener = partial(opening if usual else _unusual, member)
+            opener = partial(opening if usual else _refuse_compression, member)
             link = stat.S_ISLNK(member.external_attr >> 16)
             yield Upload(parts, member.file_size, None if link else opener)
 
 
-def _unusual(member: zipfile.ZipInfo) -> IO[bytes]:
+def _refuse_compression(member: zipfile.ZipInfo) -> IO[bytes]:
     names = {zipfile.ZIP_BZIP2: "bzip2", zipfile.ZIP_LZMA: "lzma"}
     method = names.get(member.compress_type, "an unusual method")
     raise ValueError(f"it is packed with {method}. Zip it again with the usual one, deflate")
@@ -203,13 +203,13 @@ def _is_clutter(name: str) -> bool:
 
 
 def _within_limits(
-    name: str, uploads: Iterator[Upload], most_bytes: int = MAX_ARCHIVE_BYTES
+    name: str, uploads: Iterator[Upload], max_bytes: int = MAX_ARCHIVE_BYTES
 ) -> list[Upload]:
     found, total = [], 0
     for upload in uploads:
         found.append(upload)
         total += upload.size if upload.size <= MAX_FILE_BYTES else 0
-        if len(found) > MAX_FILES or total > most_bytes:
-            limits = f"{MAX_FILES:,} files or {most_bytes / 1e6:,.0f} MB"
+        if len(found) > MAX_FILES or total > max_bytes:
+            limits = f"{MAX_FILES:,} files or {max_bytes / 1e6:,.0f} MB"
             raise UsageError(f"{name} is too large: it holds more than {limits}.")
     return found

@@ -82,7 +82,7 @@ class _Worker:
             try:
                 self.pipe.send((work, job, Path(folder).resolve()))
                 for usage in watchdog.watch(self.process.pid, lambda: self.pipe.poll(0.5)):
-                    self._check(usage, folder)
+                    self._check_limits(usage, folder)
                 outcome = self.pipe.recv()
             except (Stopped, EOFError, OSError) as error:
                 self.stop()
@@ -106,13 +106,13 @@ class _Worker:
         self.process.start()
         theirs.close()
 
-    def _check(self, usage: watchdog.Usage, folder: str) -> None:
+    def _check_limits(self, usage: watchdog.Usage, folder: str) -> None:
         excesses = {
             "Grading was interrupted.": self.ending.is_set(),
             f"It ran for over {MAX_SECONDS // 60} minutes.": usage.seconds > MAX_SECONDS,
             f"It took over {MAX_MEMORY // 10**9} GB of memory.": usage.memory_bytes > MAX_MEMORY,
             f"It started over {MAX_PROCESSES} processes.": len(usage.memory) > MAX_PROCESSES,
-            f"It wrote over {MAX_DISK // 10**9} GB of files.": _size(folder) > MAX_DISK,
+            f"It wrote over {MAX_DISK // 10**9} GB of files.": _disk_usage(folder) > MAX_DISK,
         }
         for problem, exceeded in excesses.items():
             if exceeded:
@@ -141,7 +141,7 @@ def _end_with_parent() -> None:
         os._exit(1)
 
 
-def _size(folder: str) -> int:
+def _disk_usage(folder: str) -> int:
     total = 0
     for parent, _, names in os.walk(folder):
         for name in names:

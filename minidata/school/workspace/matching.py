@@ -44,9 +44,9 @@ def match(notebook: Notebook, released: Notebook) -> Work:
             free.pop(cell, None)
 
     for slot in given:
-        claim(slot, (cell for cell in free if cell.id == slot.id and _same(cell, slot)))
+        claim(slot, (cell for cell in free if cell.id == slot.id and _same_text(cell, slot)))
     for slot in given:
-        claim(slot, (cell for cell in free if _same(cell, slot)))
+        claim(slot, (cell for cell in free if _same_text(cell, slot)))
     # One cell may hold two answers, so each is chosen from the same candidates.
     candidates = [cell for cell in free if cell.flag("solution") or not is_as_given(cell)]
     for slot in released.cells:
@@ -89,7 +89,7 @@ def is_as_given(cell: Cell) -> bool:
 
 
 def is_untouched(cell: Cell, slot: Cell) -> bool:
-    return _same(cell, slot) or is_as_given(cell)
+    return _same_text(cell, slot) or is_as_given(cell)
 
 
 def defines(cell: Cell, slot: Cell) -> bool:
@@ -103,7 +103,7 @@ def _assignment(name: str) -> str:
     return rf"^{name}[ \t]*(:[^=\n]+)?=(?!=)"
 
 
-def _same(cell: Cell, slot: Cell) -> bool:
+def _same_text(cell: Cell, slot: Cell) -> bool:
     return cell.source.strip() == slot.source.strip()
 
 
@@ -130,7 +130,7 @@ def _copies(slot: Cell, cells: list[Cell], notebook: Notebook) -> list[Cell]:
     ):
         if not all(is_untouched(cell, slot) for cell in copies):
             return copies
-    return labelled or code or [cell for cell in cells if _same(cell, slot)]
+    return labelled or code or [cell for cell in cells if _same_text(cell, slot)]
 
 
 def _checksum(cell: Cell) -> str:

@@ -43,7 +43,7 @@ def is_of_another_edition(work: Work) -> bool:
 
 
 def _cells(work: Work, altered: list[str]) -> Iterator[JSON]:
-    yield from map(_own, work.added.get("", []))
+    yield from map(_added_cell, work.added.get("", []))
     for slot in work.released.cells:
         cell = work.theirs.get(slot.id)
         if slot.id in altered:
@@ -51,12 +51,12 @@ def _cells(work: Work, altered: list[str]) -> Iterator[JSON]:
         if cell is None or (cell.source != slot.source and is_untouched(cell, slot)):
             yield dict(slot.stored)
         elif cell.source != slot.source and slot.flag("locked"):
-            yield from (dict(slot.stored), _own(cell))
+            yield from (dict(slot.stored), _added_cell(cell))
         elif slot.id.removeprefix("check_") in altered and slot.flag("grade"):
             yield dict(slot.stored)  # A check's old verdict says nothing of a new contract.
         else:
             yield _carried(cell, slot.id, slot.stored["metadata"])
-        yield from map(_own, work.added.get(slot.id, []))
+        yield from map(_added_cell, work.added.get(slot.id, []))
 
 
 def _changes(work: Work, altered: list[str]) -> Iterator[str]:
@@ -116,7 +116,7 @@ def _notice(slot: Cell) -> JSON:
     return {"cell_type": "markdown", "id": "", "metadata": {}, "source": text}
 
 
-def _own(cell: Cell) -> JSON:
+def _added_cell(cell: Cell) -> JSON:
     """Make an ordinary cell of one that the learner added. nbgrader refuses a repeated name."""
     metadata = at(cell.stored, "metadata")
     items = metadata.items() if isinstance(metadata, dict) else ()

@@ -46,9 +46,8 @@ class Authorship:
         total = len(self.yours) + len(self.provided)
         lines = [f"Your own code runs in {len(self.yours)} of {total} earlier exercises."]
         for lesson in dict.fromkeys(self.yours.values()):
-            lines.append(
-                f"  {lesson}: {', '.join(n for n in self.yours if self.yours[n] == lesson)}"
-            )
+            names = [name for name in self.yours if self.yours[name] == lesson]
+            lines.append(f"  {lesson}: {', '.join(names)}")
         lines += [f"Your `{name}` {why}, so it is not used." for name, why in self.rejected.items()]
         return "\n".join(lines)
 
@@ -67,8 +66,9 @@ def plug_earlier(
         for name in catalogue.exercises(other)
         if not withheld_only or name in catalogue.withheld()
     }
-    root = None if notebooks is not None else _workspace(withheld_only)
+    root = None
     if notebooks is None:
+        root = _workspace(withheld_only)
         notebooks = {n: storage.notebook_path(root, n) for n in earlier.values()} if root else {}
     found = collect({n: path for n, path in notebooks.items() if n in earlier.values()}, root)
     yours: dict[str, str] = {}
@@ -79,7 +79,8 @@ def plug_earlier(
             yours[answer.name] = answer.lesson
         else:
             exercise.restore(answer.name)
-            rejected |= {answer.name: answer.verdict} if answer.verdict != UNANSWERED else {}
+            if answer.verdict != UNANSWERED:
+                rejected[answer.name] = answer.verdict
     return Authorship(yours, {n: other for n, other in earlier.items() if n not in yours}, rejected)
 
 
@@ -140,4 +141,6 @@ def _verdict(answer: OwnAnswer, plugged: Mapping[str, Any]) -> str:
     report = judge(answer.name, answer, plugged=plugged) if answer.text else None
     if report is None or report.status == "stopped":
         return STOPS
-    return PASSES if report.passed else FAILS if report.status == "judged" else UNANSWERED
+    if report.passed:
+        return PASSES
+    return FAILS if report.status == "judged" else UNANSWERED

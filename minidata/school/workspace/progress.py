@@ -60,7 +60,9 @@ def glance(root: Path) -> list[Standing]:
     for lesson in (name for name in storage.lessons_in(root) if name in held):
         try:
             work = rebuilding.work_of(intake.read(storage.notebook_path(root, lesson)), lesson)
-            verdicts = _remembered(graded, lesson, _key(work, lesson, root)) or _saved(work, lesson)
+            verdicts = _cached_verdicts(
+                graded, lesson, _cache_key(work, lesson, root)
+            ) or _saved_verdicts(work, lesson)
             standings.append(standing_of(lesson, verdicts))
         except UsageError as error:
             standings.append(standing_of(lesson, {}, str(error)))
@@ -72,7 +74,9 @@ def grade(path: Path, lesson: str | None = None) -> Standing:
     try:
         notebook = intake.read(path)
         lesson = intake.recognise(notebook)
-        return standing_of(lesson, _graded(rebuilding.work_of(notebook, lesson), lesson, path))
+        return standing_of(
+            lesson, _graded_verdicts(rebuilding.work_of(notebook, lesson), lesson, path)
+        )
     except UsageError as error:
         if lesson is None:
             raise
@@ -83,12 +87,12 @@ def next_lesson(standings: list[Standing]) -> Standing | None:
     return next((standing for standing in standings if standing.to_do), None)
 
 
-def _graded(work: Work, lesson: str, path: Path) -> dict[str, Any]:
+def _graded_verdicts(work: Work, lesson: str, path: Path) -> dict[str, Any]:
     if not any(map(work.answer, _tasks(work, lesson))):
-        return _saved(work, lesson)
+        return _saved_verdicts(work, lesson)
     root = storage.around(path.parent)
-    key = _key(work, lesson, root)
-    verdicts = _remembered(storage.recall(root, "results"), lesson, key)
+    key = _cache_key(work, lesson, root)
+    verdicts = _cached_verdicts(storage.recall(root, "results"), lesson, key)
     # A stop may have been the machine's fault, so it gets another chance.
     if verdicts and all(at(verdict, "status") != "stopped" for verdict in verdicts.values()):
         return verdicts
@@ -104,7 +108,7 @@ def _graded(work: Work, lesson: str, path: Path) -> dict[str, Any]:
     return verdicts
 
 
-def _key(work: Work, lesson: str, root: Path | None) -> str:
+def _cache_key(work: Work, lesson: str, root: Path | None) -> str:
     """Digest all that a grade depends on: the code that runs, the checks and the seed."""
     works = [work]
     if root and catalogue.withheld():  # A kit runs on the answers of earlier lessons too.
@@ -126,7 +130,7 @@ def checks_digest(lesson: str) -> str:
     return storage.digest(b"".join([setting.encode(), *map(Path.read_bytes, files)]))
 
 
-def _remembered(graded: Mapping[str, Any], lesson: str, key: str) -> dict[str, Any]:
+def _cached_verdicts(graded: Mapping[str, Any], lesson: str, key: str) -> dict[str, Any]:
     verdicts = at(graded, lesson, "verdicts")
     return verdicts if at(graded, lesson, "key") == key and isinstance(verdicts, dict) else {}
 
@@ -135,7 +139,7 @@ def _tasks(work: Work, lesson: str) -> list[str]:
     return [slot.id for slot in work.released.cells if slot.id in catalogue.tasks(lesson)]
 
 
-def _saved(work: Work, lesson: str) -> dict[str, Any]:
+def _saved_verdicts(work: Work, lesson: str) -> dict[str, Any]:
     """Read each verdict from its check's output, unless the answer was run again after it."""
     verdicts = {}
     for name in _tasks(work, lesson):

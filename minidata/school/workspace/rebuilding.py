@@ -133,5 +133,6 @@ def _needed_by(answer: PlannedCell, listed: list[PlannedCell]) -> list[PlannedCe
             below = [] if is_known else others[:1]
             for step in set(above[-1:] or below) - needed:
                 needed.add(step)
-                readers += [] if step.is_answer else [step]
+                if not step.is_answer:
+                    readers.append(step)
     return sorted(needed - {answer}, key=lambda step: step.position)

@@ -43,7 +43,8 @@ def prepare(root: Path) -> Iterator[str]:
         path, data = storage.notebook_path(root, lesson), shipped.path(lesson).read_bytes()
         if not path.exists():
             storage.write(path, data)
-            yield from [] if is_new else [f"{lesson} was added."]
+            if not is_new:
+                yield f"{lesson} was added."
         else:
             try:
                 yield from _update(root, lesson, editions.get(lesson) != storage.digest(data))
