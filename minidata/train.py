@@ -9,7 +9,7 @@
 
 import array
 import operator
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from functools import partial
 from typing import Any, ClassVar
 
@@ -24,6 +24,7 @@ class _List(Message):
 
     _fields = ("value",)
     _number: ClassVar[int]
+    _show: Callable[[Any], str] = staticmethod(str)
     value: Repeated
 
     def _clear(self, name: str) -> None:
@@ -54,15 +55,12 @@ class _List(Message):
     def _converted(values: list[Any]) -> list[Any]:
         raise NotImplementedError
 
-    @staticmethod
-    def _show(value: Any) -> str:
-        return str(value)
-
 
 class BytesList(_List):
     """A list of `bytes`, in `.value`."""
 
     _number = 1
+    _show = staticmethod(quoted)
 
     @staticmethod
     def _converted(values: list[Any]) -> list[Any]:
@@ -71,10 +69,6 @@ class BytesList(_List):
                 advice = " Call .encode() on text." if isinstance(value, str) else ""
                 raise TypeError(f"BytesList holds bytes, not {value!r:.40}.{advice}")
         return [bytes(value) for value in values]
-
-    @staticmethod
-    def _show(value: Any) -> str:
-        return quoted(value)
 
 
 class FloatList(_List):

@@ -2,7 +2,7 @@
 
 from minidata.elements.tensors import dtype_name
 from minidata.io.features import DTYPES
-from minidata.io.inspection import FeatureSummary, FileSummary
+from minidata.io.inspection import FileSummary
 
 
 def program(specs: dict[str, list[str]], files: str, compression: str) -> str:
@@ -29,8 +29,8 @@ def entry(name: str, feature: str, shape: object, kind: str, *options: str) -> s
 
 def parse_spec(summary: FileSummary) -> str | None:
     """Return Python text that defines a spec and a `dataset` that parses every whole record."""
-    context = _spec_lines(summary, summary.features, is_list=False)
-    lists = _spec_lines(summary, summary.feature_lists, is_list=True)
+    context = [_spec_line(summary, name, is_list=False) for name in sorted(summary.features)]
+    lists = [_spec_line(summary, name, is_list=True) for name in sorted(summary.feature_lists)]
     if all(line.startswith("#") for line in context + lists):
         return None
     specs = {"context_features": context, "sequence_features": lists}
@@ -39,14 +39,9 @@ def parse_spec(summary: FileSummary) -> str | None:
     return program(specs, repr(summary.file), summary.compression) + "\n"
 
 
-def _spec_lines(summary: FileSummary, names: dict[str, FeatureSummary], is_list: bool) -> list[str]:
-    return [
-        _spec_line(name, found, found.present == summary.record_count, is_list)
-        for name, found in sorted(names.items())
-    ]
-
-
-def _spec_line(name: str, found: FeatureSummary, is_always_there: bool, is_list: bool) -> str:
+def _spec_line(summary: FileSummary, name: str, is_list: bool) -> str:
+    found = summary.feature_lists[name] if is_list else summary.features[name]
+    is_always_there = found.present == summary.record_count
     kinds = sorted(found.kinds - {"none"})
     if len(kinds) != 1:
         problem = f"is stored as {' and '.join(kinds)}" if kinds else "never has a list"

@@ -41,7 +41,8 @@ def staged(folder: str, finals: list[str]) -> Iterator[list[str]]:
     """Offer a draft name for each file. Rename all on success, and remove all on failure."""
     run = uuid.uuid4().hex[:8]
     drafts = [inside(folder, f"_{run}-{index:05d}.partial") for index in range(len(finals))]
-    new_folders = [] if is_url(folder) else _absent(Path(folder))
+    local_folders = [] if is_url(folder) else [Path(folder), *Path(folder).parents]
+    new_folders = [path for path in local_folders if not path.exists()]
     renamed = []
     try:
         _make_folder(folder)
@@ -59,10 +60,6 @@ def staged(folder: str, finals: list[str]) -> Iterator[list[str]]:
             with suppress(OSError):
                 path.rmdir()
         raise
-
-
-def _absent(folder: Path) -> list[Path]:
-    return [path for path in (folder, *folder.parents) if not path.exists()]
 
 
 def _make_folder(name: str) -> None:

@@ -47,11 +47,6 @@ def write_overview(course: Course, marks: list[Mark]) -> None:
     write_whole(course.root / "reports" / "index.html", page)
 
 
-def _with_code(text: str) -> Markup:
-    """Escape text, and set what stands in backticks as code."""
-    return Markup(backticks_as_code(html.escape(text)))
-
-
 def _without_docstring(code: str) -> str:
     """The contract is the lesson's text, not the student's."""
     return re.sub(r'(?s)(:\n) +r?""".*?"""\n', r"\1", code, count=1)
@@ -71,7 +66,7 @@ _TEMPLATES = Environment(
 _TEMPLATES.filters |= {
     "points": shown,
     "short_name": short_name,
-    "prose": _with_code,
+    "prose": lambda text: Markup(backticks_as_code(html.escape(text))),
     "own_lines": _without_docstring,
     "segment": lambda text: quote(text, safe=""),
 }
