@@ -141,7 +141,7 @@ def _caption(steps: list[ShuffleStep], index: int, n: int) -> str:
     new = range(steps[index - 1].read if index else 0, step.read)
     reads = f"read {new[0]}" + (f" to {new[-1]}" if new[1:] else "") if new else "read nothing"
     remark = step.fault or ("the buffer is not full" if _has_room(step, n) else "")
-    return f"ShuffleStep {index + 1}: {reads}, yield {step.pick}{remark and ', but '}{remark}"
+    return f"Step {index + 1}: {reads}, yield {step.pick}{remark and ', but '}{remark}"
 
 
 def _buffer(ax: Axes, step: ShuffleStep, size: int, left: float, y: float) -> None:
