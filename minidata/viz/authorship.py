@@ -25,17 +25,17 @@ def whose_code() -> Picture:
     names = [name for listed in CLICK_STAGES.values() for name in listed]
     yours = exercise.answers().keys() & names
     title = f"From log to model: {len(yours)} of these {len(names)} functions are yours"
-    figure, [ax] = style.panels(title, height=4.6)
+    figure, ax = style.canvas(title, height=4.6)
     for row, (stage, listed) in enumerate(CLICK_STAGES.items()):
         style.note(ax, -0.55, -row, stage, ha="right", size=style.TEXT)
         for column, name in enumerate(listed):
-            text, color = (f"✓ {name}", style.GOOD) if name in yours else (name, style.FAINT)
-            style.box(ax, column, -row, text, style.tint(color, 0.4 if name in yours else 1), 0.96)
+            if name in yours:
+                style.box(ax, column, -row, f"✓ {name}", style.tint(style.GOOD, 0.4), 0.96)
+            else:
+                style.box(ax, column, -row, name, style.FAINT, 0.96)
     bottom = 1 - len(CLICK_STAGES)
     style.note(ax, 3.48, 0, "✓ yours; grey is provided", style.MUTED, ha="right")
-    arrow = {"arrowstyle": "->", "color": style.MUTED}
-    ax.annotate("", (-1.5, bottom - 0.3), (-1.5, 0.3), arrowprops=arrow)
+    style.arrow(ax, (-1.5, 0.3), (-1.5, bottom - 0.3), style.MUTED)
     ax.set(xlim=(-1.55, 3.5), ylim=(bottom - 0.5, 0.5))
-    ax.set_axis_off()
     counts = [f"{stage} {len(yours & {*ns})}/{len(ns)}" for stage, ns in CLICK_STAGES.items()]
     return Picture(figure, f"{title}. By stage: {', '.join(counts)}.")

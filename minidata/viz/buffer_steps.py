@@ -36,7 +36,7 @@ def shuffle_steps(
         title = f"This shuffle picks while its buffer of {size} has room, and input is waiting"
     if faults:
         title = f"This is not a buffer shuffle of {size}: {faults[0]}"
-    figure, [ax] = style.panels(title, height=0.9 + 0.27 * len(steps))
+    figure, ax = style.canvas(title, height=0.9 + 0.27 * len(steps))
     unread = max(n - steps[0].read, 3)
     left = max(len(steps) - 1, 3) + 1.5  # The buffer's first slot.
     right = left + max(3, *(len(step.slots) for step in steps)) + 1.5  # The next input.
@@ -52,7 +52,6 @@ def shuffle_steps(
         below = sum(_reads_ahead(step, size) for step in steps)
         style.note(ax, left + size - 0.4, below, "↑ waiting", style.MUTED)
     ax.set(xlim=(-2.5, right + unread), ylim=(len(steps) - 0.4, -1.5))
-    ax.set_axis_off()
     verdict = f"Fault: {faults[0]}." if faults else f"At first it holds {_held(steps[0], size)}."
     alt = f"{n} elements pass through a buffer of {size}, one step to a row. {verdict}"
     return Picture(figure, f"{alt} The output is {_listed(steps[-1].before)}.")
@@ -92,9 +91,11 @@ def draw_step(steps: list[ShuffleStep], index: int, n: int, size: int) -> Pictur
     _output(ax, step, 0, 4)
     for element in range(steps[index - 1].read if index else 0, step.read):
         if element in step.slots:
-            _arrow(ax, (element, 0.35), (left + step.slots.index(element), 1.55), style.MUTED)
+            x = left + step.slots.index(element)
+            style.arrow(ax, (element, 0.35), (x, 1.55), style.MUTED, "-|>", lw=1.1)
     if step.pick is not None and step.pick in step.slots:
-        _arrow(ax, (left + step.slots.index(step.pick), 2.45), (index, 3.55), style.INK)
+        x = left + step.slots.index(step.pick)
+        style.arrow(ax, (x, 2.45), (index, 3.55), style.INK, "-|>", lw=1.1)
     if _reads_ahead(step, size):
         style.note(ax, left + size + 0.6, 2, "waiting for a slot", style.MUTED)
     for y, name in (0, "input"), (2, "buffer"), (4, "output"):
@@ -168,10 +169,6 @@ def _output(ax: Axes, step: ShuffleStep, left: float, y: float) -> None:
         color = style.BAD if again else style.DATA
         text = f"{step.pick}!" if again else str(step.pick)
         style.box(ax, left + len(step.before), y, text, color, edgecolor=style.INK, lw=2)
-
-
-def _arrow(ax: Axes, start: tuple[float, float], end: tuple[float, float], color: str) -> None:
-    ax.annotate("", end, start, arrowprops={"arrowstyle": "-|>", "color": color, "lw": 1.1})
 
 
 def _held(step: ShuffleStep, size: int) -> str:

@@ -53,7 +53,7 @@ def two_cursors(title: str, elements: Iterable[Any], a: Any, b: Any, turns: str)
     """Draw one row for each call. It shows which element came, and so where that iterator is."""
     listed = at_most(elements, MAX_ELEMENTS)
     found = take_turns(listed, {"a": a, "b": b}, turns)
-    figure, [ax] = style.panels(title, height=0.9 + 0.46 * len(found))
+    figure, ax = style.diagram(title, height=0.9 + 0.46 * len(found))
     trails: dict[str, list[tuple[float, int]]] = {"a": [], "b": []}
     step = 1.8
     for y, turn in enumerate(found):
@@ -74,7 +74,6 @@ def two_cursors(title: str, elements: Iterable[Any], a: Any, b: Any, turns: str)
     ax.set_xticks([x * step for x in range(len(listed))], [str(x) for x in range(len(listed))])
     ax.set(xlim=(-4, len(listed) * step + 2.6), ylim=(len(found) - 0.5, -0.5), yticks=[])
     ax.set_aspect("equal")
-    ax.spines[:].set_visible(False)
     style.label(ax, x="position in the data", y="← time")
     told = "; ".join(f"{turn.name}: {turn.outcome}" for turn in found)
     return Picture(figure, f"Two iterators take turns. {told}.")

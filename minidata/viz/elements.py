@@ -45,9 +45,7 @@ def draw_element(
     ax.add_patch(Rectangle((x - 0.4, y - 0.4), 0.8, 0.8, fill=False, lw=1.6, ec=color, zorder=3))
 
 
-def arrow(
-    ax: Axes, start: tuple[float, float], end: tuple[float, float], color: str, dashed: bool = False
-) -> None:
-    """Draw an arrow between two points."""
-    look = {"arrowstyle": "-|>", "color": color, "lw": 1.2, "shrinkA": 0, "shrinkB": 0}
-    ax.annotate("", end, start, arrowprops=look | {"ls": (0, (3, 2)) if dashed else "-"})
+def arrow(ax: Axes, start: style.Point, end: style.Point, color: str, dashed: bool = False) -> None:
+    """Draw an arrow between two points, which touches both."""
+    line = (0, (3, 2)) if dashed else "-"
+    style.arrow(ax, start, end, color, "-|>", lw=1.2, ls=line, shrinkA=0, shrinkB=0)

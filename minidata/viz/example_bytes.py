@@ -66,7 +66,7 @@ def example_map(serialized: bytes) -> Picture:
     if not 0 < len(rows) <= MAX_ROWS:
         raise FigureError(f"No figure: there is room for an Example of 1 to {MAX_ROWS} fields.")
     title = "An Example is fields inside fields: a tag, a size, then the payload"
-    figure, [ax] = style.panels(title, height=0.9 + 0.29 * len(rows))
+    figure, ax = style.canvas(title, height=0.9 + 0.29 * len(rows))
     colors = style.SOURCE, style.tint(style.HELD, 0.6), style.DATA
     for y, row in enumerate(rows):
         parts = zip((row.tag, row.size, row.payload[:MAX_BYTES]), colors, strict=True)
@@ -82,6 +82,5 @@ def example_map(serialized: bytes) -> Picture:
     ):
         style.box(ax, centre, -1.3, name, color, width=2.8 if name == "payload" else 1.9)
     ax.set(xlim=(-0.6, 27), ylim=(len(rows) - 0.5, -1.8))
-    ax.axis("off")
     leaves = "; ".join(row.meaning.partition(": ")[2] for row in rows if row.payload)
     return Picture(figure, f"{len(serialized)} bytes in {len(rows)} nested fields: {leaves}.")

@@ -19,11 +19,10 @@ def show_digits(
 ) -> Picture:
     """Draw a few images in a row, each over its place in that row."""
     row = _images(images)
-    figure, [ax] = style.panels(title, height=1.7)
+    figure, ax = style.diagram(title, height=1.7)
     _draw_row(ax, row, 0)
     ax.set_xticks(range(len(row)))
     ax.set(xlim=(-0.5, max(len(row), 10) - 0.5), ylim=(0.5, -0.5), yticks=[])
-    ax.spines[:].set_visible(False)
     style.label(ax, x="place in the row")
     ax.xaxis.label.set_x(len(row) / max(len(row), 10) / 2)
     return Picture(figure, f"{len(row)} handwritten digits in a row, each of 8 by 8 pixels.")
@@ -35,13 +34,12 @@ def show_batches(batches: Iterable[Any]) -> Picture:
     rows = [_images(batch) for batch in at_most(batches, 8, "the list of batches")]
     sizes = [len(row) for row in rows]
     title = "Batches cut the images into groups; the last holds what is left"
-    figure, [ax] = style.panels(title, height=0.9 + 0.62 * len(rows))
+    figure, ax = style.diagram(title, height=0.9 + 0.62 * len(rows))
     for y, row in enumerate(rows):
         _draw_row(ax, row, y)
         style.note(ax, len(row) - 0.4, y, f"{len(row)} images", style.MUTED)
     ax.set_yticks(range(len(rows)), [f"batch {y}" for y in range(len(rows))])
     ax.set(xlim=(-0.5, max([*sizes, 8]) + 1), ylim=(len(rows) - 0.5, -0.5), xticks=[])
-    ax.spines[:].set_visible(False)
     return Picture(figure, f"{len(rows)} rows of digits, one a batch, of sizes {sizes}.")
 
 

@@ -75,6 +75,12 @@ def at_most(elements: Iterable[T], limit: int, what: str = "the dataset") -> lis
     return found
 
 
+def check_room(count: int, limit: int, things: str) -> None:
+    """Stop the figure unless there are from 1 to `limit` things to draw."""
+    if not 0 < count <= limit:
+        raise FigureError(f"No figure: there is room for 1 to {limit} {things}, not {count}.")
+
+
 @contextlib.contextmanager
 def _no_console() -> Iterator[None]:
     def refuse(prompt: object = "", /) -> NoReturn:

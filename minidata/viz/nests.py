@@ -105,7 +105,7 @@ def first_axis_cut(
     if not leaves or not all(0 < len(leaf) <= MAX_ROWS for leaf in leaves):
         raise FigureError(f"No figure: it needs tensors of 1 to {MAX_ROWS} rows.")
     count, step, top = len(leaves), 1.5, len(leaves) + 0.9
-    figure, [ax] = style.panels(title, height=0.6 + 0.55 * (top + count + 1))
+    figure, ax = style.canvas(title, height=0.6 + 0.55 * (top + count + 1))
     for y, leaf in enumerate(leaves):
         band = Rectangle((-0.7, y - 0.46), len(leaf) * step - 0.1, 0.92, lw=0, zorder=0)
         ax.add_patch(band).set_facecolor(style.tint(style.SOURCE))
@@ -129,6 +129,5 @@ def first_axis_cut(
             style.note(ax, -0.9, top + y, f"{name}\nshape {getattr(part, 'shape', ())}", ha="right")
     right = max(length, len(cut)) * step - 0.6
     ax.set(xlim=(-3.2, right), ylim=(top + count + 0.1, -1.1), aspect="equal")
-    ax.set_axis_off()
     listed = "; ".join(map(brief, cut)) or "none"
     return Picture(figure, f"{brief(tensors)} is cut into {len(cut)} elements: {listed}.")

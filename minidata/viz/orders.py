@@ -91,7 +91,7 @@ def order_playground(
 
 
 def _picture(title: str, strips: list[Strip], shown: Sequence[str] = (*DEFINITIONS,)) -> Picture:
-    figure, [ax] = style.panels(title)
+    figure, ax = style.canvas(title)
     y = 0.0
     for strip in strips:
         if strip.code:
@@ -102,7 +102,6 @@ def _picture(title: str, strips: list[Strip], shown: Sequence[str] = (*DEFINITIO
     epochs = {cell.epoch for strip in strips for batch in strip.batches for cell in batch}
     y = _draw_key(ax, y + 0.2, sorted(epochs), shown)
     ax.set(xlim=(-0.2, ROOM + 0.2), ylim=(y, -0.6))
-    ax.set_axis_off()
     figure.set_figheight(0.4 + INCHES * (y + 0.6))
     lines = [(f"{s.code} gives " if s.code else "") + s.summary(shown) for s in strips]
     if len(strips) == 1:

@@ -33,7 +33,7 @@ def padded_batches(batches: Iterable[Any], value: Any = 0) -> Picture:
     masks = [padding_mask(table, value) for table in tables]
     padding, cells = sum(mask.sum() for mask in masks), sum(mask.size for mask in masks)
     title = f"Padding makes each batch a rectangle: here it takes {padding} of {cells} cells"
-    figure, [ax] = style.panels(title, height=1.1 + 0.3 * down)
+    figure, ax = style.canvas(title, height=1.1 + 0.3 * down)
     left = 0
     for table, mask in zip(tables, masks, strict=True):
         style.note(ax, left - 0.45, -0.9, f"shape {table.shape}", style.MUTED)
@@ -43,6 +43,5 @@ def padded_batches(batches: Iterable[Any], value: Any = 0) -> Picture:
     style.box(ax, 0.5, down + 0.3, "data", style.DATA, width=1.9)
     style.box(ax, 2.5, down + 0.3, "padding", style.HELD, width=1.9)
     ax.set(xlim=(-0.6, max(across, 20) - 1.4), ylim=(down + 0.8, -1.3))
-    ax.set_axis_off()
     shapes = ", ".join(str(table.shape) for table in tables)
     return Picture(figure, f"{title}. The batches have the shapes {shapes}.")

@@ -15,7 +15,7 @@ def pull_trace(
     """Draw every request and reply of one pass over a short pipeline, from the top down."""
     recording = record(dataset)
     lanes, events = [*recording.names, "your loop"], recording.events
-    figure, [ax] = style.panels(title, height=1.0 + 0.19 * len(events))
+    figure, ax = style.diagram(title, height=1.0 + 0.19 * len(events))
     for x in range(len(lanes)):
         ax.axvline(x, color=style.FAINT, lw=5, zorder=0)
     for y, (kind, stage, reader, value) in enumerate(events):
@@ -34,7 +34,6 @@ def pull_trace(
     ax.set_xticks(range(len(lanes)), lanes, family=style.MONO)
     ax.xaxis.tick_top()
     ax.tick_params(length=0, labelsize=style.TEXT, labelcolor=style.INK)
-    ax.spines[:].set_visible(False)
     style.label(ax, y="← time")
     gifts = "; ".join(
         f"{name} gave {', '.join(map(brief, recording.given(stage))) or 'nothing'}"
@@ -53,7 +52,7 @@ def element_flow(
     columns = max([8, *(spot.column + 1 for spot in found)])
     step = 1.35
     height = 0.9 + len(names) * step * min(0.62, 5.4 / columns)
-    figure, [ax] = style.panels(title, height=height)
+    figure, ax = style.diagram(title, height=height)
     used = {spot.after for spot in found}
     dropped = [s for s in found if s.stage < len(names) - 1 and (s.column, s.stage) not in used]
     for column, stage, value, after in found:
@@ -68,7 +67,6 @@ def element_flow(
     ax.set_aspect("equal")
     ax.set_yticks([stage * step for stage in range(len(names))], names, family=style.MONO)
     ax.tick_params(length=0, labelcolor=style.INK)
-    ax.spines[:].set_visible(False)
     key = "      (× marks an input that gave no output)" if dropped else ""
     style.label(ax, x=f"time →{key}")
     counts = ", ".join(f"{len(recording.given(i))} from {name}" for i, name in enumerate(names))

@@ -82,7 +82,7 @@ def _frames(records: Sequence[bytes]) -> list[bytes]:
 def _draw(
     title: str, frames: list[bytes], data: bytes, flipped: int | None = None
 ) -> tuple[Figure, Axes]:
-    figure, [ax] = style.panels(title, height=0.95 + 0.4 * len(frames))
+    figure, ax = style.canvas(title, height=0.95 + 0.4 * len(frames))
     offset = 0
     for row, frame in enumerate(frames):
         style.note(ax, -0.9, row, f"byte {offset}", style.MUTED, ha="right")
@@ -101,5 +101,4 @@ def _draw(
             style.note(ax, (start + stop - 1) / 2, -0.75, name, ha="center")
     style.note(ax, end + 1.5, -0.75, "its checksum", ha="center")
     ax.set(xlim=(-3, max(map(len, frames)) + 4.2), ylim=(len(frames) - 0.5, -1.1))
-    ax.axis("off")
     return figure, ax

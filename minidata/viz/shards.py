@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from minidata.analysis.measures import label_mix, shuffle_score
 from minidata.ops import interleaving
 from minidata.viz import style
-from minidata.viz.guard import FigureError, at_most, guarded
+from minidata.viz.guard import FigureError, at_most, check_room, guarded
 from minidata.viz.picture import Picture
 
 MAX_BOXES = 30
@@ -28,14 +28,13 @@ def times_read(shares: Iterable[Iterable[Any]], n: int) -> NDArray[np.int64]:
 @guarded
 def worker_shares(shares: Sequence[Iterable[Any]], n: int) -> Picture:
     """Draw which elements of `range(n)` each worker reads, and how often each is read in all."""
-    if not 0 < n <= MAX_BOXES:
-        raise FigureError(f"No figure: there is room for 1 to {MAX_BOXES} elements, not {n}.")
+    check_room(n, MAX_BOXES, "elements")
     counts = times_read(shares, n)
     totals = counts.sum(axis=0)
     missed, repeated = int(np.sum(totals == 0)), int(np.sum(totals > 1))
     title = f"Of {n} elements, {missed} are never read and {repeated} are read more than once"
     title = title if missed or repeated else f"Each of the {n} elements is read exactly once"
-    figure, [ax] = style.panels(title, height=1.1 + 0.35 * len(counts))
+    figure, ax = style.canvas(title, height=1.1 + 0.35 * len(counts))
     for worker, row in enumerate(counts):
         style.note(ax, -0.8, -worker, f"worker {worker}", ha="right")
         for element, count in enumerate(row):
@@ -47,7 +46,6 @@ def worker_shares(shares: Sequence[Iterable[Any]], n: int) -> Picture:
         color = style.tint(style.GOOD) if total == 1 else style.BAD
         style.box(ax, element, bottom, f"{total}×", color)
     ax.set(xlim=(-0.14 * n - 0.8, len(totals) - 0.4), ylim=(bottom - 0.5, 0.5))
-    ax.set_axis_off()
     return Picture(figure, f"A row for each of {len(counts)} workers. {title}.")
 
 
@@ -68,7 +66,7 @@ def file_turns(lengths: Sequence[int], cycle_length: int, block_length: int = 1)
         raise FigureError(f"No figure: there is room for 1 to {len(style.SERIES)} files.")
     order, letters = turns(lengths, cycle_length, block_length), "abcdef"[: len(lengths)]
     title = f"Files take turns: cycle_length={cycle_length}, block_length={block_length}"
-    figure, [ax] = style.panels(title, height=1.3 + 0.33 * len(lengths))
+    figure, ax = style.canvas(title, height=1.3 + 0.33 * len(lengths))
     bottom = -len(lengths) - 0.4
     for file, letter in enumerate(letters):
         style.note(ax, -0.8, -file, f"file {letter}", ha="right")
@@ -82,7 +80,6 @@ def file_turns(lengths: Sequence[int], cycle_length: int, block_length: int = 1)
     style.note(ax, -0.8, bottom, "output", ha="right", weight="bold")
     style.note(ax, width - 0.55, 0.3, "time →", style.MUTED, ha="right")
     ax.set(xlim=(-0.1 * width - 0.8, width - 0.4), ylim=(bottom - 0.5, 0.6))
-    ax.set_axis_off()
     return Picture(figure, f"{title}. The output is {' '.join(names)}.")
 
 

@@ -4,10 +4,10 @@ from collections.abc import Iterable
 from typing import Any
 
 from minidata.viz import style
-from minidata.viz.guard import FigureError, at_most, guarded
+from minidata.viz.guard import FigureError, at_most, check_room, guarded
 from minidata.viz.picture import Picture
 
-MAX_IDS = 40
+MAX_IDS, MAX_EPOCHS = 40, 12
 SIDES = {  # (in train, in test): its letter, colour and name.
     (True, False): ("", style.DATA, "train"),
     (False, True): ("t", style.OTHER, "test"),
@@ -33,25 +33,23 @@ def sides(train: Iterable[Any], test: Iterable[Any], epochs: int) -> list[dict[i
 @guarded
 def split_by_epoch(train: Iterable[Any], test: Iterable[Any], epochs: int = 4) -> Picture:
     """Draw a row for each pass over two small datasets of ids, and a column for each id."""
-    if not 1 <= epochs <= 12:
-        raise FigureError(f"No figure: epochs must be from 1 to 12, not {epochs}.")
+    if not 1 <= epochs <= MAX_EPOCHS:
+        raise FigureError(f"No figure: epochs must be from 1 to {MAX_EPOCHS}, not {epochs}.")
     rows = sides(train, test, epochs)
-    if not 1 <= len(rows[0]) <= MAX_IDS:
-        raise FigureError(f"No figure: there is room for 1 to {MAX_IDS} ids, not {len(rows[0])}.")
+    width = len(rows[0])
+    check_room(width, MAX_IDS, "ids")
     title = "A split is sound only if every column is all train or all test"
-    figure, [ax] = style.panels(title, height=1.25 + 0.3 * epochs)
+    figure, ax = style.diagram(title, height=1.25 + 0.3 * epochs)
     looks = {name: (letter, color) for letter, color, name in SIDES.values()}
     for y, row in enumerate(rows):
         for x, side in enumerate(row.values()):
             style.box(ax, x, y, *looks[side])
-    width = len(rows[0])
     for place, (name, (letter, color)) in enumerate(looks.items()):
         centre = width * (place + 0.5) / 7 - 0.5
         style.box(ax, centre, -1.2, f"{letter}  {name}".strip(), color, width=width / 7.5)
     ax.set(xlim=(-0.6, width - 0.4), ylim=(epochs - 0.4, -1.7))
     ax.set_xticks(range(width), map(str, rows[0]))
     ax.set_yticks(range(epochs), [f"epoch {number}" for number in range(epochs)])
-    ax.spines[:].set_visible(False)
     ax.tick_params(length=0)
     style.label(ax, x="element")
     lines = [

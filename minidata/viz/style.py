@@ -13,6 +13,8 @@ from matplotlib.colors import LinearSegmentedColormap, to_hex, to_rgb
 from matplotlib.figure import Figure
 from matplotlib.patches import Rectangle
 
+Point = tuple[float, float]
+
 GROUND = "#ffffff"
 INK = "#1f2328"  # Text, and what is exact or expected.
 MUTED = "#636c76"  # Axes and notes.
@@ -38,9 +40,9 @@ TITLE, TEXT, SMALL = 12.0, 10.0, 8.5  # Points.
 MONO = "DejaVu Sans Mono"  # It comes with matplotlib, as the default face does.
 
 
-def figure(title: str, height: float = 3.2, width: float = WIDTH) -> Figure:
+def figure(title: str, height: float = 3.2) -> Figure:
     """Return an empty figure. Its title states the one point that it makes."""
-    made = Figure(figsize=(width, height), dpi=DPI, facecolor=GROUND, layout="constrained")
+    made = Figure(figsize=(WIDTH, height), dpi=DPI, facecolor=GROUND, layout="constrained")
     FigureCanvasAgg(made)
     made.suptitle(title, x=0.012, ha="left", size=TITLE, weight="bold", color=INK, parse_math=False)
     return made
@@ -52,6 +54,20 @@ def panels(
     """Return a figure and its styled axes, row by row. `options` go to `Figure.subplots`."""
     made = figure(title, height)
     return made, [tidy(ax) for ax in made.subplots(rows, columns, squeeze=False, **options).flat]
+
+
+def diagram(title: str, height: float = 3.2) -> tuple[Figure, Axes]:
+    """Return a figure and one panel with no lines at its sides, for boxes and arrows."""
+    made, [ax] = panels(title, height=height)
+    ax.spines[:].set_visible(False)
+    return made, ax
+
+
+def canvas(title: str, height: float = 3.2) -> tuple[Figure, Axes]:
+    """Return a figure and one panel that shows only what is drawn on it: no ticks, no labels."""
+    made, [ax] = panels(title, height=height)
+    ax.set_axis_off()
+    return made, ax
 
 
 def tidy(ax: Axes) -> Axes:
@@ -84,6 +100,11 @@ def box(
     usual: dict[str, Any] = {"facecolor": color, "lw": 0}
     ax.add_patch(Rectangle((x - width / 2, y - 0.4), width, 0.8, **usual | options))
     note(ax, x, y, text, ink_on(color), ha="center")
+
+
+def arrow(ax: Axes, start: Point, end: Point, color: str, head: str = "->", **look: Any) -> None:
+    """Draw an arrow between two points. `look` goes to matplotlib's `FancyArrowPatch`."""
+    ax.annotate("", end, start, arrowprops={"arrowstyle": head, "color": color, **look})
 
 
 def tint(color: str, strength: float = 0.3) -> str:

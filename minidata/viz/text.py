@@ -15,7 +15,7 @@ from minidata.viz.picture import Picture
 def field_cuts(record: bytes, split: Callable[[bytes, bytes], Sequence[bytes]]) -> Picture:
     """Draw the fields that `split` finds in a record, under those of a plain `bytes.split`."""
     rows = {'record.split(b",")': record.split(b","), "split_fields": list(split(record, b","))}
-    figure, [ax] = style.panels("A comma inside quotes is part of its field", height=2.1)
+    figure, ax = style.canvas("A comma inside quotes is part of its field", height=2.1)
     widest = max(sum(len(field) + 3 for field in fields) for fields in rows.values())
     for y, (name, fields) in zip((1.5, 0), rows.items(), strict=True):
         style.note(ax, 0, y + 0.62, f"{name}: {len(fields)} fields", size=style.TEXT)
@@ -30,7 +30,6 @@ def field_cuts(record: bytes, split: Callable[[bytes, bytes], Sequence[bytes]]) 
             )
             left += width + 0.6
     ax.set(xlim=(-0.2, widest), ylim=(-0.5, 2.4))
-    ax.set_axis_off()
     plain, found = map(len, rows.values())
     return Picture(figure, f"Cut at every comma, the record has {plain} fields; yours has {found}.")
 
@@ -71,14 +70,13 @@ def token_grid(batch: NDArray[Any], vocabulary: dict[bytes, int]) -> Picture:
     words = {number: token.decode(errors="replace") for token, number in vocabulary.items()}
     rows, columns = batch.shape
     title = "Texts of any length become one rectangle of ids"
-    figure, [ax] = style.panels(title, height=0.9 + 0.55 * rows)
+    figure, ax = style.diagram(title, height=0.9 + 0.55 * rows)
     for (row, column), number in np.ndenumerate(batch):
         special = {0: ("padding", style.HELD), 1: ("unknown", style.BAD)}
         word, colour = special.get(number) or (words.get(number, "?"), style.DATA)
         style.box(ax, column, row, f"{number}\n{word}", style.tint(colour), 0.94)
     ax.set(xlim=(-0.5, columns - 0.5), ylim=(rows - 0.5, -0.5))
     ax.set(xticks=range(columns), yticks=range(rows))
-    ax.spines[:].set_visible(False)
     style.label(ax, "place in the text", "text")
     return Picture(
         figure,

@@ -27,16 +27,14 @@ def varint_bits(value: int) -> Picture:
     if not 0 <= value < 2 ** (7 * MAX_GROUPS):
         raise FigureError("No figure: there is room for numbers from 0 to 2**28 - 1.")
     groups, encoded = seven_bit_groups(value), bytes(wire.encode_varint(value))[: MAX_GROUPS + 1]
-    figure, [ax] = style.panels(
-        "A varint holds seven bits a byte, the lowest seven first", height=2.7
-    )
+    title = "A varint holds seven bits a byte, the lowest seven first"
+    figure, ax = style.canvas(title, height=2.7)
     colors = [style.DATA, style.SOURCE, style.OTHER, style.GOOD, style.FAINT]
     for place, group in enumerate(reversed(groups)):
         left = 9 * (len(groups) - 1 - place) + 1
         _draw_bits(ax, left, 3, group, colors[place])
         style.note(ax, left + 3, 3.8, f"bits {7 * place + 6} to {7 * place}", ha="center")
-        arrow = {"arrowstyle": "->", "color": style.MUTED}
-        ax.annotate("", (9 * place + 4, 0.5), (left + 3, 2.5), arrowprops=arrow)
+        style.arrow(ax, (left + 3, 2.5), (9 * place + 4, 0.5), style.MUTED)
     for place, byte in enumerate(encoded):
         style.box(ax, 9 * place, 0, str(byte >> 7), style.HELD, edgecolor=style.INK, lw=1)
         _draw_bits(ax, 9 * place + 1, 0, f"{byte & 0x7F:07b}", colors[place])
@@ -45,7 +43,6 @@ def varint_bits(value: int) -> Picture:
     style.note(ax, -1.2, 3, f"{value:,}\nin binary", ha="right", size=style.TEXT)
     style.note(ax, -1.2, 0, "your\nvarint", ha="right", size=style.TEXT)
     ax.set(xlim=(-6, max(9 * len(encoded), 9 * len(groups), 22)), ylim=(-1.3, 4.3))
-    ax.axis("off")
     bits = " ".join(f"{byte:08b}" for byte in encoded)
     return Picture(figure, f"{value:,} is {' '.join(groups)} in binary. Its varint is {bits}.")
 
