@@ -7,8 +7,8 @@ silent where the same stages have a common, sound use, and where a needed size i
 import math
 from collections.abc import Callable, Iterator
 
-from minidata.analysis.code_text import changed, draft
-from minidata.analysis.findings import Finding, finding, fitted, is_too_small
+from minidata.analysis.code_text import draft
+from minidata.analysis.findings import Finding, finding, fitted, is_too_small, with_seed
 from minidata.analysis.law import expected_score
 from minidata.analysis.routes import (
     BATCHES,
@@ -110,7 +110,7 @@ def leaking_split(cut: Stage, last: Stage) -> Iterator[Finding]:
     )
     joined = any(names(route) & JOINS for route in leaks)
     for route in [route[:1] for route in leaks] if joined else leaks[-1:]:
-        mended = [_seeded(stage, reshuffle_each_iteration=False) for stage in route]
+        mended = [with_seed(stage, reshuffle_each_iteration=False) for stage in route]
         yield finding("leaking split", cut, problem, route, mended)
 
 
@@ -164,7 +164,7 @@ def shard_after_shuffle(shard: Stage, last: Stage) -> Iterator[Finding]:
         yield finding(kind, shard, problem, found[-1], [shard, *found[-1][:-1]])
         return
     for shuffle, *_ in found:
-        yield finding(kind, shard, problem, [shuffle], [_seeded(shuffle)])
+        yield finding(kind, shard, problem, [shuffle], [with_seed(shuffle)])
 
 
 def _frozen_batches(shuffle: Stage, last: Stage) -> list[Route]:
@@ -184,13 +184,6 @@ def _is_reshuffled(batch: Stage) -> bool:
 
 def _mixes_well(stage: Stage) -> bool:
     return shuffles(stage) and not is_too_small(stage.arguments["buffer_size"], epoch_length(stage))
-
-
-def _seeded(stage: Stage, **arguments: bool) -> Stage:
-    """Give a shuffle a seed, if it has none. Any other stage stays as it is."""
-    if stage.name != "shuffle":
-        return stage
-    return changed(stage, seed=stage.arguments["seed"] or 0, **arguments)
 
 
 def _shuffle_first(route: Route) -> tuple[Route, Route]:

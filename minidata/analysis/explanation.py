@@ -23,22 +23,18 @@ class Explanation:
         return [str(finding) for finding in self.findings]
 
     def __repr__(self) -> str:
-        rows = [("", "stage", "element", "count", "")] + [
-            (
-                f"#{step.number}",
-                _with_inputs(step),
-                step.spec,
-                step.count,
-                step.flag and f"<- {step.flag}",
-            )
-            for step in self.steps
-        ]
+        rows = [("", "stage", "element", "count", "")]
+        for step in self.steps:
+            flag = f"<- {step.flag}" if step.flag else ""
+            rows.append((f"#{step.number}", _with_inputs(step), step.spec, step.count, flag))
         widths = [min(64, max(map(len, column))) for column in zip(*rows, strict=True)]
         lines = ["  ".join(map(str.ljust, row, widths)).rstrip() for row in rows]
         for number, finding in enumerate(self.findings, 1):
             lines += ["", *textwrap.wrap(f"Advice {number}: {finding.problem}", 88)]
             lines += [f"    in place of  {finding.written}", f"    write        {finding.mended}"]
-        return "\n".join(map(_printable, lines if self.findings else [*lines, "", SOUND]))
+        if not self.findings:
+            lines += ["", SOUND]
+        return "\n".join(map(_printable, lines))
 
     def _repr_html_(self) -> str:
         return diagram.as_html(self.steps, self.findings)

@@ -37,6 +37,13 @@ def is_too_small(size: object, n: int) -> bool:
     return isinstance(size, int) and 0 < size < n and expected_score(n, size) < MIN_SCORE
 
 
+def with_seed(stage: Stage, **arguments: bool) -> Stage:
+    """Give a shuffle a seed, if it has none. Any other stage stays as it is."""
+    if stage.name != "shuffle":
+        return stage
+    return changed(stage, seed=stage.arguments["seed"] or 0, **arguments)
+
+
 def fitted(shuffle: Stage, n: int, scale: int = 1) -> Stage:
     """Copy a shuffle for `n` elements, `scale` of which weigh as much as one of its own."""
     size = shuffle.arguments["buffer_size"]

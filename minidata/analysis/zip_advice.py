@@ -3,8 +3,8 @@
 from collections.abc import Iterator
 from itertools import takewhile
 
-from minidata.analysis.code_text import as_written, call, chain, changed
-from minidata.analysis.findings import Finding, fitted
+from minidata.analysis.code_text import as_written, call, chain
+from minidata.analysis.findings import Finding, fitted, with_seed
 from minidata.analysis.routes import BATCHES, Route, buffer_of, epoch_length, names, shuffles
 from minidata.elements.structure import outline, pack
 from minidata.pipeline.stage import Stage
@@ -18,17 +18,17 @@ def zip_out_of_step(join: Stage, last: Stage) -> Iterator[Finding]:
     if not mixed or _holds_whole_examples(join):
         return
     paired = [route for route in branches if _are_paired(route, mixed[0])]
-    dealers = [stage for route in paired for stage in route if shuffles(stage)]
-    moving = [stage for stage in dealers if stage.arguments["reshuffle_each_iteration"]]
+    paired_shuffles = [stage for route in paired for stage in route if shuffles(stage)]
+    moving = [stage for stage in paired_shuffles if stage.arguments["reshuffle_each_iteration"]]
     # One shuffle that is read by two branches deals each of them an epoch of its own.
-    if len(set(moving)) == len(moving) and len(set(map(_order, paired))) == 1:
+    if len(set(moving)) == len(moving) and len(set(map(_shuffle_key, paired))) == 1:
         return
 
     letters = [f"branch{number}" for number in range(1, len(branches) + 1)]
     tails = [_from_first_shuffle(route) for route in branches]
     sources = [t[0].inputs[0] if t else route[-1] for t, route in zip(tails, branches, strict=True)]
     written = [as_written(x, t) if t else x for x, t in zip(letters, tails, strict=True)]
-    shuffle = fitted(dealers[0], epoch_length(dealers[0]))
+    shuffle = fitted(paired_shuffles[0], epoch_length(paired_shuffles[0]))
     kept = [[stage for stage in tail if stage.name != "shuffle"] for tail in tails]
     own = [list(takewhile(lambda stage: stage.name == "map", stages)) for stages in kept]
     shared = [stages[len(maps) :] for stages, maps in zip(kept, own, strict=True)]
@@ -36,7 +36,7 @@ def zip_out_of_step(join: Stage, last: Stage) -> Iterator[Finding]:
         joined = _zipped(join, list(map(chain, letters, sources, own)))
         mended = chain(joined, join, [shuffle, *shared[0]])
     else:  # What follows the shuffles differs, so it has to stay in the branches.
-        same = changed(shuffle, seed=shuffle.arguments["seed"] or 0)
+        same = with_seed(shuffle)
         mended = _zipped(join, list(map(chain, letters, sources, [[same, *k] for k in kept])))
     problem = (
         "zip joins branches that are shuffled separately, so elements that belong together, such "
@@ -74,21 +74,17 @@ def _are_paired(route: Route, mixed: Route) -> bool:
     return not is_counter and epoch_length(route[-1]) == epoch_length(mixed[-1])
 
 
-def _order(route: Route) -> tuple[object, ...]:
+def _shuffle_key(route: Route) -> tuple[object, ...]:
     """Return something that is equal for two branches if their shuffles move elements alike."""
     return tuple(
         (
             stage if stage.arguments["seed"] is None else stage.arguments["seed"],
             stage.arguments["reshuffle_each_iteration"],
-            _reach(stage),
+            buffer_of(stage) or stage.arguments["buffer_size"],
         )
         for stage in route
         if shuffles(stage)
     )
-
-
-def _reach(shuffle: Stage) -> object:
-    return buffer_of(shuffle) or shuffle.arguments["buffer_size"]
 
 
 def _zipped(join: Stage, branches: list[str]) -> str:
