@@ -42,8 +42,8 @@ def shuffle_steps(
     right = left + max(3, *(len(step.slots) for step in steps)) + 1.5  # The next input.
     for row, step in enumerate(steps):
         style.note(ax, -0.9, row, "end" if step.pick is None else str(row + 1), ha="right")
-        _output(ax, step, 0, row)
-        _buffer(ax, step, size, left, row)
+        _draw_output(ax, step, row)
+        _draw_buffer(ax, step, size, left, row)
         for place, element in enumerate(range(step.read, n)):
             style.box(ax, right + place, row, str(element), style.tint(style.SOURCE, 0.5))
     for x, name in (-2, "step"), (0, "output"), (left, "← buffer"), (right, "← not read yet"):
@@ -76,7 +76,8 @@ def step_through(
 def draw_step(steps: list[ShuffleStep], index: int, n: int, size: int) -> Picture:
     """Draw one step: the input on top, the buffer below it, and the output below that."""
     step = steps[index]
-    title = _caption(steps, index, n)
+    newly_read = range(steps[index - 1].read if index else 0, step.read)
+    title = _caption(step, index, newly_read, n)
     figure = style.figure(title, height=2.7)
     figure.set_layout_engine("none")
     ax = figure.add_axes((0.0, 0.0, 1.0, 0.88))
@@ -87,9 +88,9 @@ def draw_step(steps: list[ShuffleStep], index: int, n: int, size: int) -> Pictur
             style.note(ax, element, 0, str(element), style.MUTED, ha="center")
         else:
             style.box(ax, element, 0, str(element), style.tint(style.SOURCE, 0.5))
-    _buffer(ax, step, size, left, 2)
-    _output(ax, step, 0, 4)
-    for element in range(steps[index - 1].read if index else 0, step.read):
+    _draw_buffer(ax, step, size, left, 2)
+    _draw_output(ax, step, 4)
+    for element in newly_read:
         if element in step.slots:
             x = left + step.slots.index(element)
             style.arrow(ax, (element, 0.35), (x, 1.55), style.MUTED, "-|>", lw=1.1)
@@ -102,8 +103,8 @@ def draw_step(steps: list[ShuffleStep], index: int, n: int, size: int) -> Pictur
         style.note(ax, -0.5 - 0.12 * width, y, name, size=style.TEXT)
     ax.set(xlim=(-0.5 - 0.135 * width, width - 0.2), ylim=(4.8, -0.7))
     ax.set_axis_off()
-    output = step.before if step.pick is None else (*step.before, step.pick)
-    state = f"Read: {step.read} of {n}. Buffer: {_held(step, size)}. Output: {_listed(output)}."
+    output = _listed([*step.before, step.pick])
+    state = f"Read: {step.read} of {n}. Buffer: {_held(step, size)}. Output: {output}."
     return Picture(figure, f"{title}. {state}")
 
 
@@ -113,15 +114,15 @@ def _trace(
     """Return the steps, the number of inputs and the size of the buffer."""
     if isinstance(data, Iterable):
         order = order_of(data)
-        n = _fits(int(order.max(initial=-1)) + 1)
-        _fits(len(order))
+        n = _checked_count(int(order.max(initial=-1)) + 1)
+        _checked_count(len(order))
         steps = trace_order(order, buffer_size)
         return steps, n, buffer_size or len(steps[0].slots)
     size = 4 if buffer_size is None else buffer_size
-    return trace_shuffle(_fits(data), size, seed, shuffle), data, size
+    return trace_shuffle(_checked_count(data), size, seed, shuffle), data, size
 
 
-def _fits(n: int) -> int:
+def _checked_count(n: int) -> int:
     if not 1 <= n <= MAX_ELEMENTS:
         raise FigureError(
             f"No figure: steps are drawn for 1 to {MAX_ELEMENTS} elements, not {n:,}. "
@@ -135,17 +136,17 @@ def _has_room(step: ShuffleStep, n: int) -> bool:
     return step.pick is not None and None in step.slots and step.read < n
 
 
-def _caption(steps: list[ShuffleStep], index: int, n: int) -> str:
-    step = steps[index]
+def _caption(step: ShuffleStep, index: int, newly_read: range, n: int) -> str:
     if step.pick is None:
         return f"The end: {step.fault or 'the buffer is empty, and every element has come out'}"
-    new = range(steps[index - 1].read if index else 0, step.read)
-    reads = f"read {new[0]}" + (f" to {new[-1]}" if new[1:] else "") if new else "read nothing"
+    reads = f"read {newly_read[0]}" if newly_read else "read nothing"
+    if len(newly_read) > 1:
+        reads += f" to {newly_read[-1]}"
     remark = step.fault or ("the buffer is not full" if _has_room(step, n) else "")
     return f"Step {index + 1}: {reads}, yield {step.pick}{remark and ', but '}{remark}"
 
 
-def _buffer(ax: Axes, step: ShuffleStep, size: int, left: float, y: float) -> None:
+def _draw_buffer(ax: Axes, step: ShuffleStep, size: int, left: float, y: float) -> None:
     """Draw the slots. One extra element is a read ahead; more than that is an overflow."""
     overflows = len(step.slots) > size + 1
     for slot, element in enumerate(step.slots):
@@ -159,28 +160,25 @@ def _buffer(ax: Axes, step: ShuffleStep, size: int, left: float, y: float) -> No
             style.box(ax, left + slot, y, str(element), color, **look)
 
 
-def _output(ax: Axes, step: ShuffleStep, left: float, y: float) -> None:
-    for place, element in enumerate(step.before):
+def _draw_output(ax: Axes, step: ShuffleStep, y: float) -> None:
+    for place, element in enumerate([*step.before, step.pick]):
         again = element in step.before[:place]
-        color = style.tint(style.BAD if again else style.DATA)
-        style.box(ax, left + place, y, f"{element}!" if again else str(element), color)
-    if step.pick is not None:
-        again = step.pick in step.before
-        color = style.BAD if again else style.DATA
-        text = f"{step.pick}!" if again else str(step.pick)
-        style.box(ax, left + len(step.before), y, text, color, edgecolor=style.INK, lw=2)
+        text, color = (f"{element}!", style.BAD) if again else (str(element), style.DATA)
+        if place < len(step.before):
+            style.box(ax, place, y, text, style.tint(color))
+        elif element is not None:
+            style.box(ax, place, y, text, color, edgecolor=style.INK, lw=2)
 
 
 def _held(step: ShuffleStep, size: int) -> str:
     if _reads_ahead(step, size):
-        inside = (element for element in step.slots[:size] if element is not None)
-        return f"{_listed(inside)}, with {step.slots[-1]} waiting"
-    return _listed(element for element in step.slots if element is not None)
+        return f"{_listed(step.slots[:size])}, with {step.slots[-1]} waiting"
+    return _listed(step.slots)
 
 
 def _reads_ahead(step: ShuffleStep, size: int) -> bool:
     return len(step.slots) == size + 1 and step.pick not in (None, step.slots[-1])
 
 
-def _listed(elements: Iterable[int]) -> str:
-    return " ".join(map(str, elements)) or "empty"
+def _listed(elements: Iterable[int | None]) -> str:
+    return " ".join(str(element) for element in elements if element is not None) or "empty"

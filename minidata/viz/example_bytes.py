@@ -67,20 +67,18 @@ def example_map(serialized: bytes) -> Picture:
         raise FigureError(f"No figure: there is room for an Example of 1 to {MAX_ROWS} fields.")
     title = "An Example is fields inside fields: a tag, a size, then the payload"
     figure, ax = style.canvas(title, height=0.9 + 0.29 * len(rows))
-    colors = style.SOURCE, style.tint(style.HELD, 0.6), style.DATA
+    colors = {"tag": style.SOURCE, "size": style.tint(style.HELD, 0.6), "payload": style.DATA}
     for y, row in enumerate(rows):
-        parts = zip((row.tag, row.size, row.payload[:MAX_BYTES]), colors, strict=True)
-        cells = [(f"{byte:02x}", color) for part, color in parts for byte in part]
+        parts = {"tag": row.tag, "size": row.size, "payload": row.payload[:MAX_BYTES]}
+        cells = [(f"{byte:02x}", colors[name]) for name, part in parts.items() for byte in part]
         if len(row.payload) > MAX_BYTES:
             cells.append(("…", style.FAINT))
         for x, (text, color) in enumerate(cells, row.depth):
             style.box(ax, x, y, text, color)
         ax.plot([row.depth + len(cells) - 0.3, 15.2 + row.depth / 2], [y, y], c=style.FAINT, lw=0.8)
         style.note(ax, 15.5 + row.depth / 2, y, row.meaning, weight="bold" if row.payload else None)
-    for centre, name, color in zip(
-        (0.5, 2.7, 5.3), ("tag", "size", "payload"), colors, strict=True
-    ):
-        style.box(ax, centre, -1.3, name, color, width=2.8 if name == "payload" else 1.9)
+    for name, centre, width in ("tag", 0.5, 1.9), ("size", 2.7, 1.9), ("payload", 5.3, 2.8):
+        style.box(ax, centre, -1.3, name, colors[name], width)
     ax.set(xlim=(-0.6, 27), ylim=(len(rows) - 0.5, -1.8))
     leaves = "; ".join(row.meaning.partition(": ")[2] for row in rows if row.payload)
     return Picture(figure, f"{len(serialized)} bytes in {len(rows)} nested fields: {leaves}.")

@@ -5,6 +5,7 @@ from typing import Any
 
 import numpy as np
 from matplotlib.axes import Axes
+from matplotlib.patches import Rectangle
 
 from minidata.viz import style
 from minidata.viz.guard import FigureError, at_most, guarded
@@ -18,7 +19,7 @@ def show_digits(
     images: Any, title: str = "Each image is 8 rows of 8 numbers: darker is larger"
 ) -> Picture:
     """Draw a few images in a row, each over its place in that row."""
-    row = _images(images)
+    row = _checked_images(images)
     figure, ax = style.diagram(title, height=1.7)
     _draw_row(ax, row, 0)
     ax.set_xticks(range(len(row)))
@@ -31,7 +32,7 @@ def show_digits(
 @guarded
 def show_batches(batches: Iterable[Any]) -> Picture:
     """Draw each batch of images as one row."""
-    rows = [_images(batch) for batch in at_most(batches, 8, "the list of batches")]
+    rows = [_checked_images(batch) for batch in at_most(batches, 8, "the list of batches")]
     sizes = [len(row) for row in rows]
     title = "Batches cut the images into groups; the last holds what is left"
     figure, ax = style.diagram(title, height=0.9 + 0.62 * len(rows))
@@ -43,7 +44,7 @@ def show_batches(batches: Iterable[Any]) -> Picture:
     return Picture(figure, f"{len(rows)} rows of digits, one a batch, of sizes {sizes}.")
 
 
-def _images(images: Any) -> np.ndarray:
+def _checked_images(images: Any) -> np.ndarray:
     array = np.asarray(images)
     if array.shape[1:] != (8, 8) or not 0 < len(array) <= MAX_IN_A_ROW:
         raise FigureError(
@@ -57,5 +58,5 @@ def _draw_row(ax: Axes, images: np.ndarray, y: int) -> None:
     for x, image in enumerate(images):
         extent = (x - 0.43, x + 0.43, y + 0.43, y - 0.43)
         ax.imshow(image, cmap="gray_r", vmin=0, extent=extent, interpolation="nearest")
-        style.box(ax, x, y, "", style.GROUND, 0.86, fill=False, lw=0.6, edgecolor=style.MUTED)
-        ax.patches[-1].set(y=y - 0.43, height=0.86)
+        frame = Rectangle((x - 0.43, y - 0.43), 0.86, 0.86, fill=False, lw=0.6, ec=style.MUTED)
+        ax.add_patch(frame)

@@ -42,15 +42,14 @@ def gallery_chances() -> dict[str, NDArray[np.float64]]:
 def wrong_shuffles() -> Picture:
     """Draw a right shuffle and four wrong ones, lettered."""
     tables = gallery_chances()
-    hung = sorted(
-        FAULTS, key=lambda name: name[3]
-    )  # Any order but the one in which they are named.
+    # Any order but the one in which they are named.
+    shown = sorted(FAULTS, key=lambda name: name[3])
     title = f"One right shuffle of {N} elements with a buffer of {BUFFER}, and four wrong ones"
     figure, axes = style.panels(title, 2, 3, height=5.5)
-    _table(axes[0], tables["right"], "right")
+    _draw_chances(axes[0], tables["right"], "right")
     said = [f"Right: {_described(tables['right'])}."]
-    for ax, letter, name in zip([*axes[1:3], *axes[4:]], LETTERS, hung, strict=True):
-        _table(ax, tables[name], letter)
+    for ax, letter, name in zip([*axes[1:3], *axes[4:]], LETTERS, shown, strict=True):
+        _draw_chances(ax, tables[name], letter)
         said.append(f"{letter}: {_described(tables[name])}.")
     for ax in axes[0], axes[4]:
         ax.set_ylabel("output position")
@@ -63,7 +62,7 @@ def wrong_shuffles() -> Picture:
     return Picture(figure, f"Five maps of the chance that input i is output j. {' '.join(said)}")
 
 
-def _table(ax: Axes, table: NDArray[np.float64], name: str) -> None:
+def _draw_chances(ax: Axes, table: NDArray[np.float64], name: str) -> None:
     ax.imshow(table.T, origin="lower", cmap=style.AMOUNT, vmin=0, vmax=0.7, aspect="auto")
     for (i, j), chance in np.ndenumerate(table):
         if chance:

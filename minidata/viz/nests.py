@@ -124,8 +124,8 @@ def first_axis_cut(
         for y, part in enumerate(parts):
             draw_element(ax, i * step, top + y, part, style.DATA)
         style.note(ax, i * step, top + len(parts) - 0.2, f"element {i}", ha="center")
-    for first in cut[:1]:
-        for y, (name, part) in enumerate(zip(paths(first), flatten(first), strict=True)):
+    if cut:
+        for y, (name, part) in enumerate(zip(paths(cut[0]), flatten(cut[0]), strict=True)):
             style.note(ax, -0.9, top + y, f"{name}\nshape {getattr(part, 'shape', ())}", ha="right")
     right = max(length, len(cut)) * step - 0.6
     ax.set(xlim=(-3.2, right), ylim=(top + count + 0.1, -1.1), aspect="equal")

@@ -18,6 +18,8 @@ GAP = 0.6
 LINE = 2.2  # The height of a line of batches with its marks, in cells.
 INCHES = 0.235  # Of height, for one cell.
 EPOCH_STYLES = ("normal", "bold")  # So that neighbouring epochs differ in more than colour.
+DUPLICATE_MARK: dict[str, Any] = {"marker": "_", "ms": 11, "mew": 3, "color": style.BAD}
+EARLY_MARK: dict[str, Any] = {"marker": "v", "ms": 4, "color": style.BAD}
 DEFINITIONS = {
     "short": "short: fewer elements than the batch size",
     "unmixed": "unmixed: a full batch of neighbours, as stored",
@@ -132,9 +134,9 @@ def _draw_cell(ax: Axes, x: float, y: float, cell: Cell, shown: Sequence[str]) -
     face = {"weight": EPOCH_STYLES[cell.epoch % 2], "size": 9.5 - len(str(cell.id))}
     style.note(ax, x, y + 0.04, str(cell.id), style.ink_on(color), ha="center", **face)
     if cell.doubled and "with a duplicate" in shown:
-        ax.plot(x, y + 0.62, "_", ms=11, mew=3, color=style.BAD)
+        ax.plot(x, y + 0.62, **DUPLICATE_MARK)
     if cell.early and "early" in shown:
-        ax.plot(x, y - 0.68, "v", ms=4, color=style.BAD)
+        ax.plot(x, y - 0.68, **EARLY_MARK)
 
 
 def _draw_key(ax: Axes, y: float, epochs: list[int], shown: Sequence[str]) -> float:
@@ -144,10 +146,11 @@ def _draw_key(ax: Axes, y: float, epochs: list[int], shown: Sequence[str]) -> fl
         style.box(ax, 4.4 * place + 2, y, f"epoch {epoch}", color, width=4)
         ax.texts[-1].set_fontweight(EPOCH_STYLES[epoch % 2])
     for place, name in enumerate(shown):
-        x, row = (0, place) if place < 3 else (17.5, place - 3)
-        style.note(ax, x + (place >= 3), y + 1 + 0.75 * row, DEFINITIONS[name], style.MUTED)
+        column, row = divmod(place, 3)
+        line = y + 1 + 0.75 * row
+        style.note(ax, 18.5 * column, line, DEFINITIONS[name], style.MUTED)
         if name == "early":
-            ax.plot(x + 0.4, y + 1 + 0.75 * row, "v", ms=4, color=style.BAD)
+            ax.plot(17.5 * column + 0.4, line, **EARLY_MARK)
         elif name == "with a duplicate":
-            ax.plot(x + 0.4, y + 1 + 0.75 * row, "_", ms=11, mew=3, color=style.BAD)
+            ax.plot(17.5 * column + 0.4, line, **DUPLICATE_MARK)
     return y + 0.7 + 0.75 * min(3, len(shown))

@@ -9,7 +9,7 @@ from minidata.viz import style
 from minidata.viz.guard import FigureError, at_most, guarded
 from minidata.viz.picture import Picture
 
-ROOM = 36  # Cells, across.
+MAX_ACROSS, MAX_DOWN = 36, 12  # Cells.
 
 
 def padding_mask(batch: Any, value: Any) -> Any:
@@ -28,8 +28,9 @@ def padded_batches(batches: Iterable[Any], value: Any = 0) -> Picture:
     if not tables or any(table.ndim != 2 or table.size == 0 for table in tables):
         raise FigureError("No figure: each batch must be a table, with a row for each element.")
     across, down = sum(table.shape[1] + 1 for table in tables), max(map(len, tables))
-    if across > ROOM or down > 12:
-        raise FigureError(f"No figure: there is room for {ROOM} cells across and 12 down.")
+    if across > MAX_ACROSS or down > MAX_DOWN:
+        limits = f"{MAX_ACROSS} cells across and {MAX_DOWN} down"
+        raise FigureError(f"No figure: there is room for {limits}.")
     masks = [padding_mask(table, value) for table in tables]
     padding, cells = sum(mask.sum() for mask in masks), sum(mask.size for mask in masks)
     title = f"Padding makes each batch a rectangle: here it takes {padding} of {cells} cells"

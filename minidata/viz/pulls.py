@@ -98,7 +98,8 @@ def spots(recording: Recording) -> list[Spot]:
     column = -1
     for event in recording.events:
         if event.kind == "give":
-            column += not found or event.stage <= found[-1].stage
+            if not found or event.stage <= found[-1].stage:
+                column += 1
             found.append(Spot(column, event.stage, event.value, last_read.get(event.stage)))
             last_read[event.reader] = column, event.stage
     return found

@@ -43,7 +43,7 @@ def record_map(records: Sequence[bytes]) -> Picture:
     """Draw the file of a few short records, one frame a row."""
     frames = _frames(records)
     title = "A frame gives each record a length and two checksums"
-    figure, ax = _draw(title, frames, b"".join(frames))
+    figure, ax = _draw_frames(title, frames, b"".join(frames))
     for row, record in enumerate(records):
         style.note(ax, max(map(len, frames)), row, f"{record!r:.16}", family=style.MONO)
     sizes = ", ".join(str(len(frame)) for frame in frames)
@@ -65,7 +65,7 @@ def damage_map(
     found = verdicts(damaged, records)
     harm = f"one bit of byte {flip} flipped" if cut is None else f"the file cut to {cut} bytes"
     title = f"With {harm}, {found.count('read')} of {len(records)} records can be read"
-    figure, ax = _draw(title, frames, damaged, flip)
+    figure, ax = _draw_frames(title, frames, damaged, flip)
     for row, verdict in enumerate(found):
         color = {"read": style.GOOD, "never reached": style.MUTED}.get(verdict, style.BAD)
         style.note(ax, max(map(len, frames)), row, verdict, color, weight="bold")
@@ -79,7 +79,7 @@ def _frames(records: Sequence[bytes]) -> list[bytes]:
     return [bytes(tfrecord.frame_record(record))[:40] for record in records]
 
 
-def _draw(
+def _draw_frames(
     title: str, frames: list[bytes], data: bytes, flipped: int | None = None
 ) -> tuple[Figure, Axes]:
     figure, ax = style.canvas(title, height=0.95 + 0.4 * len(frames))

@@ -32,8 +32,9 @@ def worker_shares(shares: Sequence[Iterable[Any]], n: int) -> Picture:
     counts = times_read(shares, n)
     totals = counts.sum(axis=0)
     missed, repeated = int(np.sum(totals == 0)), int(np.sum(totals > 1))
-    title = f"Of {n} elements, {missed} are never read and {repeated} are read more than once"
-    title = title if missed or repeated else f"Each of the {n} elements is read exactly once"
+    title = f"Each of the {n} elements is read exactly once"
+    if missed or repeated:
+        title = f"Of {n} elements, {missed} are never read and {repeated} are read more than once"
     figure, ax = style.canvas(title, height=1.1 + 0.35 * len(counts))
     for worker, row in enumerate(counts):
         style.note(ax, -0.8, -worker, f"worker {worker}", ha="right")

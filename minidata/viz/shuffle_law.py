@@ -131,13 +131,13 @@ def sample_of(
     if not isinstance(data, Iterable):
         if buffer_size is None:
             raise FigureError(f"No figure: give a buffer size with which to shuffle {data!r}.")
-        return Sample.run(data, buffer_size, _afford(runs, data, budget), seed, shuffle)
+        return Sample.run(data, buffer_size, _runs_within(runs, data, budget), seed, shuffle)
     if _lists_orders(data):
         return Sample.of(data, buffer_size)
     first = Sample.of([data], buffer_size)
     if isinstance(data, Iterator | Sequence | np.ndarray):  # Another pass would tell no more.
         return first
-    more = [data] * (_afford(runs, first.n, budget) - 1)
+    more = [data] * (_runs_within(runs, first.n, budget) - 1)
     return Sample.of([*first.orders, *more], buffer_size)
 
 
@@ -153,7 +153,7 @@ def _more_ticks(*scales: Axis) -> None:
         scale.set_major_formatter("{x:,.0f}")
 
 
-def _afford(runs: int, n: int, budget: int) -> int:
+def _runs_within(runs: int, n: int, budget: int) -> int:
     return min(runs, max(1, budget // max(n, 1)))
 
 

@@ -8,7 +8,7 @@ from collections.abc import Mapping, Sequence
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.colors import Normalize, PowerNorm
-from matplotlib.ticker import MaxNLocator, PercentFormatter, StrMethodFormatter
+from matplotlib.ticker import MaxNLocator, PercentFormatter
 
 from minidata.analysis.law import expected_score
 from minidata.analysis.orders import displacements
@@ -31,7 +31,7 @@ def scatter(ax: Axes, sample: Sample) -> str:
     text = f"out of reach:\nat most {early:,} early"
     style.note(ax, 0.97, 0.03, text, transform=ax.transAxes, ha="right", va="bottom")
     ax.texts[-1].set_visible(early < 0.4 * n and bool(right.all()))
-    _positions(ax, n, max(n, len(order)))
+    _position_ticks(ax, n, max(n, len(order)))
     style.label(ax, "input position", "output position")
     wrong = f" Faults: {sample.faults()}." if any(sample.faults()) else ""
     return (
@@ -53,7 +53,7 @@ def maps(axes: Sequence[Axes], sample: Sample, bands: int) -> str:
     ]
     for ax, (name, table, colors, norm) in zip(axes, layers, strict=True):
         ax.pcolormesh(edges - 0.5, edges - 0.5, table.T, cmap=colors, norm=norm)
-        _positions(ax, sample.n, sample.n, mark_outputs=ax is axes[0])
+        _position_ticks(ax, sample.n, sample.n, mark_outputs=ax is axes[0])
         style.label(ax, "input position", "output position" if ax is axes[0] else "", name)
     gap = 100 * np.abs(measured - exact).max()
     return f"Measured and exact chances differ by at most {gap:.0f} in 100."
@@ -66,9 +66,9 @@ def histogram(ax: Axes, sample: Sample) -> str:
     ax.stairs(exact, edges - 0.5, color=style.INK, lw=1.1, label="exact")
     ax.axvline(0, color=style.MUTED, lw=0.8, ls=":")
     ax.set_ylim(0, 1.35 * max(measured.max(), exact.max()))
-    _key(ax, "■", x=1, side="right")
+    _draw_key(ax, "■", x=1, side="right")
     ax.xaxis.set_major_locator(MaxNLocator(3, integer=True, min_n_ticks=1))
-    ax.xaxis.set_major_formatter(StrMethodFormatter("{x:,.0f}"))
+    ax.xaxis.set_major_formatter("{x:,.0f}")
     ax.yaxis.set_major_locator(MaxNLocator(2, steps=[1, 2, 5, 10]))
     ax.yaxis.set_major_formatter(PercentFormatter(1, decimals=0))
     style.label(ax, "places late (− is early)", "share of elements")
@@ -83,7 +83,7 @@ def curve(ax: Axes, n: int, scores: Mapping[int, float | None]) -> str:
     known = {size: score for size, score in scores.items() if score is not None}
     shares = [min(size / n, 1) for size in known]
     ax.plot(shares, list(known.values()), "o", c=style.DATA, clip_on=not known, label="measured")
-    _key(ax, "●", x=0.04, side="left")
+    _draw_key(ax, "●", x=0.04, side="left")
     ax.set(xlim=(0, 1), ylim=(min([0, *known.values()]), max([1.05, *known.values()])))
     ax.set_xticks([0, 0.5, 1], ["0", "50%", "100%"])
     ax.set_yticks([0, 1])
@@ -99,13 +99,13 @@ def scored(score: float | None) -> str:
     return "no score" if score is None else f"score {score:z.3f}"
 
 
-def _key(ax: Axes, mark: str, x: float, side: str) -> None:
+def _draw_key(ax: Axes, mark: str, x: float, side: str) -> None:
     """Name the two layers in a top corner. A legend would slow the explorer."""
     for y, text, color in (0.95, f"{mark} measured", style.DATA), (0.86, "— exact", style.INK):
         style.note(ax, x, y, text, color, transform=ax.transAxes, ha=side)
 
 
-def _positions(ax: Axes, inputs: int, outputs: int, mark_outputs: bool = True) -> None:
+def _position_ticks(ax: Axes, inputs: int, outputs: int, mark_outputs: bool = True) -> None:
     ax.set_xticks([0, inputs - 1], ["0", f"{inputs - 1:,}"])
     marked = [0, outputs - 1] if mark_outputs else []
     ax.set_yticks(marked, [f"{position:,}" for position in marked])

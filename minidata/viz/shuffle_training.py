@@ -26,7 +26,7 @@ def batch_labels(batches: Iterable[Any], title: str = "The labels in each batch"
     names = np.unique(np.concatenate(columns))
     shares = label_shares(columns, names)
     figure, [ax] = style.panels(title, height=2.7)
-    _shares(ax, shares, names)
+    _draw_shares(ax, shares, names)
     style.label(ax, "batch", "label")
     bar = figure.colorbar(ax.images[0], format=PercentFormatter(1), ticks=[0, 0.1, 0.5, 1])
     bar.set_label("share of the batch", size=style.SMALL, color=style.INK)
@@ -64,14 +64,12 @@ def label_mix_by_buffer(
         mix = np.array(label_mix(batches), float)
         if mix.shape != (len(batches),):
             raise FigureError("No figure: `label_mix` did not return one number for each batch.")
-        _shares(top, label_shares(batches, names), names)
+        _draw_shares(top, label_shares(batches, names), names)
         bottom.bar(range(len(mix)), mix, width=1, color=style.tint(style.DATA, 0.6))
         bottom.set(ylim=(0, max(len(names), mix.max())), yticks=[0, len(names) // 2, len(names)])
-        first = top is axes[0]
-        style.label(top, y="label" if first else "", title=f"buffer of {size:,}")
-        style.label(
-            bottom, "batch", "different labels" if first else "", f"{mix.mean():.1f} on average"
-        )
+        top_name, bottom_name = ("label", "different labels") if top is axes[0] else ("", "")
+        style.label(top, y=top_name, title=f"buffer of {size:,}")
+        style.label(bottom, "batch", bottom_name, f"{mix.mean():.1f} on average")
         said.append(f"{mix.mean():.1f} with a buffer of {size:,}")
     return Picture(figure, f"Different labels in a batch of {batch_size}: {', '.join(said)}.")
 
@@ -115,7 +113,7 @@ def label_shares(batches: Sequence[NDArray[Any]], names: NDArray[Any]) -> NDArra
     return np.asarray(np.transpose(counts) / [max(len(batch), 1) for batch in batches])
 
 
-def _shares(ax: Axes, shares: NDArray[np.float64], names: NDArray[Any]) -> None:
+def _draw_shares(ax: Axes, shares: NDArray[np.float64], names: NDArray[Any]) -> None:
     shades = PowerNorm(0.5, 0, 1)  # So that one element in a batch still shows.
     ax.imshow(shares, style.AMOUNT, shades, aspect="auto", origin="lower", interpolation="nearest")
     rows = range(0, len(names), len(names) // 13 + 1)

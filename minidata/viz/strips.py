@@ -16,7 +16,7 @@ from minidata.wording import counted
 STAGES = ("shuffle", "batch", "repeat")
 ORDERS = tuple(itertools.permutations(STAGES))
 MAX_CELLS = 400
-WIDEST_BATCH = 32
+MAX_BATCH_SIZE = 32
 
 
 class Cell(NamedTuple):
@@ -107,32 +107,32 @@ def run_order(
     for name in order:
         dataset = getattr(dataset, name)(*arguments[name])
         calls.append(dataset.stage.call())
-    return _strip(".".join(calls), _read(dataset), n, batch_size)
+    return _to_strip(".".join(calls), _read_batches(dataset), n, batch_size)
 
 
 def strip_of(batches: Iterable[Any]) -> Strip:
     """Make a strip of any batches of ids. An id's k-th appearance is taken for its k-th epoch."""
-    rows = _read(batches)
+    rows = _read_batches(batches)
     n = 1 + max(itertools.chain(*rows), default=0)
     appearances = {x: itertools.count() for x in itertools.chain(*rows)}
     serials = [[x + n * next(appearances[x]) for x in row] for row in rows]
-    return _strip("", serials, n, max(map(len, rows), default=0))
+    return _to_strip("", serials, n, max(map(len, rows), default=0))
 
 
-def _read(batches: Iterable[Any]) -> list[list[int]]:
+def _read_batches(batches: Iterable[Any]) -> list[list[int]]:
     rows = [np.asarray(batch) for batch in at_most(batches, MAX_CELLS, "the pipeline")]
     for row in rows:
         if row.ndim != 1 or (row.size and (row.dtype.kind not in "iu" or row.min() < 0)):
             found = " ".join(repr(row).split())
             raise FigureError(f"No figure: a batch must be a row of ids from 0, not {found:.60}.")
-    if sum(map(len, rows)) > MAX_CELLS or max(map(len, rows), default=0) > WIDEST_BATCH:
+    if sum(map(len, rows)) > MAX_CELLS or max(map(len, rows), default=0) > MAX_BATCH_SIZE:
         raise FigureError(
-            f"No figure: there is room for {MAX_CELLS} elements, {WIDEST_BATCH} to a batch."
+            f"No figure: there is room for {MAX_CELLS} elements, {MAX_BATCH_SIZE} to a batch."
         )
     return [row.tolist() for row in rows]
 
 
-def _strip(code: str, rows: list[list[int]], n: int, batch_size: int) -> Strip:
+def _to_strip(code: str, rows: list[list[int]], n: int, batch_size: int) -> Strip:
     """Turn serial numbers, which are epoch × n + id, into cells."""
     epochs = [serial // n for row in rows for serial in row]
     early = (epoch > min(epochs[place:]) for place, epoch in enumerate(epochs))

@@ -24,10 +24,9 @@ def field_cuts(record: bytes, split: Callable[[bytes, bytes], Sequence[bytes]]) 
             is_torn = field.count(b'"') % 2 == 1
             colour = style.tint(style.BAD if is_torn else style.DATA)
             edge = {"lw": 1.2, "ls": "--", "edgecolor": style.BAD} if is_torn else {}
+            text = field.decode(errors="replace")
             width = len(field) + 2.4
-            style.box(
-                ax, left + width / 2, y, field.decode(errors="replace"), colour, width, **edge
-            )
+            style.box(ax, left + width / 2, y, text, colour, width, **edge)
             left += width + 0.6
     ax.set(xlim=(-0.2, widest), ylim=(-0.5, 2.4))
     plain, found = map(len, rows.values())
@@ -50,11 +49,9 @@ def penguin_scatter(penguins: Iterable[Any]) -> Picture:
     zeros = int((points == 0).all(axis=1).sum())
     title = "A default looks like a measurement" if zeros else "Bill and mass tell species apart"
     figure, [ax] = style.panels(title, height=3.6)
-    for (name, found), colour, marker in zip(
-        groups.items(), style.SERIES, style.MARKERS, strict=False
-    ):
-        x, y = found.T
-        ax.scatter(x, y, s=14, color=colour, marker=marker, lw=0, label=f"{name} ({len(found)})")
+    for name, colour, marker in zip(groups, style.SERIES, style.MARKERS, strict=False):
+        x, y = groups[name].T
+        ax.scatter(x, y, s=14, color=colour, marker=marker, lw=0, label=f"{name} ({len(x)})")
     ax.legend(frameon=False, fontsize=style.SMALL, loc="upper left", markerscale=1.5)
     if zeros:
         ax.scatter(0, 0, s=170, facecolor="none", edgecolor=style.BAD, lw=1.5)

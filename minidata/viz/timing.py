@@ -91,8 +91,8 @@ def _draw_run(ax: Axes, run: Run) -> None:
     for row, spans in enumerate([*lanes, run.steps]):
         color = style.DATA if spans is run.steps else style.SOURCE
         for element, _, start, end in spans:
-            edge: dict[str, Any] = {"edgecolor": style.GROUND, "lw": 0.8}
-            style.box(ax, (start + end) / 2, -row, element, color, end - start, **edge)
+            middle, width = (start + end) / 2, end - start
+            style.box(ax, middle, -row, element, color, width, edgecolor=style.GROUND, lw=0.8)
     end = run.steps[-1].end
     style.note(ax, end, -len(lanes), f"  {end:.0f} ms", weight="bold")
     ax.set_yticks(range(0, -len(lanes) - 1, -1), ["load"] * len(lanes) + ["train"])

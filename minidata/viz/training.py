@@ -31,9 +31,8 @@ def training_curves(losses: Sequence[float], accuracies: Sequence[float]) -> Pic
     epochs = len(accuracies)
     means, ends = epoch_means(losses, epochs), np.arange(1, epochs + 1)
     title = f"Training moved the loss from {losses[0]:.1f} to {means[-1]:.2f}"
-    figure, (left, right) = style.panels(
-        f"{title}; test accuracy ends at {accuracies[-1]:.0%}", 1, 2
-    )
+    title += f"; test accuracy ends at {accuracies[-1]:.0%}"
+    figure, [left, right] = style.panels(title, 1, 2)
     left.plot(np.linspace(0, epochs, len(losses)), losses, color=style.DATA, lw=0.8)
     left.set_ylim(bottom=0)
     style.label(left, "epochs trained", "loss", "each training batch")
@@ -56,7 +55,7 @@ def run_losses(
     """Train a new Estimator on `folder`, and return the loss of each step."""
     names, losses = calls.model_arguments(model_fn, params is not None), []
 
-    def noting(
+    def recording_model_fn(
         features: Any, labels: Any, mode: str, params: Any, config: Any, variables: Any
     ) -> EstimatorSpec:
         offered = {"features": features, "labels": labels, "mode": mode, "params": params}
@@ -64,7 +63,9 @@ def run_losses(
         losses.append(spec.loss)
         return spec
 
-    Estimator(noting, folder, params, RunConfig(log_step_count_steps=0)).train(input_fn, steps)
+    Estimator(recording_model_fn, folder, params, RunConfig(log_step_count_steps=0)).train(
+        input_fn, steps
+    )
     return losses
 
 

@@ -52,21 +52,20 @@ def _draw_bits(ax: Axes, left: int, y: float, bits: str, color: str) -> None:
         style.box(ax, left + offset, y, bit, color)
 
 
-def sizes_by_value() -> dict[int, int]:
-    """Return the size of the varint of -1, and of each side of each power of 128."""
-    values = [-1, 1, *(128**power + step for power in range(1, 9) for step in (-1, 0)), 2**63 - 1]
-    return {value: len(wire.encode_varint(value)) for value in values}
+def sizes_by_magnitude(sign: int) -> dict[int, int]:
+    """Return the size of the varint of 1, and of each side of each power of 128, with this sign."""
+    values = [1, *(128**power + step for power in range(1, 9) for step in (-1, 0)), 2**63 - 1]
+    return {value: len(wire.encode_varint(sign * value)) for value in values}
 
 
 @guarded
 def varint_sizes() -> Picture:
     """Draw a varint's size against its value, for both signs."""
-    sizes = sizes_by_value()
-    magnitudes = [float(value) for value in sizes if value > 0]
-    negative = [len(wire.encode_varint(-value)) for value in sizes if value > 0]
+    negative, positive = sizes_by_magnitude(-1), sizes_by_magnitude(1)
+    magnitudes = [float(value) for value in positive]
     figure, [ax] = style.panels("Small numbers are cheap, unless they are negative", height=3.0)
-    ax.plot(magnitudes, [sizes[value] for value in sizes if value > 0], color=style.DATA, lw=2)
-    ax.plot(magnitudes, negative, color=style.BAD, lw=2, ls="--")
+    ax.plot(magnitudes, list(positive.values()), color=style.DATA, lw=2)
+    ax.plot(magnitudes, list(negative.values()), color=style.BAD, lw=2, ls="--")
     ax.axhline(8, color=style.MUTED, lw=1, ls=":")
     style.note(ax, 1.3, 10.6, "varint of a negative number", style.BAD)
     style.note(ax, 1.3, 7.4, "an int64 of fixed size", style.MUTED)
@@ -74,5 +73,7 @@ def varint_sizes() -> Picture:
     ax.set(xscale="log", xlim=(1, 2.0**63), ylim=(0, 11.3), yticks=range(0, 11, 2))
     ax.set_xticks([10.0**power for power in range(0, 19, 3)])
     style.label(ax, "the number, without its sign", "bytes")
-    shown = ", ".join(f"{sizes[value]} for {value:,}" for value in (127, 128, 16_384, -1))
-    return Picture(figure, f"A staircase of a varint's size in bytes: {shown}.")
+    shown = ", ".join(f"{positive[value]} for {value:,}" for value in (127, 128, 16_384))
+    return Picture(
+        figure, f"A staircase of a varint's size in bytes: {shown}, {negative[1]} for -1."
+    )
