@@ -33,7 +33,8 @@ def gathered(source: Runner, size: int, drop_remainder: bool) -> Iterator[Any]:
     numbers = replace(stage, step=_row_numbers, arguments={"count": count})
     for each in reversed(ordering):
         numbers = replace(each, inputs=(numbers,))
-    return _gather(data, chunk(iter(source.on(numbers)), size, drop_remainder))
+    runner = replace(source, stage=numbers, in_thread=False)  # A thread stops between batches.
+    return _gather(data, chunk(iter(runner), size, drop_remainder))
 
 
 def _row_numbers(count: int) -> Iterator[int]:

@@ -3,7 +3,7 @@
 import sys
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextvars import Context, ContextVar
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field
 from functools import partial
 from typing import Any, Self
 
@@ -18,7 +18,7 @@ from minidata.tf1.placeholders import resolve
 substitute: ContextVar[Callable[[Stage], Stage]] = ContextVar("substitute", default=lambda s: s)
 
 
-@dataclass(frozen=True)
+@dataclass
 class Runner:
     """A stage as an iterable. Every pass over every stage starts in its `__iter__`.
 
@@ -26,20 +26,19 @@ class Runner:
     """
 
     stage: Stage
-    in_thread: bool = False  # A later stage may read this one in a thread.
+    in_thread: bool = field(default_factory=is_in_scope)  # A thread that can be stopped reads it.
 
     def __iter__(self) -> Iterator[Any]:
         stage = substitute.get()(self.stage)
-        in_thread = self.in_thread or is_in_scope()
-        threaded = in_thread or stage.has_threads
-        inputs = [replace(self, stage=source, in_thread=threaded) for source in stage.inputs]
+        in_thread = self.in_thread or stage.has_threads
+        inputs = [type(self)(source, in_thread) for source in stage.inputs]
         fed = {name: v if callable(v) else resolve(v) for name, v in stage.arguments.items()}
         elements = fast_path.run(stage.step, *inputs, **fed, **stage.extras)
-        return until_stopped(elements) if in_thread else iter(elements)
+        return until_stopped(elements) if self.in_thread else iter(elements)
 
     def on(self, stage: Stage) -> Self:
         """Return a runner like this one for another stage, such as one that `flat_map` meets."""
-        return replace(self, stage=stage)
+        return type(self)(stage, self.in_thread)
 
 
 class Cursor:

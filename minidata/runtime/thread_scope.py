@@ -37,9 +37,11 @@ def is_in_scope() -> bool:
 
 def until_stopped(elements: Iterable[Any]) -> Iterator[Any]:
     """Yield the elements for as long as the thread that reads them is wanted."""
-    _check_stopped()
+    check_stopped()
     for element in elements:
-        _check_stopped()
+        for scope in _scopes.get():  # As `check_stopped` does: a call would double the cost.
+            if scope.closed:
+                raise Stopped
         yield element
 
 
@@ -47,7 +49,7 @@ def with_permit(elements: Iterator[Any], permits: threading.Semaphore) -> Iterat
     """Hold a permit during each read. A thread that is no longer wanted stops waiting for one."""
     while True:
         while not permits.acquire(timeout=0.05):
-            _check_stopped()
+            check_stopped()
         try:
             element = next(elements)
         except StopIteration:
@@ -57,7 +59,7 @@ def with_permit(elements: Iterator[Any], permits: threading.Semaphore) -> Iterat
         yield element
 
 
-def _check_stopped() -> None:
+def check_stopped() -> None:
     """Raise `Stopped` if this thread works for a pass that was dropped."""
     for scope in _scopes.get():
         if scope.closed:

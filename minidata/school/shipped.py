@@ -23,6 +23,11 @@ def lessons(kind: Kind = "course") -> list[str]:
     return [n for n in catalogue.lesson_names() if (folder(kind) / n / f"{n}.ipynb").is_file()]
 
 
+def pages() -> list[Path]:
+    """Return the pages beside the lessons: the cheat sheet and the glossary."""
+    return sorted(folder().glob("*.md"))
+
+
 def path(lesson: str, kind: Kind = "course") -> Path:
     """Return the file of a lesson's notebook."""
     file = folder(kind) / lesson / f"{lesson}.ipynb"

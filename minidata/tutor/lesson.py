@@ -20,7 +20,7 @@ from minidata.school.judge.report import Report, Score
 from minidata.school.judge.trial import MAX_KEPT_CHARACTERS
 from minidata.tutor import hints
 from minidata.tutor.slots import Slots, plug_own_earlier
-from minidata.wording import error_text
+from minidata.wording import MAX_LINE_WIDTH, error_text
 
 _open: "Lesson | None" = None
 
@@ -154,7 +154,11 @@ class Lesson:
         except kind as error:
             # Left to itself, JupyterLab breaks a long line in the middle of a word.
             for line in error_text(error).splitlines():
-                print(textwrap.fill(line, 96, break_long_words=False, break_on_hyphens=False))
+                print(
+                    textwrap.fill(
+                        line, MAX_LINE_WIDTH, break_long_words=False, break_on_hyphens=False
+                    )
+                )
         else:
             print(f"{kind.__name__} was due here, but nothing was raised. Do your checks pass?")
 

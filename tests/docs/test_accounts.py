@@ -14,7 +14,7 @@ NOT_RUN = {
     "apt install bubblewrap": ("It changes the machine", ".ci/tools.sh", "bwrap:bubblewrap"),
     "nbgrader autograde": ("It names a peer", "benchmarks/grading.py", '*NBGRADER, "autograde"'),
 }
-DIAGRAM = "cli → classroom, authoring → tutor → viz, datasets → the library"
+DIAGRAM = "cli → tutor → school → viz → io → dataset → runtime → ops → pipeline → elements"
 
 
 def unrun(text):

@@ -238,6 +238,14 @@ def test_a_thread_that_searches_in_vain_is_stopped(threaded, barren):
     assert not threads()
 
 
+def test_a_dataset_that_a_function_reads_in_a_thread_is_stopped():
+    def search(x):
+        return sum(1 for _ in D.range(2**60 if x else 1).filter(lambda n: n == 0))
+
+    assert list(D.range(9).map(search, 2).take(1)) == [1]
+    assert not threads()
+
+
 @pytest.mark.skipif(sys.platform == "win32", reason="needs POSIX signals")
 def test_a_real_interrupt_and_an_exit_with_live_threads():
     program = """

@@ -134,6 +134,17 @@ def test_late_work_from_the_old_kit_is_graded_and_moves_no_other_mark(command, t
     assert {key: mark for key, mark in marks().items() if key[0] != "005"} == before
 
 
+@pytest.mark.slow
+def test_a_notebook_of_todays_course_is_graded_on_the_frozen_package(command):
+    today = notebook_in(Path(__file__).parents[2] / "solutions", ORDERING)
+    command("class", "collect", "08", today, "--student", "005")
+    earlier = notebook_in(Path("source"), SHUFFLE)
+    command("class", "collect", "07", earlier, "--student", "005")
+    assert command("class", "grade").count(": graded.") == 2
+    assert "minidata.given" in today.read_text(encoding="utf-8")
+    assert marks()["005", "check_training_batches"] == (2, None)
+
+
 def test_a_notebook_of_the_old_kit_passes_check(command, tmp_path):
     path = answered("ml101-07-08", SHUFFLE, tmp_path / "homework.ipynb")
     found = json.loads(command("check", path, "--json"))["exercises"]

@@ -46,7 +46,7 @@ def pages() -> dict[str, str]:
     """Return the text of each file of the book, by name. Nothing is executed."""
     lessons = shipped.lessons()
     chapters = [(f"{name}.html", _title(name), _lesson(name)) for name in lessons]
-    extras = [_extra(path) for path in sorted(shipped.folder().glob("*.md"), reverse=True)]
+    extras = [_extra(path) for path in reversed(shipped.pages())]
     contents = (INDEX, "Contents", _contents(lessons))
     menu = " ".join(_link(name, title) for name, title, _ in [contents, *extras])
     order = [contents, *chapters, *extras]

@@ -80,7 +80,7 @@ def _freeze(folder: Path) -> None:
     rewriting.rewrite(folder / "minidata", {}, leave_out=["fast"])
     for name in ("run.py", "requirements.txt"):
         shutil.copyfile(shipped.folder().parent / name, folder / name)
-    for page in shipped.folder().glob("*.md"):  # The glossary and the cheat sheet.
+    for page in shipped.pages():
         write_whole(folder / "pages" / page.name, page.read_bytes())
     distribution = importlib.metadata.distribution("minidata-course")
     needs = [need for need in distribution.requires or [] if "extra ==" not in need]

@@ -12,6 +12,7 @@ from nbgrader.coursedir import CourseDirectory
 from nbgrader.exchange import ExchangeError
 from nbgrader.exchange.default import ExchangeReleaseAssignment
 
+from minidata._moved import MOVED
 from minidata.errors import UsageError
 from minidata.school import rewriting, shipped
 from minidata.school.catalogue import KIT_PATH, short_name
@@ -105,13 +106,25 @@ def library(course: Course, lesson: str) -> Path:
     own = own_lessons(course, lesson)
     withheld = [*own, lesson, *course.later(lesson)]
     notebooks = {name: course.notebook("release", name).read_bytes() for name in own}
-    key = hashlib.sha256(repr((withheld, notebooks)).encode()).hexdigest()[:8]
+    given = _given_for(course.frozen / shipped.PACKAGE.name)
+    key = hashlib.sha256(repr((withheld, notebooks, given)).encode()).hexdigest()[:8]
     folder = course.root / ".libraries" / f"{lesson}-{key}"
     if not folder.exists():
         with new_folder(folder) as draft:
             _strip(course, draft, withheld, notebooks)
+            write_whole(draft / shipped.PACKAGE.name / "given.py", given)
             compileall.compile_dir(draft, quiet=2)  # A sandbox could not keep its bytecode.
     return folder
+
+
+def _given_for(package: Path) -> str:
+    """Return a package's `given.py`. One of 0.1.0 has none, yet may be handed a newer notebook."""
+    if (package / "given.py").exists():
+        return (package / "given.py").read_text(encoding="utf-8")
+    text = (shipped.PACKAGE / "given.py").read_text(encoding="utf-8")
+    for old, new in MOVED.items():
+        text = text.replace(f"from minidata.{new} ", f"from minidata.{old} ")
+    return text
 
 
 def _strip(course: Course, folder: Path, lessons: list[str], notebooks: dict[str, bytes]) -> None:

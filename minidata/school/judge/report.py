@@ -1,9 +1,10 @@
 """The verdict on one answer, as text, as HTML, and as the score that nbgrader reads."""
 
 import html
-import re
 from dataclasses import dataclass
 from typing import Literal, Self
+
+from minidata.wording import backticks_as_code
 
 Status = Literal["judged", "unanswered", "borrowed", "stopped"]
 
@@ -127,4 +128,4 @@ class Score(float):
 
 def _markup(text: str) -> str:
     """Escape text, and set what stands in backticks as code."""
-    return re.sub(r"`([^`]+)`", r"<code>\1</code>", html.escape(text, quote=False))
+    return backticks_as_code(html.escape(text, quote=False))

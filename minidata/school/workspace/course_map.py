@@ -101,6 +101,6 @@ def course_map() -> CourseMap:
 def write_page(root: Path) -> CourseMap:
     """Bring the workspace's first page up to date."""
     found = CourseMap(progress.glance(root))
-    others = [path.name for path in sorted(shipped.folder().glob("*.md"))]
+    others = [path.name for path in shipped.pages()]
     storage.refresh(root / PAGE, found.page(others))
     return found

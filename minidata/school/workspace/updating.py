@@ -31,7 +31,7 @@ def prepare(root: Path) -> Iterator[str]:
     is_new = not storage.lessons_in(root)
     storage.refresh(root / storage.PRIVATE / ".gitignore", "*\n")
     editions = storage.recall(root, "editions")  # What each file was last made from.
-    pages = {path.name: path.read_bytes() for path in sorted(shipped.folder().glob("*.md"))}
+    pages = {path.name: path.read_bytes() for path in shipped.pages()}
     for name, data in (pages | {"nbgrader_config.py": NBGRADER_CONFIG.encode()}).items():
         path = root / name
         found = storage.digest(path.read_bytes()) if path.exists() else None
