@@ -1,4 +1,4 @@
-"""Every released name that has moved, so that old notebooks and programs keep working.
+"""Every released module and documented name that has moved, so that old programs keep working.
 
 An old module path imports as the very module that it became, and an old attribute reads and sets
 the new one. Nothing else in the package knows an old name.
@@ -12,7 +12,8 @@ from importlib.util import find_spec
 from types import ModuleType
 from typing import Any
 
-# From a released module's path to today's. A package takes its modules along.
+# From a released module's path to today's. A package takes its modules along, and one that
+# then moved on is listed under the package's new name, where `from package import it` looks.
 MOVED = {
     "analysis.mending": "analysis.findings",
     "analysis.pairing": "analysis.zip_advice",
@@ -23,8 +24,6 @@ MOVED = {
     "captures": "tf1.placeholder_search",
     "cardinality": "pipeline.cardinality",
     "classroom": "school.classroom",
-    "classroom.files": "school.files",
-    "classroom.founding": "school.classroom.creation",
     "conversion": "elements.conversion",
     "crews": "runtime.thread_scope",
     "feeds": "tf1.feed_context",
@@ -34,6 +33,10 @@ MOVED = {
     "placeholders": "tf1.placeholders",
     "probing": "runtime.spec_probe",
     "recipes.dealing": "recipes.shard_writing",
+    "school.classroom.files": "school.files",
+    "school.classroom.founding": "school.classroom.creation",
+    "school.workspace.rewriting": "school.rewriting",
+    "school.workspace.shipped": "school.shipped",
     "seeds": "pipeline.seeds",
     "signatures": "elements.signatures",
     "sparse": "elements.sparse",
@@ -59,8 +62,6 @@ MOVED = {
     "tutor.trial": "school.judge.trial",
     "tutor.watchdog": "school.judge.limits",
     "tutor.workspace": "school.workspace",
-    "tutor.workspace.rewriting": "school.rewriting",
-    "tutor.workspace.shipped": "school.shipped",
     "twins": "runtime.fast_path",
 }
 # Renamed attributes, by their module of today. Where none is listed, each MOST_X is now MAX_X.
@@ -90,10 +91,11 @@ def home_of(module: str) -> str:
     >>> home_of("minidata.classroom.kits"), home_of("minidata.dataset")
     ('minidata.school.classroom.kits', 'minidata.dataset')
     """
-    package, _, last = module.rpartition(".")
-    if new := MOVED.get(module.removeprefix("minidata.")):
-        return f"minidata.{new}"
-    return f"{home_of(package)}.{last}" if "." in package else module
+    path: list[str] = []
+    for name in module.split(".")[1:]:
+        inside = ".".join([*path, name])
+        path = MOVED.get(inside, inside).split(".")
+    return ".".join(["minidata", *path])
 
 
 def old_submodule(package: str, name: str) -> ModuleType:

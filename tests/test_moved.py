@@ -2,6 +2,8 @@
 
 import importlib
 import pickle
+import subprocess
+import sys
 from unittest import mock
 
 import cloudpickle
@@ -10,6 +12,7 @@ import pytest
 import minidata as md
 from minidata import _moved, tutor
 from minidata.viz import guard
+from tests.released.stored import NAMES
 
 
 @pytest.mark.parametrize(("old", "new"), _moved.MOVED.items())
@@ -34,6 +37,14 @@ def test_a_renamed_attribute_is_set_and_put_back_by_either_name(path, old, new):
         with mock.patch.object(module, name, 1):
             assert getattr(module, old) == getattr(module, new) == 1
         assert getattr(module, old) == getattr(module, new) == usual != 1
+
+
+def test_every_released_module_can_be_imported_from_its_package():
+    """In a new process, since an import by its whole path would leave the attribute behind."""
+    paths = [name.rpartition(".") for name in NAMES["modules"] if "." in name and "__" not in name]
+    program = "\n".join(f"from {package} import {name}" for package, _, name in paths)
+    assert len(paths) > 250
+    subprocess.run([sys.executable, "-c", program], check=True)
 
 
 def test_a_limit_that_is_set_by_its_old_name_holds(monkeypatch):

@@ -1,6 +1,7 @@
 """`minidata start`: make or update the workspace, and open the next lesson in JupyterLab."""
 
 import argparse
+from itertools import chain
 from pathlib import Path
 
 from minidata.school.workspace import course_map, progress, server, storage, updating
@@ -14,7 +15,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 def run(options: argparse.Namespace) -> int:
     root, port = storage.find(options.folder), server.free_port(options.port)
-    for line in updating.prepare(root):
+    for line in chain(updating.prepare(root), progress.regrade_after_upgrade(root)):
         print(line, flush=True)
     found = course_map.write_page(root)
     print(found.summary(), flush=True)

@@ -41,7 +41,7 @@ def replaceable(plain: Callable[P, T]) -> Callable[P, T]:
 
 @contextmanager
 def switched_off() -> Iterator[None]:
-    """Have the passes and calls that start inside a `with` block run the plain code."""
+    """Have what is read and called inside a `with` block run the plain code."""
     token = _allowed.set(False)
     try:
         yield

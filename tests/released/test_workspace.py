@@ -136,3 +136,15 @@ def test_the_exported_package_runs_on_the_learners_answers(root, command, tmp_pa
         "label_mix": [2],
         "helpers": helpers,
     }
+
+
+@pytest.mark.slow
+def test_start_keeps_the_passes_that_only_check_had_seen(root, command, monkeypatch):
+    for lesson in set(LESSON_OF.values()) - {"00_start", "01_generators"}:
+        shutil.rmtree(root / lesson)
+    monkeypatch.setattr("minidata.tutor.workspace.server.serve", lambda *_, **__: None)
+    printed = command("start", root, "--port", "0")
+    assert re.findall(r"Grading (\w+)", printed) == ["00_start"]  # 01 has its outputs saved.
+    assert "7 of 90 passed" in printed
+    printed = command("start", root, "--port", "0")
+    assert "Grading" not in printed and "7 of 90 passed" in printed

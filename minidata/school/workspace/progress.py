@@ -5,7 +5,7 @@ import inspect
 import json
 import os
 import tempfile
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -83,6 +83,20 @@ def grade(path: Path, lesson: str | None = None) -> Standing:
         return standing_of(lesson, {}, str(error))
 
 
+def regrade_after_upgrade(root: Path) -> Iterator[str]:
+    """Grade each lesson that would lose a pass only because newer checks have not seen it."""
+    graded = storage.recall(root, "results")
+    for standing in glance(root):
+        lesson = standing.lesson
+        unchecked = [name for name, r in standing.results.items() if r.status == "unchecked"]
+        is_outdated = at(graded, lesson, "checks") != checks_digest(lesson)
+        if is_outdated and any(
+            at(graded, lesson, "verdicts", name, "passed") for name in unchecked
+        ):
+            yield f"Grading {lesson} again, since the course was updated."
+            grade(storage.notebook_path(root, lesson), lesson)
+
+
 def next_lesson(standings: list[Standing]) -> Standing | None:
     return next((standing for standing in standings if standing.to_do), None)
 
@@ -104,7 +118,8 @@ def _graded_verdicts(work: Work, lesson: str, path: Path) -> dict[str, Any]:
         rebuilt, environment = rebuilding.rebuild(work), {**os.environ, **private}
         verdicts = running.results(running.run(rebuilt, Path(folder), environment=environment))
     if root and path.resolve() == storage.notebook_path(root, lesson):
-        storage.remember(root, "results", {lesson: {"key": key, "verdicts": verdicts}})
+        entry = {"key": key, "checks": checks_digest(lesson), "verdicts": verdicts}
+        storage.remember(root, "results", {lesson: entry})
     return verdicts
 
 
