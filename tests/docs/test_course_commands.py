@@ -19,7 +19,7 @@ from tests.school.classroom.conftest import ROSTER
 from tests.school.classroom.generated import LESSON, RIGHT, Paper, grades
 
 LEARNERS, INSTRUCTORS = "docs/learners.md", "docs/instructors.md"
-ANSWERED = ROOT / "tests/tutor/workspace/answered-0.1.0.json"
+ANSWERED = ROOT / "tests/school/workspace/answered-0.1.0.json"
 
 
 @pytest.fixture(autouse=True)

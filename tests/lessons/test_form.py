@@ -78,7 +78,7 @@ def test_a_changed_library_result_fails_nbval(tmp_path):
         shutil.copytree(ROOT / folder, tmp_path / folder)
     for file in "pyproject.toml", "conftest.py":
         shutil.copy(ROOT / file, tmp_path)
-    seeds = tmp_path / "minidata" / "seeds.py"
+    seeds = tmp_path / "minidata" / "pipeline" / "seeds.py"
     original = seeds.read_text(encoding="utf-8")
     seeds.write_text(changed := re.sub("87_?654_?321", "87654322", original), encoding="utf-8")
     assert changed != original

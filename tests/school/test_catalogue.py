@@ -3,17 +3,15 @@
 import pytest
 
 from minidata.school import catalogue, lessons
-from minidata.school.workspace.course_map import CourseMap
+from minidata.school.workspace import course_map
 from minidata.school.workspace.progress import standing_of
 
 
 @pytest.fixture
 def reordered(monkeypatch):
     parts = {"One": ["07_shuffle", "01_generators"], "Two": ["project1_dataset", "00_start"]}
-    for title in list(lessons.PARTS):
-        monkeypatch.delitem(lessons.PARTS, title)
-    for title, names in parts.items():
-        monkeypatch.setitem(lessons.PARTS, title, names)
+    monkeypatch.setattr(lessons, "PARTS", parts)
+    monkeypatch.setattr(course_map, "PARTS", parts)
 
 
 def test_the_list_names_every_lessons_module():
@@ -35,5 +33,5 @@ def test_a_project_is_found_by_its_short_name(reordered, text):
 
 def test_the_map_takes_its_parts_from_the_list(reordered):
     standings = [standing_of(name, {}) for name in ("07_shuffle", "01_generators", "00_start")]
-    firsts = [line.split()[0] for line in str(CourseMap(standings)).splitlines()[:5]]
+    firsts = [line.split()[0] for line in str(course_map.CourseMap(standings)).splitlines()[:5]]
     assert firsts == ["One", "07", "01", "Two", "00"]
