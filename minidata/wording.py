@@ -1,6 +1,7 @@
 """Phrases that many messages need, each spelt in one way."""
 
 import re
+import sys
 import traceback
 from collections.abc import Sequence
 
@@ -30,9 +31,12 @@ def error_text(error: BaseException) -> str:
     return f"{name}: {message}" if message else name
 
 
-def aligned(rows: Sequence[Sequence[str]]) -> list[str]:
-    """Write a line for each row of a table, with two spaces between its columns."""
-    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
+def aligned(rows: Sequence[Sequence[str]], max_width: int = sys.maxsize) -> list[str]:
+    """Write a line for each row of a table, with two spaces between its columns.
+
+    A cell that is longer than `max_width` pushes only its own row to the right.
+    """
+    widths = [min(max_width, max(map(len, column))) for column in zip(*rows, strict=True)]
     return ["  ".join(map(str.ljust, row, widths)).rstrip() for row in rows]
 
 

@@ -8,6 +8,7 @@ from minidata.analysis.advice import findings
 from minidata.analysis.findings import Finding
 from minidata.analysis.stage_rows import SOUND, StageRow, rows_of
 from minidata.dataset import Dataset
+from minidata.wording import aligned
 
 
 @dataclass(frozen=True, repr=False)
@@ -27,8 +28,7 @@ class Explanation:
         for step in self.steps:
             flag = f"<- {step.flag}" if step.flag else ""
             rows.append((f"#{step.number}", _with_inputs(step), step.spec, step.count, flag))
-        widths = [min(64, max(map(len, column))) for column in zip(*rows, strict=True)]
-        lines = ["  ".join(map(str.ljust, row, widths)).rstrip() for row in rows]
+        lines = aligned(rows, max_width=64)
         for number, finding in enumerate(self.findings, 1):
             lines += ["", *textwrap.wrap(f"Advice {number}: {finding.problem}", 88)]
             lines += [f"    in place of  {finding.written}", f"    write        {finding.mended}"]

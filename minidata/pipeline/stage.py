@@ -7,6 +7,7 @@ from weakref import WeakKeyDictionary
 
 from minidata.pipeline import spec_rules, stage_text
 from minidata.pipeline.cardinality import UNKNOWN
+from minidata.tf1.placeholder_search import find_placeholders
 
 T = TypeVar("T")
 
@@ -53,6 +54,10 @@ class Stage:
         seen: dict[Stage, None] = {}
         self.fold(lambda *_: None, seen)
         return list(seen)
+
+    def needs_feed(self) -> bool:
+        """Tell whether this stage, or one that feeds it, uses a placeholder."""
+        return bool(find_placeholders([stage.arguments for stage in self.walk()]))
 
     @property
     def spec(self) -> Any:

@@ -14,12 +14,10 @@ from minidata.elements.specs import UNKNOWN_SPEC, TensorSpec, spec_of
 from minidata.elements.structure import flatten, map_structure
 from minidata.errors import OpError
 from minidata.ops.mapping import call_with, giving_element
-from minidata.pipeline import arguments as check
 from minidata.pipeline.seeds import shuffle_seeds
 from minidata.pipeline.stage import Stage
 from minidata.runtime import steps
 from minidata.runtime.iteration import Runner, substitute
-from minidata.tf1.placeholder_search import find_placeholders
 from minidata.tf1.placeholders import feed_ones
 
 _found: WeakKeyDictionary[Stage, Any] = WeakKeyDictionary()
@@ -49,7 +47,7 @@ def _spec(stage: Stage, *specs: Any) -> Any:
         try:
             spec = copy_context().run(_probe, stage, *specs)
         except (OpError, ValueError, LookupError):
-            if find_placeholders([each.arguments for each in stage.walk()]):
+            if stage.needs_feed():
                 return None  # Unfed placeholders were replaced by 1s and the function failed.
             raise
     if spec is not None:
@@ -63,13 +61,13 @@ def _probe(stage: Stage, input_spec: Any) -> Any:
     shuffle_seeds.set(random.Random())
     feed_ones()
     _declared.set([])
-    function = stage.arguments["map_func"]
-    for element in Runner(stage.inputs[0]):
+    source, function = Runner(stage.inputs[0]), stage.arguments["map_func"]
+    for element in source:
         if stage.step is steps.mapped:
             varying = _open_sizes(element, input_spec)
             result = call_with(giving_element(function), element)
             return map_structure(lambda leaf: _leaf_spec(leaf, varying), result)  # noqa: B023
-        spec = read_spec(check.dataset(call_with(function, element), "map_func must return"))
+        spec = read_spec(call_with(steps.giving_runner(function, source), element).stage)
         return None if spec == UNKNOWN_SPEC else spec
     return None
 

@@ -40,7 +40,6 @@ from minidata.pipeline.seeds import Epochs
 from minidata.pipeline.stage import Stage
 from minidata.runtime.iteration import Cursor, Runner
 from minidata.tf1.feed_context import per_initialisation
-from minidata.tf1.placeholder_search import find_placeholders
 
 AUTOTUNED_PREFETCH = 4
 READ_AHEAD = 16  # Elements from each input of a parallel interleave, or two blocks if that is more.
@@ -87,7 +86,7 @@ def filtered(source: Runner, predicate: Function) -> Elements:
 
 
 def flat_mapped(source: Runner, map_func: Function) -> Elements:
-    return mapping.flat_map(iter(source), _giving_runner(map_func, source))
+    return mapping.flat_map(iter(source), giving_runner(map_func, source))
 
 
 def interleaved(
@@ -97,7 +96,7 @@ def interleaved(
     block_length: int,
     num_parallel_calls: int | None,
 ) -> Elements:
-    function, slots = _giving_runner(map_func, source), _or_cores(cycle_length)
+    function, slots = giving_runner(map_func, source), _or_cores(cycle_length)
     if num_parallel_calls is None:
         return interleaving.interleave(iter(source), function, slots, block_length)
     inner = mapping.map_elements(iter(source), function)
@@ -178,7 +177,7 @@ def enumerated(source: Runner, start: int) -> Elements:
 
 
 def cached(source: Runner, memory: caching.Memory) -> Elements:
-    if find_placeholders([stage.arguments for stage in source.stage.walk()]):
+    if source.stage.needs_feed():
         memory = per_initialisation(memory, partial(caching.Memory, memory.length))
     return caching.cache(iter(source) if memory.elements is None else (), memory)
 
@@ -199,7 +198,7 @@ def _or_cores(count: int | None) -> int:
     return (os.cpu_count() or 1) if count is None or count == AUTOTUNE else count
 
 
-def _giving_runner(map_func: Function, source: Runner) -> Callable[..., Runner]:
+def giving_runner(map_func: Function, source: Runner) -> Callable[..., Runner]:
     """Wrap the function of `flat_map` or `interleave` so that anything but a dataset is refused."""
     return lambda *values: source.on(check.dataset(map_func(*values), "map_func must return"))
 

@@ -89,10 +89,8 @@ def regrade_after_upgrade(root: Path) -> Iterator[str]:
     for standing in glance(root):
         lesson = standing.lesson
         unchecked = [name for name, r in standing.results.items() if r.status == "unchecked"]
-        is_outdated = at(graded, lesson, "checks") != checks_digest(lesson)
-        if is_outdated and any(
-            at(graded, lesson, "verdicts", name, "passed") for name in unchecked
-        ):
+        had_passed = any(at(graded, lesson, "verdicts", name, "passed") for name in unchecked)
+        if had_passed and at(graded, lesson, "checks") != checks_digest(lesson):
             yield f"Grading {lesson} again, since the course was updated."
             grade(storage.notebook_path(root, lesson), lesson)
 
