@@ -9,7 +9,9 @@ import pytest
 import minidata as md
 from tests.docs.pages import PAGES, ROOT, prose, spans
 
-REFERENCE = PAGES["docs/reference.md"]
+# These two pages name insides, or TensorFlow's names, so a mention there documents nothing.
+NO_REFERENCE = "docs/architecture.md", "docs/migrating.md"
+REFERENCE = "\n".join(text for page, text in PAGES.items() if page not in NO_REFERENCE)
 UNITS = {"MiB": 2**20, "MB": 10**6, "GB": 10**9, "minutes": 60}
 every_page = pytest.mark.parametrize("page", PAGES)
 
@@ -62,14 +64,14 @@ def public_names(owner):
         *("estimator.metrics", "analysis", "viz", "datasets", "tables", "tutor", ""),
     ],
 )
-def test_the_reference_names_every_public_name(owner):
+def test_the_manual_names_every_public_name(owner):
     names = public_names(pkgutil.resolve_name(f"minidata.{owner}") if owner else md)
     named = {span.partition("(")[0].rpartition(".")[2] for span in spans(REFERENCE)}
     assert names and names - named <= {"UsageError"}  # That one belongs to the commands.
 
 
 def test_the_limits_are_the_constants():
-    table = REFERENCE.partition("\n## Limits")[2].partition("\n## ")[0]
+    table = PAGES["docs/limits.md"].partition("\n## Limits")[2].partition("\n## ")[0]
     _, *rows = [line.split(" | ") for line in table.splitlines() if line.startswith("| ")]
     assert rows
     for what, limit, _, constant in rows:
