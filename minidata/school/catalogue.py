@@ -10,7 +10,7 @@ from types import ModuleType
 
 from minidata.errors import UsageError
 from minidata.school import lessons
-from minidata.school.checks.tasks import Answer, Checks, Question
+from minidata.school.checks.tasks import Answer, Checks, Contract, Task
 
 KIT_PATH = "tutor/kit.json"  # Within the package. Every class's frozen copy looks for it there.
 KIT_FILE = Path(__file__).parents[1] / KIT_PATH
@@ -37,6 +37,15 @@ def short_name(lesson: str) -> str:
     return lesson.partition("_")[0]
 
 
+def is_project(lesson: str) -> bool:
+    return lesson.startswith("project")
+
+
+def label(lesson: str) -> str:
+    """Return what stands before a lesson's title: `07`, or `Project 1`."""
+    return short_name(lesson).replace("project", "Project ")
+
+
 def find_lesson(text: str, order: Iterable[str] | None = None) -> str:
     """Return the lesson that a user means by `07_shuffle`, `07`, `7`, `shuffle` or its path."""
     wanted, names = Path(text).name.removesuffix(".ipynb"), list(order or lesson_names())
@@ -58,14 +67,18 @@ def title(lesson: str) -> str:
 
 
 @cache
-def tasks(lesson: str) -> dict[str, Checks | Question]:
-    """Return a lesson's exercises and graded questions by name, in order."""
+def tasks(lesson: str) -> dict[str, Task]:
+    """Return a lesson's exercises, contracts and graded questions by name, in order."""
     declared = vars(checks_module(lesson)).values()
-    return {task.name: task for task in declared if isinstance(task, Checks | Question)}
+    return {task.name: task for task in declared if isinstance(task, Task)}
 
 
 def exercises(lesson: str) -> dict[str, Checks]:
     return {name: task for name, task in tasks(lesson).items() if isinstance(task, Checks)}
+
+
+def contracts(lesson: str) -> dict[str, Contract]:
+    return {name: task for name, task in tasks(lesson).items() if isinstance(task, Contract)}
 
 
 def later_exercises(lesson: str) -> dict[str, str]:
@@ -74,7 +87,7 @@ def later_exercises(lesson: str) -> dict[str, str]:
 
 
 def lesson_of(name: str) -> str:
-    """Return the lesson that an exercise or question belongs to."""
+    """Return the lesson that a task belongs to."""
     for lesson in lesson_names():
         if name in tasks(lesson):
             return lesson

@@ -1,9 +1,10 @@
-"""A library function as text that stands alone in a notebook cell."""
+"""A provided solution as text that stands alone in a notebook cell."""
 
 import ast
 import builtins
 import importlib
 import inspect
+import json
 import sys
 import textwrap
 from collections.abc import Callable, Collection, Iterator
@@ -12,6 +13,9 @@ from functools import cache
 from typing import Any
 
 from minidata import given
+from minidata.school import catalogue, shipped
+
+BEGIN, END = "### BEGIN SOLUTION", "### END SOLUTION"
 
 
 @dataclass(frozen=True)
@@ -72,6 +76,18 @@ def source_of(function: Callable[..., Any]) -> Source:
         found = [child for child in found.body if getattr(child, "name", None) == name][-1]
     lines = text.split("\n")[found.lineno - 1 : found.end_lineno]
     return Source(function.__module__, textwrap.dedent("\n".join(lines)))
+
+
+def references(lesson: str) -> dict[str, str]:
+    """Return the provided code for each contract of a lesson. A student kit has none."""
+    if lesson not in shipped.lessons("solutions"):
+        return {}
+    cells = json.loads(shipped.path(lesson, "solutions").read_bytes())["cells"]
+    return {
+        cell["id"]: "".join(cell["source"]).partition(BEGIN)[2].partition(END)[0].strip()
+        for cell in cells
+        if cell["id"] in catalogue.contracts(lesson)
+    }
 
 
 def _is_given(name: str, origin: str) -> bool:

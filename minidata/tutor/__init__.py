@@ -4,7 +4,8 @@ from minidata.school.judge.judging import judge
 from minidata.school.judge.report import Report
 from minidata.school.workspace.course_map import course_map
 from minidata.school.workspace.own_answers import plug_earlier
+from minidata.tutor.extending import extend
 from minidata.tutor.lesson import Lesson
 from minidata.tutor.lesson import open_lesson as open
 
-__all__ = ["Lesson", "Report", "course_map", "judge", "open", "plug_earlier"]
+__all__ = ["Lesson", "Report", "course_map", "extend", "judge", "open", "plug_earlier"]

@@ -13,13 +13,14 @@ from typing import Any
 
 from minidata import exercise
 from minidata.errors import UsageError
-from minidata.school import catalogue
+from minidata.school import catalogue, source
 from minidata.school.checks.showing import show
-from minidata.school.checks.tasks import Checks, Question, plain
-from minidata.school.judge.report import Report, Score
+from minidata.school.checks.tasks import Checks, Contract, Question, Task, plain
+from minidata.school.judge.report import BROKE, Report, Score
 from minidata.school.judge.trial import MAX_KEPT_CHARACTERS
-from minidata.tutor import hints
+from minidata.tutor import hints, pasting
 from minidata.tutor.slots import Slots, plug_own_earlier
+from minidata.tutor.stages import Stages
 from minidata.wording import MAX_LINE_WIDTH, error_text
 
 _open: "Lesson | None" = None
@@ -55,6 +56,7 @@ class Lesson:
     def __init__(self, name: str, namespace: dict[str, Any]) -> None:
         self.name = name
         self._slots = Slots(name, namespace)
+        self._stages = Stages(name, namespace)
         self._reports: dict[str, Report] = {}
         self._failed: dict[str, str] = {}  # The property that last failed first.
         self._hints: Counter[str] = Counter()
@@ -65,8 +67,10 @@ class Lesson:
     def check(self, name: str, points: float | None = None) -> Score:
         """Judge your answer, and plug it into the library. An instructor may set its `points`."""
         task = self._task(name)
-        answer = self._slots.answer(name)
-        if answer is None:
+        answer, broke = self._slots.answer(name), list[Report]()
+        if isinstance(task, Contract):
+            report, broke = self._stages.check(name)
+        elif answer is None:
             note = "not answered yet. Its cell must stand above this check, and run with no error."
             report = Report(name, status="unanswered", note=note)
         elif isinstance(task, Checks) and answer is task.exercise:
@@ -76,21 +80,24 @@ class Lesson:
             report = Report(name, status="borrowed", note=note)
         else:
             report = self._slots.judge(name)
-        self._reports[name] = report
-        if report.failures:
-            self._failed[name] = report.failures[0].title
+        for each in report, *broke:
+            self._reports[each.name] = each
+            if each.failures:
+                self._failed[each.name] = each.failures[0].title
         if isinstance(task, Checks) and report.status != "borrowed":
             self._slots.plug_checked(name, report.can_run)
         if os.environ.get("NBGRADER_VALIDATING") and not report.passed and not task.stretch:
             raise CheckFailed(str(report))
+        if os.environ.get("NBGRADER_VALIDATING") and broke:
+            raise CheckFailed("\n".join([BROKE, *map(str, broke)]))
         worth = task.points if points is None else points
-        return Score(worth if report.passed else 0, report)
+        return Score(worth if report.passed else 0, report, broke)
 
     def hint(self, name: str) -> None:
         """Print one more hint: a nudge, the idea, the outline, then the lines out of order."""
         task = self._task(name)
         texts = list(task.hints)
-        full = isinstance(task, Checks) and name not in catalogue.withheld()
+        full = self._has_solution(task)
         if isinstance(task, Checks) and full:
             texts.append(hints.scrambled(task))
         self._hints[name] = shown = min(self._hints[name] + 1, len(texts))
@@ -103,7 +110,12 @@ class Lesson:
 
     def borrow(self, name: str) -> None:
         """Use the provided version, so that you can read on. It earns nothing."""
-        self._slots.borrow(self._provided(name).name)
+        if isinstance(self._provided(name), Contract):
+            pasting.paste(pasting.marked(source.references(self.name)[name], name))
+            print(f"Run the provided code for `{name}`, then its check.")
+            print("It is written for the provided design. If yours differs, adapt it.")
+            return
+        self._slots.borrow(name)
         print(f'The provided `{name}` is in place. To read it: lesson.compare("{name}")')
         print("To go back to your own, run its cell and its check.")
 
@@ -111,17 +123,19 @@ class Lesson:
         """Show the provided solution beside yours, once you have passed or borrowed."""
         checks = self._provided(name)
         passed = name in self._reports and self._reports[name].passed
-        if not passed and name not in self._slots.borrowed:
+        if not passed and name not in self._slots.borrowed | self._stages.borrowed:
             raise UsageError(f'Pass the check first, or give up with lesson.borrow("{name}").')
+        if isinstance(checks, Contract):
+            return hints.Comparison("", source.references(self.name)[name])
         yours = self._slots.seen.get(name)
         return hints.compare(checks, yours if callable(yours) else None)
 
     def replay(self, name: str) -> None:
         """Run your answer, as it is now, on what it last failed, and show what it prints."""
-        self._exercise(name)
-        if name not in self._failed or name not in self._slots.namespace:
+        is_contract = isinstance(self._exercise(name), Contract)
+        if name not in self._failed or not (is_contract or name in self._slots.namespace):
             raise UsageError(f'There is no failure to replay. Run lesson.check("{name}") first.')
-        report = self._slots.judge(name, only=self._failed[name])
+        report = (self._stages if is_contract else self._slots).judge(name, self._failed[name])
         if not report.outcomes:
             print(report)
             return
@@ -133,6 +147,11 @@ class Lesson:
             print(f"Your code printed:\n{outcome.printed.rstrip()}{cut}")
         else:
             print("Your code printed nothing. Add a `print`, run its cell, and replay again.")
+
+    def needs(self, *names: str) -> None:
+        """Stop a cell with one line, unless these stages of yours have passed or are borrowed."""
+        for name in names:
+            self._stages.require(self._task(name).name)
 
     def predict(self, guess: object, actual: object) -> None:
         """Set a guess beside what really happened. Any guess is welcome; none is graded."""
@@ -170,7 +189,7 @@ class Lesson:
         )
         return Path(self._scratch.name)
 
-    def _task(self, name: str) -> Checks | Question:
+    def _task(self, name: str) -> Task:
         tasks = catalogue.tasks(self.name)
         if not isinstance(name, str):
             raise UsageError(f'Give the name in quotes, as in "{next(iter(tasks))}".')
@@ -178,15 +197,20 @@ class Lesson:
             raise catalogue.unknown("exercise in this lesson called", name, tasks)
         return tasks[name]
 
-    def _exercise(self, name: str) -> Checks:
+    def _exercise(self, name: str) -> Checks | Contract:
         task = self._task(name)
         if isinstance(task, Question):
             raise UsageError(f'`{name}` is a question, with no code. Try lesson.hint("{name}").')
         return task
 
-    def _provided(self, name: str) -> Checks:
+    def _has_solution(self, task: Task) -> bool:
+        if isinstance(task, Contract):
+            return task.name in source.references(self.name)
+        return isinstance(task, Checks) and task.name not in catalogue.withheld()
+
+    def _provided(self, name: str) -> Checks | Contract:
         checks = self._exercise(name)
-        if name in catalogue.withheld():
+        if not self._has_solution(checks):
             raise UsageError(f"This student kit does not hold the solution to `{name}`.")
         return checks
 

@@ -11,6 +11,8 @@ import pytest
 
 from minidata.school import catalogue
 from minidata.school.authoring.notebooks import LISTING
+from minidata.school.checks.tasks import Question
+from minidata.school.lessons import PARTS
 
 ROOT = Path(__file__).parents[2]
 LESSONS = catalogue.lesson_names()
@@ -36,11 +38,14 @@ def test_a_lesson_imports_only_from_modules_that_never_move(lesson):
 def test_a_lesson_has_all_its_parts(lesson):
     text = "\n".join(cell.source for cell in cells(lesson))
     outputs = [output for cell in cells(lesson) for output in cell.get("outputs", [])]
-    assert text.startswith(f"# {lesson[:2]} · {catalogue.title(lesson)}\n")
-    assert 2 <= len(catalogue.exercises(lesson)) <= 5
-    assert len(catalogue.tasks(lesson)) > len(catalogue.exercises(lesson)), "no graded question"
+    assert text.startswith(f"# {catalogue.label(lesson)} · {catalogue.title(lesson)}\n")
+    if catalogue.is_project(lesson):
+        assert len(catalogue.contracts(lesson)) >= 2 and not catalogue.exercises(lesson)
+    else:
+        assert 2 <= len(catalogue.exercises(lesson)) <= 5
+        assert any(isinstance(task, Question) for task in catalogue.tasks(lesson).values())
+        assert "## Recall" in text or lesson < "02"
     assert "lesson.predict(" in text
-    assert "## Recall" in text or lesson < "02"
     assert "## Remember" in text
     assert any("image/png" in output.get("data", {}) for output in outputs)
     assert not [o for o in outputs if o.output_type == "error" or o.get("name") == "stderr"]
@@ -56,14 +61,16 @@ def test_code_fits_the_width_of_a_laptop(lesson):
             assert [line for line in listing.splitlines() if len(line) > 90] == []
 
 
-def test_each_part_has_one_written_question():
+def test_each_part_and_each_project_has_one_written_question():
     written = [
-        int(lesson[:2])
+        lesson
         for lesson in LESSONS
         for cell in cells(lesson)
         if cell.cell_type == "markdown" and "nbgrader" in cell.metadata
     ]
-    assert [sum(n > last for last in (8, 11, 15)) for n in written] == [0, 1, 2, 3]
+    for part in PARTS.values():
+        assert sum(n in part and not catalogue.is_project(n) for n in written) == 1
+    assert all(written.count(n) == 1 for n in LESSONS if catalogue.is_project(n))
 
 
 @pytest.mark.parametrize("lesson", LESSONS)

@@ -72,16 +72,18 @@ def full_marks(lesson):
 @pytest.mark.slow
 @pytest.mark.parametrize("lesson", LESSONS)
 def test_a_solution_earns_all_a_blank_nothing_and_one_slip_costs_one_exercise(tmp_path, lesson):
-    first = next(iter(catalogue.exercises(lesson)))
+    # A project's later stages build on its earlier ones, so there the slip is in the last.
+    first = next(iter(catalogue.exercises(lesson)), None) or list(catalogue.contracts(lesson))[-1]
+    lost = {"own_pipelines": "own_shuffle"}.get(first, first)  # That stage adds no code.
     submissions = {
         "solved": read("solutions", lesson),
         "untouched": read("course", lesson),
-        "slipped": spoiled(lesson, first, f"def {first}(:"),
+        "slipped": spoiled(lesson, lost, f"def {lost}(:"),
     }
     assert autograde(tmp_path, lesson, submissions) == {
         "solved": full_marks(lesson),
         "untouched": dict.fromkeys(full_marks(lesson), 0),
-        "slipped": full_marks(lesson) | {first: 0},
+        "slipped": full_marks(lesson) | {first: 0, lost: 0},
     }
 
 

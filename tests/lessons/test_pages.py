@@ -35,7 +35,7 @@ def bold_terms(lesson):
 
 @pytest.mark.parametrize("lesson", catalogue.lesson_names())
 def test_the_glossary_has_just_the_terms_that_a_lesson_defines(lesson):
-    link = f"[{lesson[:2]}]({lesson}/{lesson}.ipynb)"
+    link = f"[{catalogue.label(lesson)}]({lesson}/{lesson}.ipynb)"
     listed = {stem(term) for term, links in ENTRIES if link in links}
     assert listed == set(map(stem, bold_terms(lesson)))
 

@@ -22,16 +22,31 @@ from minidata.school.judge import limits
 from minidata.school.source import source_of
 from minidata.school.workspace.own_answers import load
 from tests.mutation.mutants import mutants
+from tests.school.lessons import designs
 from tests.school.lessons.judging import judge_here, outcomes_here
-from tests.school.lessons.samples import all_checks, equivalents, solution
+from tests.school.lessons.samples import all_checks, equivalents
 
-COLUMNS = "Exercises", "Mutants", "Rejected", "Equivalent", "Unexplained"
+COLUMNS = "Tasks", "Mutants", "Rejected", "Equivalent", "Unexplained"
 WAITING_SECONDS = 20
+
+
+def provided(name):
+    """Return the text of a task's provided solution."""
+    if name in all_checks():
+        return source_of(all_checks()[name].exercise).cell()
+    return designs.references(catalogue.lesson_of(name))[name]
+
+
+def loaded(name, text):
+    if name in all_checks():
+        return load(name, text)
+    return designs.load(name, designs.whole(catalogue.lesson_of(name), name, **{name: text}))
 
 
 def survives(job):
     """Judge one mutant in a fork, under a check's limits, as far as its first failure."""
     name, text = job
+    seconds = catalogue.tasks(catalogue.lesson_of(name))[name].seconds
     with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as folder:
         if child := os.fork():
             return os.waitpid(child, 0)[1] == 0
@@ -40,21 +55,25 @@ def survives(job):
             room = psutil.Process().memory_info().vms + 2 * limits.MAX_MEMORY_BYTES
             with contextlib.suppress(ValueError):  # macOS has no such limit.
                 resource.setrlimit(resource.RLIMIT_AS, (room, room))
-            signal.setitimer(signal.ITIMER_PROF, limits.MAX_CPU_SECONDS)
+            signal.setitimer(signal.ITIMER_PROF, seconds or limits.MAX_CPU_SECONDS)
             signal.alarm(WAITING_SECONDS)
-            os._exit(any(outcome.cause for outcome in outcomes_here(name, load(name, text))))
+            os._exit(any(outcome.cause for outcome in outcomes_here(name, loaded(name, text))))
         finally:
             os._exit(1)
 
 
 def main(lessons):
     listed, rows, problems = equivalents(), {}, []
-    names = [name for lesson in lessons for name in catalogue.exercises(lesson)]
+    names = [
+        name
+        for lesson in lessons
+        for name in (*catalogue.exercises(lesson), *designs.mutated(lesson))
+    ]
     for name in names:  # Or every mutant would be rejected, for no merit of the checks.
-        assert (report := judge_here(name, solution(name))).passed, report
+        assert (report := judge_here(name, loaded(name, provided(name)))).passed, report
     with get_context("fork").Pool() as pool:
         for name in names:
-            cell = source_of(all_checks()[name].exercise).cell()
+            cell = provided(name)
             assert pool.apply(survives, [(name, cell)]), f"{name} fails under the limits"
             texts = dict(mutants(cell))
             verdicts = pool.map(survives, [(name, text) for text in texts.values()], chunksize=1)

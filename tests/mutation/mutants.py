@@ -36,10 +36,11 @@ COUNTED = {"range", "islice"}
 
 
 def mutants(text):
-    """Yield (description, text) for each mutant of the function in `text`."""
+    """Yield (description, text) for each mutant of the functions and classes in `text`."""
     tree = ast.parse(text)
     texts, descriptions = {ast.unparse(tree)}, Counter()
-    for holder, field, index in list(_places(tree.body[-1])):
+    defined = [node for node in tree.body if isinstance(node, ast.FunctionDef | ast.ClassDef)]
+    for holder, field, index in [place for node in defined for place in _places(node)]:
         siblings = getattr(holder, field)
         node = siblings if index is None else siblings[index]
         for fault in _faults(node):

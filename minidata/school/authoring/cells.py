@@ -12,14 +12,14 @@ from nbformat.v4 import new_code_cell, new_markdown_cell
 
 from minidata.errors import UsageError
 from minidata.school import catalogue
-from minidata.school.checks.tasks import Checks, Question, digest
-from minidata.school.source import Source, source_of
+from minidata.school.checks.tasks import Checks, Contract, Question, digest
+from minidata.school.source import BEGIN, END, Source, source_of
 from minidata.school.workspace.matching import given_id
 from minidata.wording import MAX_LINE_WIDTH
 
-BEGIN, END = "### BEGIN SOLUTION", "### END SOLUTION"
-DIRECTIVE = re.compile(r"# (exercise|question|worked): (\S+)")
+DIRECTIVE = re.compile(r"# (exercise|contract|question|worked): (\S+)")
 GAP = re.compile(r"# gap: (?P<first>.+?)(?: \.\.\. (?P<last>.+?))?(?: => (?P<comment>.+))?")
+KINDS = {"exercise": Checks, "contract": Contract, "question": Question}
 WRITTEN_POINTS = 3
 
 
@@ -60,9 +60,13 @@ def answer_cell(checks: Checks, gaps: Sequence[str] = ()) -> str:
 
 def _task(kind: str, name: str, rest: list[str], lesson: str) -> Iterator[NotebookNode]:
     task = catalogue.tasks(lesson).get(name)
-    if task is None or isinstance(task, Question) != (kind == "question"):
+    if task is None or not isinstance(task, KINDS[kind]):
         raise UsageError(f"{lesson}: its module in minidata/school/lessons has no {kind} {name!r}.")
-    text = answer_cell(task, rest) if isinstance(task, Checks) else _question_cell(task, rest)
+    if isinstance(task, Contract):
+        asks = textwrap.wrap(task.asks, MAX_LINE_WIDTH, initial_indent="# ", subsequent_indent="# ")
+        text = "\n".join([*asks, BEGIN, *rest, END])
+    else:
+        text = answer_cell(task, rest) if isinstance(task, Checks) else _question_cell(task, rest)
     yield _graded(new_code_cell(text), name, solution=True)
     test = new_code_cell(f'lesson.check("{name}")')
     yield _graded(test, f"check_{name}", grade=True, locked=True, points=task.points)

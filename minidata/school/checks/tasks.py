@@ -1,26 +1,46 @@
-"""What a lesson's module declares: the checks of each exercise, and its graded questions."""
+"""What a lesson's module declares: its exercises, contracts and graded questions."""
 
 import hashlib
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field
-from typing import Any, TypeAlias
+from fnmatch import fnmatchcase
+from typing import Any, Generic, TypeAlias, TypeVar
 
 import numpy as np
+
+from minidata.school.checks.bench import Bench
 
 Answer: TypeAlias = Callable[..., Any]
 Rng: TypeAlias = np.random.Generator
 Property: TypeAlias = Callable[[Answer, Rng], None]
+T = TypeVar("T")
 
 
 @dataclass
-class Checks:
+class _Properties(Generic[T]):
+    properties: dict[str, Callable[[T, Rng], None]] = field(default_factory=dict, init=False)
+
+    def add(self, title: str) -> Callable[[Callable[[T, Rng], None]], Callable[[T, Rng], None]]:
+        """Register a property. `title` completes the sentence "A right answer ..."."""
+
+        def register(test: Callable[[T, Rng], None]) -> Callable[[T, Rng], None]:
+            if title in self.properties:
+                raise ValueError(f"There is already a property {title!r}")
+            self.properties[title] = test
+            return test
+
+        return register
+
+
+@dataclass
+class Checks(_Properties[Answer]):
     """The named properties that a right answer to one exercise has, simplest first."""
 
     exercise: Callable[..., Any]
     hints: tuple[str, str, str]  # A nudge, the idea, the outline.
     stretch: bool = False
     may_return_none: bool = False
-    properties: dict[str, Property] = field(default_factory=dict, init=False)
+    seconds = None
 
     @property
     def name(self) -> str:
@@ -30,16 +50,32 @@ class Checks:
     def points(self) -> int:
         return 0 if self.stretch else 2
 
-    def add(self, title: str) -> Callable[[Property], Property]:
-        """Register a property. `title` completes the sentence "A right answer ..."."""
 
-        def register(test: Property) -> Property:
-            if title in self.properties:
-                raise ValueError(f"{self.name} already has a property {title!r}")
-            self.properties[title] = test
-            return test
+@dataclass
+class Contract(_Properties[Bench]):
+    """What code of the learner's own design must do. It fills no slot of the library."""
 
-        return register
+    name: str
+    subjects: tuple[str, ...]  # What is judged: names, or patterns such as "test_*".
+    asks: str  # The comment at the top of the answer's cell.
+    hints: tuple[str, str, str]  # The design question, the idea, the outline.
+    adds: tuple[str, ...] = ()  # As "Dataset.map". With none of these, it is not answered yet.
+    covers: tuple[str, ...] = ()  # Other contracts. If one of them is borrowed, so is this.
+    may_import: tuple[str, ...] = ("numpy",)  # Beside the standard library.
+    points: int = 4
+    seconds: float | None = None  # Of processor time, if the usual limit is too tight.
+    stretch = False
+
+    def subjects_in(self, names: Iterable[str]) -> list[str]:
+        """Pick the subjects from a notebook's names."""
+        return [name for name in names if any(fnmatchcase(name, s) for s in self.subjects)]
+
+    def lacks(self, found: Mapping[str, Any]) -> list[str]:
+        """List the subjects that are not among those `found`, or all `adds` if none is there."""
+        if missing := [s for s in self.subjects if not any(fnmatchcase(n, s) for n in found)]:
+            return missing
+        parts = [part.split(".") for part in self.adds]
+        return [] if any(hasattr(found[name], part) for name, part in parts) else list(self.adds)
 
 
 @dataclass(frozen=True)
@@ -56,6 +92,9 @@ class Question:
 
     def is_right(self, value: object) -> bool:
         return digest(self.name, value) == self.digest
+
+
+Task: TypeAlias = Checks | Contract | Question
 
 
 def digest(name: str, value: object) -> str:

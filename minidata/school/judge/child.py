@@ -15,7 +15,10 @@ from typing import Any
 
 from minidata import exercise
 from minidata.school import catalogue
-from minidata.school.judge.trial import learners_place, run_properties
+from minidata.school.checks.ownership import learners_place
+from minidata.school.checks.tasks import Contract, Question
+from minidata.school.judge import admission
+from minidata.school.judge.trial import run_properties
 from minidata.wording import error_text
 
 ORPHAN_SECONDS = 150
@@ -30,7 +33,8 @@ def main(folder: str) -> None:
         events.write(json.dumps(event).encode() + b"\n")
 
     job = json.loads(Path(folder, "job").read_text(encoding="utf-8"))
-    checks = catalogue.exercises(job["lesson"])[job["name"]]
+    checks = catalogue.tasks(job["lesson"])[job["name"]]
+    assert not isinstance(checks, Question)
     for name, lesson in job["later"].items():
         short = catalogue.short_name(lesson)
         exercise.blank(name, f"This needs `{name}`, which you build in lesson {short}.")
@@ -42,6 +46,11 @@ def main(folder: str) -> None:
         return
     for name, own in plugged.items():
         exercise.plug(name, own)
+    if isinstance(checks, Contract):
+        answer = admission.subjects_of(checks, answer)
+        if refusal := admission.refusal(checks, answer):
+            log(refusal=dataclasses.asdict(refusal))
+            os._exit(0)
     threading.Thread(target=_follow, args=[log], daemon=True).start()
     for outcome in run_properties(
         checks, answer, job["seed"], lambda call: log(call=call), job["only"]

@@ -45,7 +45,9 @@ def judge(
     plugged: Mapping[str, Answer] | None = None,
     only: str | None = None,
 ) -> Report:
-    """Judge `answer` to the exercise or question `name`, on inputs made from `seed`.
+    """Judge `answer` to the task `name`, on inputs made from `seed`.
+
+    The answer to a contract is its subject, such as a class, or a dict of its subjects by name.
 
     `siblings` are the learner's answers to other exercises. Where `answer` calls one, the
     provided version runs in its place, so one mistake costs one exercise. `plugged` are answers
@@ -74,7 +76,8 @@ def judge(
         Path(folder, "answer").write_bytes(payload)
         paths = json.dumps([os.path.abspath(path) for path in sys.path])
         environment = {**os.environ, "OPENBLAS_NUM_THREADS": "1", "TMPDIR": folder}
-        ending = run_limited([sys.executable, "-c", BOOT, paths, folder], folder, environment)
+        command = [sys.executable, "-c", BOOT, paths, folder]
+        ending = run_limited(command, folder, environment, task.seconds)
         events = _read_events(Path(folder, "events"))
     if ending == "ended" and not events:
         return Report(name, (Outcome("can be checked", NOT_STARTED),), "stopped", "was not checked")
@@ -104,6 +107,10 @@ def _report(name: str, titles: list[str], events: list[dict[str, Any]], stopped:
     for event in events:
         if "unusable" in event:
             return _unusable(name, event["unusable"])
+        if refusal := event.get("refusal"):
+            return Report(
+                **refusal | {"outcomes": tuple(Outcome(**o) for o in refusal["outcomes"])}
+            )
         if "outcome" in event:
             outcomes.append(_with_line(Outcome(**event["outcome"])))
             running = {}

@@ -15,21 +15,26 @@ MAX_WALL_SECONDS = 120
 MAX_MEMORY_BYTES = 1_000_000_000
 
 
-def run_limited(command: Sequence[str], folder: str, environment: Mapping[str, str]) -> Ending:
+def run_limited(
+    command: Sequence[str],
+    folder: str,
+    environment: Mapping[str, str],
+    seconds: float | None = None,
+) -> Ending:
     """Run `command` in `folder` with no input or output, and tell why it stopped."""
     silent = subprocess.DEVNULL
     child = subprocess.Popen(
         command, cwd=folder, env=environment, stdin=silent, stdout=silent, stderr=silent
     )
     try:
-        return _watch(child)
+        return _watch(child, seconds or MAX_CPU_SECONDS)
     finally:  # Also when the learner interrupts the cell.
         if child.poll() is None:
             watchdog.kill(watchdog.family(child.pid))
         child.wait()
 
 
-def _watch(child: "subprocess.Popen[bytes]") -> Ending:
+def _watch(child: "subprocess.Popen[bytes]", cpu_seconds: float) -> Ending:
     def has_ended() -> bool:
         with contextlib.suppress(subprocess.TimeoutExpired):
             child.wait(0.1)
@@ -41,7 +46,7 @@ def _watch(child: "subprocess.Popen[bytes]") -> Ending:
             active = usage
         if usage.memory_bytes > MAX_MEMORY_BYTES:
             return "memory"
-        if usage.cpu_seconds > MAX_CPU_SECONDS or usage.seconds > MAX_WALL_SECONDS:
+        if usage.cpu_seconds > cpu_seconds or usage.seconds > MAX_WALL_SECONDS:
             return "busy"
         # The first imports may wait long for a cold disk or a virus scanner.
         if usage.seconds > max(active.seconds + MAX_IDLE_SECONDS, 2 * MAX_IDLE_SECONDS):

@@ -12,8 +12,8 @@ from typing import Any
 import cloudpickle
 
 from minidata.school import catalogue
+from minidata.school.checks.ownership import NOT_THE_LEARNERS
 from minidata.school.checks.tasks import Answer
-from minidata.school.judge.trial import NOT_THE_LEARNERS
 
 
 def pack(answer: Answer, siblings: Mapping[str, Answer], plugged: Mapping[str, Answer]) -> bytes:

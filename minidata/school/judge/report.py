@@ -1,12 +1,14 @@
 """The verdict on one answer, as text, as HTML, and as the score that nbgrader reads."""
 
 import html
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Literal, Self
 
 from minidata.wording import backticks_as_code
 
 Status = Literal["judged", "unanswered", "borrowed", "stopped"]
+BROKE = "But your code has changed, and what passed earlier no longer does:"
 
 
 @dataclass(frozen=True)
@@ -27,7 +29,7 @@ class Outcome:
         """Return the call, what was due and what came, as aligned lines."""
         rows = {"expected": self.expected, "got": self.got, "your line": self.line}
         labelled = [f"{label:<9} {text}" for label, text in rows.items() if text]
-        return [self.call, *labelled] if self.call else labelled
+        return [*self.call.splitlines(), *labelled]
 
 
 @dataclass(frozen=True)
@@ -107,23 +109,28 @@ class Score(float):
     """
 
     report: Report
+    broke: Sequence[Report]  # Of earlier stages, which had passed.
 
-    def __new__(cls, points: float, report: Report) -> Self:
+    def __new__(cls, points: float, report: Report, broke: Sequence[Report] = ()) -> Self:
         score = super().__new__(cls, points)
-        score.report = report
+        score.report, score.broke = report, broke
         return score
 
     def _repr_mimebundle_(self, **_: object) -> tuple[dict[str, str], dict[str, object]]:
         report = self.report
-        data = {"text/plain": repr(float(self)), "text/html": report._repr_html_()}
-        verdict = {
+        shown = report._repr_html_()
+        if self.broke:
+            shown += f"<p>{BROKE}</p>{''.join(each._repr_html_() for each in self.broke)}"
+        verdict: dict[str, object] = {
             "name": report.name,
             "passed": report.passed,
             "status": report.status,
             "failed": [outcome.title for outcome in report.failures],
             "text": str(report),
         }
-        return data, {"minidata": verdict}
+        if self.broke:
+            verdict["broke"] = [each.name for each in self.broke]
+        return {"text/plain": repr(float(self)), "text/html": shown}, {"minidata": verdict}
 
 
 def _markup(text: str) -> str:

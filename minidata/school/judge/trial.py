@@ -1,26 +1,25 @@
-"""Run an exercise's properties on an answer, in this process, and say what went wrong."""
+"""Run a task's properties on an answer, in this process, and say what went wrong."""
 
 import contextlib
 import hashlib
 import inspect
 import io
-import os
 import re
 import sys
-import sysconfig
 import traceback
 import warnings
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterator
 from types import FrameType
 from typing import Any, NoReturn
 
 import numpy as np
 
-import minidata
 from minidata.exercise import UnsolvedError
+from minidata.school.checks.bench import Bench
 from minidata.school.checks.expectations import Endless, Failure, fail
+from minidata.school.checks.ownership import learners_place
 from minidata.school.checks.showing import Words, show, show_call
-from minidata.school.checks.tasks import Answer, Checks
+from minidata.school.checks.tasks import Answer, Checks, Contract
 from minidata.school.judge.report import Outcome
 from minidata.wording import error_text
 
@@ -28,12 +27,6 @@ UNANSWERED = "A `raise NotImplementedError()` is still in place. Replace it with
 MAX_KEPT_CHARACTERS = 4_000
 MAX_WRITES = 500_000
 MAX_CHARACTERS = 200_000_000
-NOT_THE_LEARNERS = (
-    "<frozen",
-    "<string>",
-    os.path.join(minidata.__path__[0], ""),
-    *(sysconfig.get_path(kind) for kind in ("stdlib", "purelib", "platlib")),
-)
 
 
 class Terminal(io.TextIOBase):
@@ -68,14 +61,12 @@ class Watched:
 
     def __init__(self, checks: Checks, answer: Answer, on_call: Callable[[str], None]) -> None:
         self.checks, self.answer, self.on_call = checks, answer, on_call
-        self.terminal = Terminal()
         self.call = ""
         self.result: Any = None
 
     def __call__(self, *args: Any, **kwargs: Any) -> Any:
         self.call = show_call(self.checks.name, args, kwargs)
         self.on_call(self.call)
-        self.terminal.clear()
         # Keywords only make the report readable: an answer may rename its parameters.
         if kwargs:
             bound = inspect.signature(self.checks.exercise).bind(*args, **kwargs)
@@ -89,34 +80,42 @@ class Watched:
 
 
 def run_properties(
-    checks: Checks,
-    answer: Answer,
+    checks: Checks | Contract,
+    answer: Any,
     seed: int | str = 0,
     on_call: Callable[[str], None] = lambda call: None,
     only: str | None = None,
 ) -> Iterator[Outcome]:
-    """Yield the outcome of each property in turn. Nothing here stops an endless loop."""
+    """Yield the outcome of each property in turn. Nothing here stops an endless loop.
+
+    The answer to a contract is a dict of its subjects.
+    """
+    terminal = Terminal()
+
+    def called(call: str) -> None:
+        on_call(call)
+        if isinstance(checks, Checks) or "\n" not in call:  # A report shows only the last example.
+            terminal.clear()
+
     for title, test in checks.properties.items():
         if only not in (None, title):
             continue
-        watched = Watched(checks, answer, on_call)
+        terminal.clear()
+        watched: Any = (
+            Watched(checks, answer, called) if isinstance(checks, Checks) else Bench(answer, called)
+        )
         entropy = hashlib.sha256(f"{seed}/{checks.name}/{title}".encode()).digest()
         try:
-            _require_signature(checks, answer)
-            with _attached(watched.terminal), warnings.catch_warnings(action="ignore"):
+            if isinstance(checks, Checks):
+                _require_signature(checks, answer)
+            with _attached(terminal), warnings.catch_warnings(action="ignore"):
                 test(watched, np.random.default_rng(list(entropy)))
         except KeyboardInterrupt:
             raise
         except BaseException as error:
-            yield _diagnose(title, error, watched)
+            yield _diagnose(checks.name, title, error, watched, terminal.kept)
         else:
-            yield Outcome(title, call=watched.call, printed=watched.terminal.kept)
-
-
-def learners_place(frames: Iterable[tuple[FrameType, int]]) -> tuple[str, int] | None:
-    """Return the innermost of these frames, outermost first, that the learner wrote."""
-    places = [(frame.f_code.co_filename, line) for frame, line in frames]
-    return next((p for p in reversed(places) if not p[0].startswith(NOT_THE_LEARNERS)), None)
+            yield Outcome(title, call=watched.call, printed=terminal.kept)
 
 
 @contextlib.contextmanager
@@ -147,23 +146,25 @@ def _require_signature(checks: Checks, answer: Answer) -> None:
         fail("Keep the parameters of the `def` line as they were given.", expected=due, got=got)
 
 
-def _diagnose(title: str, error: BaseException, watched: Watched) -> Outcome:
+def _diagnose(
+    name: str, title: str, error: BaseException, watched: Watched | Bench, printed: str
+) -> Outcome:
     place = learners_place(_frames(error))
     if isinstance(error, Failure):
         cause, expected, got = error.cause, error.expected, error.got
         if place is None and error.__context__:  # The property has put a cause to their error.
             place = learners_place(_frames(error.__context__))
     else:
-        cause, expected = _cause(error, watched.checks.name, theirs=place is not None), ""
+        cause, expected = _cause(error, name, theirs=place is not None), ""
         got = show(Words(error_text(error).split("\n")[0]))
         if isinstance(error, NotImplementedError):
             got = ""
+        elif place is None and isinstance(watched, Bench):
+            cause = cause.replace("the docstring", "what the task asks")
         elif place is None:
             got = f"{show(watched.result)}, which led to {got}"
     unsafe = isinstance(error, Endless | SystemExit | MemoryError)
-    return Outcome(
-        title, cause, watched.call, expected, got, place, "", watched.terminal.kept, unsafe
-    )
+    return Outcome(title, cause, watched.call, expected, got, place, "", printed, unsafe)
 
 
 def _frames(error: BaseException) -> list[tuple[FrameType, int]]:

@@ -5,11 +5,16 @@ import tempfile
 
 from minidata import exercise
 from minidata.school import catalogue
+from minidata.school.checks.tasks import Contract
+from minidata.school.judge.admission import refusal
 from minidata.school.judge.report import Report
 from minidata.school.judge.trial import run_properties
 
 
 def judge_here(name, answer, seed=0):
+    task = catalogue.tasks(catalogue.lesson_of(name))[name]
+    if isinstance(task, Contract) and (report := refusal(task, answer)):
+        return report
     return Report(name, tuple(outcomes_here(name, answer, seed)))
 
 
@@ -19,7 +24,7 @@ def outcomes_here(name, answer, seed=0):
         exercise.blank(blanked)
     try:
         with tempfile.TemporaryDirectory() as folder, contextlib.chdir(folder):
-            checks = catalogue.exercises(lesson)[name]
+            checks = catalogue.tasks(lesson)[name]
             yield from run_properties(checks, answer, seed)
     finally:
         exercise.restore()

@@ -1,0 +1,58 @@
+"""How the contracts of an open lesson stand, judged on the names in its notebook."""
+
+import os
+from concurrent.futures import ThreadPoolExecutor
+from typing import Any
+
+from minidata.exercise import UnsolvedError
+from minidata.school import catalogue
+from minidata.school.judge import admission
+from minidata.school.judge.judging import judge
+from minidata.school.judge.report import Report
+
+
+class Stages:
+    """The contracts of one lesson, and their latest verdicts in this kernel."""
+
+    def __init__(self, lesson: str, namespace: dict[str, Any]) -> None:
+        self._namespace = namespace
+        self._contracts = catalogue.contracts(lesson)
+        self._reports: dict[str, Report] = {}
+        self._once_passed: set[str] = set()
+
+    @property
+    def borrowed(self) -> set[str]:
+        return {name for name, report in self._reports.items() if report.status == "borrowed"}
+
+    def judge(self, name: str, only: str | None = None) -> Report:
+        """Judge what the notebook has now."""
+        contract = self._contracts[name]
+        subjects = admission.subjects_of(contract, self._namespace)
+        seed = os.environ.get("MINIDATA_SEED", 0)
+        return admission.unanswered(contract, subjects) or judge(name, subjects, seed, only=only)
+
+    def check(self, name: str) -> tuple[Report, list[Report]]:
+        """Judge a stage. If it passes, also return the verdicts on earlier ones that it broke."""
+        self._reports[name] = report = self.judge(name)
+        if not report.passed or os.environ.get("NBGRADER_EXECUTION") == "autograde":
+            return report, []
+        self._once_passed.add(name)
+        names, subjects = list(self._contracts), set(self._contracts[name].subjects)
+        earlier = [
+            other
+            for other in names[: names.index(name)]
+            if other in self._once_passed and subjects & set(self._contracts[other].subjects)
+        ]
+        with ThreadPoolExecutor(min(os.cpu_count() or 1, 4)) as pool:
+            self._reports.update(zip(earlier, pool.map(self.judge, earlier), strict=True))
+        return report, [self._reports[n] for n in earlier if not self._reports[n].passed]
+
+    def require(self, name: str) -> None:
+        """Raise one line unless a demo may rely on this stage."""
+        contract, report = self._contracts[name], self._reports.get(name)
+        if report is None or not (report.passed or report.status == "borrowed"):
+            advice = f'Write it, then run lesson.check("{name}").'
+            raise UnsolvedError(name, f"This cell needs `{name}`, which has not passed. {advice}")
+        if lacking := contract.lacks(admission.subjects_of(contract, self._namespace)):
+            advice = f"Run the cell of `{name}` again, and those after it."
+            raise UnsolvedError(name, f"This cell needs `{lacking[0]}`, which is gone. {advice}")
