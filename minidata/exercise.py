@@ -31,8 +31,8 @@ class UnsolvedError(NotImplementedError):
 
 
 class _Blank:
-    def __init__(self, name: str, message: str) -> None:
-        self.name, self.message = name, message
+    def __init__(self, name: str, message: str, attempt: Callable[..., Any] | None) -> None:
+        self.name, self.message, self.attempt = name, message, attempt
 
     def __call__(self, *args: Any, **kwargs: Any) -> NoReturn:
         raise UnsolvedError(self.name, self.message)
@@ -56,9 +56,18 @@ def plug(name: str, answer: Callable[..., Any]) -> None:
     _plugged[name] = answer
 
 
-def blank(name: str, message: str = "") -> None:
-    """Make every call of the exercise raise `UnsolvedError`."""
-    plug(name, _Blank(name, message))
+def blank(name: str, message: str = "", attempt: Callable[..., Any] | None = None) -> None:
+    """Make every call of the exercise raise `UnsolvedError`.
+
+    `attempt` is an answer that is kept out of the slot because it did not end.
+    """
+    plug(name, _Blank(name, message, attempt))
+
+
+def latest(name: str) -> Callable[..., Any] | None:
+    """Return the answer to an exercise, if there is one, even if it is kept out of its slot."""
+    code = _plugged.get(name)
+    return code.attempt if isinstance(code, _Blank) else code
 
 
 def restore(*names: str) -> None:

@@ -7,10 +7,11 @@ import ipywidgets
 from matplotlib.axes import Axes
 from matplotlib.patches import Rectangle
 
+from minidata.dataset import Dataset
 from minidata.viz import style
-from minidata.viz.guard import guarded
+from minidata.viz.guard import FigureError, guarded
 from minidata.viz.picture import Picture
-from minidata.viz.strips import ORDERS, Cell, Strip, run_order, strip_of
+from minidata.viz.strips import ORDERS, USUAL_MARKS, Cell, Strip, run_order, strip_of
 from minidata.viz.widget import Widget, menu, slider
 
 ROOM = 36.0  # The width of a line, in cells.
@@ -23,6 +24,7 @@ EARLY_MARK: dict[str, Any] = {"marker": "v", "ms": 4, "color": style.BAD}
 DEFINITIONS = {
     "short": "short: fewer elements than the batch size",
     "unmixed": "unmixed: a full batch of neighbours, as stored",
+    "frozen": "frozen: another batch has the same members",
     "straddling": "straddling: holds more than one epoch",
     "with a duplicate": "duplicate: twice in one batch",
     "early": "early: ahead of an older epoch, so the two blend",
@@ -30,10 +32,22 @@ DEFINITIONS = {
 
 
 @guarded
-def six_orders(n: int = 10, batch_size: int = 4, epochs: int = 3, seed: int = 1) -> Picture:
-    """Draw the batches of all six orders of shuffle, batch and repeat. The buffer is `n`."""
-    strips = [run_order(order, n, batch_size, epochs, n, seed=seed) for order in ORDERS]
-    return _picture("Each stage sees only what the stage before it yields", strips)
+def six_orders(
+    n: int = 10,
+    batch_size: int = 4,
+    epochs: int = 3,
+    seed: int = 1,
+    dataset_class: Any = Dataset,
+    marks: Sequence[str] = USUAL_MARKS,
+) -> Picture:
+    """Draw the batches of all six orders of shuffle, batch and repeat. The buffer is `n`.
+
+    `dataset_class` needs only `range`, `map` and those three. `marks` are keys of `DEFINITIONS`.
+    """
+    if not DEFINITIONS.keys() >= set(marks):
+        raise FigureError(f"No figure: marks must be among {list(DEFINITIONS)}, not {marks!r}.")
+    strips = [run_order(o, n, batch_size, epochs, n, False, seed, dataset_class) for o in ORDERS]
+    return _picture("Each stage sees only what the stage before it yields", strips, marks)
 
 
 @guarded
@@ -92,7 +106,7 @@ def order_playground(
     return Widget(draw, controls)
 
 
-def _picture(title: str, strips: list[Strip], shown: Sequence[str] = (*DEFINITIONS,)) -> Picture:
+def _picture(title: str, strips: list[Strip], shown: Sequence[str] = USUAL_MARKS) -> Picture:
     figure, ax = style.canvas(title)
     y = 0.0
     for strip in strips:
@@ -116,7 +130,7 @@ def _draw_strip(ax: Axes, strip: Strip, y: float, shown: Sequence[str]) -> float
     """Draw the batches from left to right, on as many lines as they need. Return the next y."""
     x = 0.0
     for batch in strip.batches:
-        text = strip.mark(batch) if strip.mark(batch) in shown else ""
+        text = next((mark for mark in strip.marks(batch) if mark in shown), "")
         width = max(len(batch), 0.34 * len(text))
         if x + width > ROOM:
             x, y = 0.0, y + LINE

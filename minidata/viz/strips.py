@@ -2,19 +2,20 @@
 
 import itertools
 from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from minidata.dataset import Dataset
-from minidata.elements.specs import TensorSpec
+from minidata.pipeline import stage_text
 from minidata.viz.guard import FigureError, at_most
 from minidata.wording import counted
 
 STAGES = ("shuffle", "batch", "repeat")
 ORDERS = tuple(itertools.permutations(STAGES))
+USUAL_MARKS = ("short", "unmixed", "straddling", "with a duplicate", "early")
 MAX_CELLS = 400
 MAX_BATCH_SIZE = 32
 
@@ -36,40 +37,44 @@ class Strip:
     batches: list[list[Cell]]
     batch_size: int
 
-    def mark(self, batch: list[Cell]) -> str:
-        """Name what is notable about one batch as a whole, if anything is."""
-        if len(batch) < self.batch_size:
-            return "short"
+    def marks(self, batch: list[Cell]) -> list[str]:
+        """Name what is notable about one batch as a whole."""
+        members = [{cell.id for cell in each} for each in self.batches]
         steps = {b.id - a.id for a, b in itertools.pairwise(batch)}
-        return "unmixed" if steps == {1} else ""
+        is_full = len(batch) >= self.batch_size
+        found = {
+            "short": not is_full,
+            "unmixed": is_full and steps == {1},
+            "frozen": is_full and bool(steps) and members.count({c.id for c in batch}) > 1,
+        }
+        return [name for name, holds in found.items() if holds]
 
     @property
     def counts(self) -> dict[str, int]:
         """Count each thing that the figures mark. The last two are epochs and elements."""
-        marks = Counter(map(self.mark, self.batches))
+        marks = Counter(mark for batch in self.batches for mark in self.marks(batch))
         cells = list(itertools.chain(*self.batches))
         falls = [(a.epoch, b.epoch) for a, b in itertools.pairwise(cells) if a.epoch > b.epoch]
         return {
             "short": marks["short"],
             "unmixed": marks["unmixed"],
+            "frozen": marks["frozen"],
             "straddling": sum(len({cell.epoch for cell in batch}) > 1 for batch in self.batches),
             "with a duplicate": sum(any(cell.doubled for cell in batch) for batch in self.batches),
             "blended": len({epoch for high, low in falls for epoch in range(low, high + 1)}),
             "early": sum(cell.early for cell in cells),
         }
 
-    def summary(self, shown: Iterable[str] | None = None) -> str:
+    def summary(self, shown: Sequence[str] = USUAL_MARKS) -> str:
         """Put the counts into words.
 
         >>> run_order(["repeat", "batch"], n=3, batch_size=4, epochs=2).summary()
         '2 batches: 1 short, 0 unmixed, 1 straddling, 1 with a duplicate; 0 epochs blended'
         """
-        counts, names = self.counts, list(shown or self.counts)
-        text = f"{counted(len(self.batches), 'batch', 'batches')}: "
-        text += ", ".join(
-            f"{counts[name]} {name}" for name in names if name not in ("blended", "early")
-        )
-        if "early" in names:
+        counts, text = self.counts, counted(len(self.batches), "batch", "batches")
+        if listed := ", ".join(f"{counts[name]} {name}" for name in shown if name != "early"):
+            text += f": {listed}"
+        if "early" in shown:
             text += f"; {counts['blended']} epochs blended"
             if early := counts["early"]:
                 text += f", {counted(early, 'element')} early"
@@ -84,29 +89,28 @@ def run_order(
     buffer_size: int = 1,
     drop_remainder: bool = False,
     seed: int = 0,
+    dataset_class: Any = Dataset,
 ) -> Strip:
     """Put `range(n)` through the stages named in `order`, on whatever code is plugged in."""
     if "batch" not in order or len(set(order) & set(STAGES)) != len(order):
         raise FigureError(f"No figure: name batch, and perhaps shuffle and repeat, not {order!r}.")
     if min(n, epochs) < 1 or n * epochs > MAX_CELLS:
         raise FigureError(f"No figure: n × epochs must be from 1 to {MAX_CELLS}.")
-    passes = itertools.count()
+    passes = [itertools.count() for _ in range(n)]
 
-    def serials() -> Iterator[int]:
+    def serial(element: Any) -> int:
         """Number the elements on from pass to pass, so that each one tells its epoch."""
-        start = n * next(passes)
-        yield from range(start, start + n)
+        return int(element + n * next(passes[element]))
 
-    dataset = Dataset.from_generator(serials, output_signature=TensorSpec((), np.int64))
-    arguments: dict[str, tuple[Any, ...]] = {
-        "shuffle": (buffer_size, seed),
-        "batch": (batch_size, drop_remainder),
-        "repeat": (epochs,),
+    arguments: dict[str, dict[str, Any]] = {
+        "shuffle": {"buffer_size": buffer_size, "seed": seed},
+        "batch": {"batch_size": batch_size, "drop_remainder": drop_remainder},
+        "repeat": {"count": epochs},
     }
-    calls = [f"range({n})"]
+    dataset, calls = dataset_class.range(n).map(serial), [f"range({n})"]
     for name in order:
-        dataset = getattr(dataset, name)(*arguments[name])
-        calls.append(dataset.stage.call())
+        dataset = getattr(dataset, name)(*arguments[name].values())
+        calls.append(stage_text.call(name, arguments[name]))
     return _to_strip(".".join(calls), _read_batches(dataset), n, batch_size)
 
 

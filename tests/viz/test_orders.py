@@ -2,6 +2,7 @@
 
 import itertools
 import math
+import random
 
 import numpy as np
 import pytest
@@ -50,7 +51,7 @@ def test_the_counts_of_a_known_stream():
         [1, 2, 1],
         [0, 1],
     ]
-    counts = {"short": 1, "unmixed": 1, "straddling": 2, "with a duplicate": 1}
+    counts = {"short": 1, "unmixed": 1, "frozen": 0, "straddling": 2, "with a duplicate": 1}
     assert strip.counts == counts | {"blended": 3, "early": 3}
 
 
@@ -61,6 +62,7 @@ def test_each_order_has_the_faults_that_the_lesson_gives_it(order):
     assert bool(strip.counts["blended"]) == (repeat < shuffle)
     assert bool(blended_epochs(np.concatenate(ids(strip)), 10)) == (repeat < shuffle)
     assert bool(strip.counts["unmixed"]) == (batch < shuffle)
+    assert bool(strip.counts["frozen"]) == (batch < shuffle)
     assert bool(strip.counts["straddling"]) == (repeat < batch)
     assert strip.counts["short"] == (3 if batch < repeat else 1)
 
@@ -87,6 +89,46 @@ def test_every_cell_and_mark_is_drawn(draw, strips):
     for mark in "short", "unmixed":
         assert texts.count(mark) == sum(strip.counts[mark] for strip in strips)
     assert all(strip.summary() in texts and strip.summary() in picture.alt for strip in strips)
+
+
+class Own:
+    """The least that a learner's class has, with random numbers of its own."""
+
+    def __init__(self, start):
+        self.start = start
+
+    def __iter__(self):
+        return iter(self.start())
+
+    @staticmethod
+    def range(stop):
+        return Own(lambda: range(stop))
+
+    def map(self, function):
+        return Own(lambda: map(function, self))
+
+    def repeat(self, count):
+        return Own(lambda: (x for _ in range(count) for x in self))
+
+    def batch(self, size, drop_remainder):
+        return Own(lambda: np.split(all_ := np.array(list(self)), range(size, len(all_), size)))
+
+    def shuffle(self, size, seed):
+        rng = random.Random(seed)
+        return Own(lambda: rng.sample(all_ := list(self), len(all_)))
+
+
+def test_figures_run_on_a_class_of_ones_own():
+    exercise.blank("shuffle")
+    lines = viz.six_orders(dataset_class=Own, marks=["short", "early"]).alt.splitlines()
+    assert lines[1].endswith(".repeat(3) gives 9 batches: 3 short; 0 epochs blended.")
+    assert "8 batches: 1 short; 3 epochs blended" in lines[-1]
+    mixed = Own.range(8).shuffle(8, 0)
+    assert "8 elements, buffer of 8" in viz.position_scatter(mixed, 8).alt
+    assert "in 50 runs" in viz.probability_map(mixed, 8, runs=50).alt
+    assert "8 labels over 2 batches" in viz.batch_labels(mixed.batch(4, False)).alt
+    assert "4 batches" in viz.batch_strips(mixed.batch(4, False).repeat(2)).alt
+    assert "also trains on 2" in viz.split_by_epoch(mixed, Own.range(2)).alt
 
 
 def test_batches_over_epochs_needs_no_shuffle():
