@@ -14,7 +14,7 @@ from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.figure import Figure
 from PIL import Image
 
-from minidata.viz import style
+from minidata.viz import style, theme
 
 
 @dataclass(repr=False, eq=False)
@@ -37,7 +37,7 @@ class Picture:
         return self.alt
 
     def image(self) -> Image.Image:
-        """Render the figure, on an opaque ground that reads in a light or a dark theme."""
+        """Render the figure, on an opaque white ground."""
         self.figure.set_facecolor(style.GROUND)
         canvas: Any = FigureCanvasAgg(self.figure)
         canvas.draw()
@@ -49,14 +49,15 @@ class Picture:
         return _encode(self.image().quantize(256, Image.Quantize.MAXCOVERAGE), effort=9)
 
     def html(self, quick: bool = False) -> str:
-        """Return an `<img>` element with the picture and its alt text. A quick one is larger."""
+        """Return the picture with its alt text, in the page's theme. A quick one is larger."""
         png = _encode(self.image(), effort=1) if quick else self.png
         width, height = map(int, self.figure.bbox.size)
-        return (
+        image = (
             f'<img alt="{html.escape(self.alt)}" width="{width}" height="{height}" '
             'style="max-width:100%;height:auto" '
             f'src="data:image/png;base64,{base64.b64encode(png).decode()}">'
         )
+        return theme.themed(image, self.figure)
 
     def save(self, path: str | os.PathLike[str]) -> None:
         """Write the picture in the format that the name asks for: .png, .svg, .pdf and more."""

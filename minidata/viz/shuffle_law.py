@@ -56,7 +56,10 @@ def probability_map(
     figure, axes = style.panels(title, 1, 3, height=3.5, gridspec_kw={"wspace": 0.08})
     said = shuffle_panels.maps(axes, sample, bands=30)
     _more_ticks(axes[0].yaxis, *(ax.xaxis for ax in axes))
-    for group, name in (axes[:2], "chance"), (axes[2:], "too rare ← → too common"):
+    for group, name in (
+        (axes[:2], f"chance ({style.ROOT_SCALE})"),
+        (axes[2:], "too rare ← → too common"),
+    ):
         bar = figure.colorbar(
             group[0].collections[0],
             ax=group,

@@ -44,7 +44,7 @@ def maps(axes: Sequence[Axes], sample: Sample, bands: int) -> str:
     """Draw the measured and the exact chances of each move, and their difference."""
     edges, measured, exact = sample.positions(bands)
     top = max(float(exact.max()), min(3 / len(exact), 1))  # A flat map is not to be all dark.
-    shades = PowerNorm(0.6, 0, top)  # Or the long, thin tail would not show.
+    shades = PowerNorm(0.5, 0, top)  # Or the long, thin tail would not show.
     runs = len(sample.orders)
     layers = [
         (f"measured, {counted(runs, 'run')}", measured, style.AMOUNT, shades),

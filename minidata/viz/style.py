@@ -1,8 +1,9 @@
 """One look for every figure: a palette with fixed meanings, sizes, and axes set up alike.
 
 The hues are Okabe and Ito's, which people with the common kinds of colour blindness can tell
-apart. Colour is never the only cue: add a label, a marker or a hatch. Nothing here touches
-pyplot or `rcParams`, so a learner's own plots look as they always did.
+apart, made lighter or darker where digits stand on them. Colour is never the only cue: add a label,
+a marker or a hatch. A dark theme turns the lightness over, so no text says "dark" or "white".
+Nothing here touches pyplot or `rcParams`, so a learner's own plots look as they always did.
 """
 
 from typing import Any
@@ -24,13 +25,14 @@ DATA = "#0072b2"  # Elements that came out; whatever was measured; training data
 HELD = "#e69f00"  # What is held or waiting: a buffer, a cache, a cursor, padding.
 SOURCE = "#56b4e9"  # Input; a producer; a header.
 GOOD = "#009e73"  # Right, verified, the learner's own.
-BAD = "#d55e00"  # Wrong, damaged, lost, duplicated.
+BAD = "#c44f00"  # Wrong, damaged, lost, duplicated.
 OTHER = "#cc79a7"  # A second stream: test data, another iterator.
 
 # For things that are merely different, such as epochs or shards. BAD is left free to mark faults.
-SERIES = (DATA, HELD, GOOD, OTHER, SOURCE, "#f0e442")
+SERIES = (DATA, HELD, "#62d2b0", OTHER, SOURCE, "#f0e442")
 MARKERS = ("o", "s", "^", "D", "v", "P")
 
+ROOT_SCALE = "square-root scale"  # Every map has it, so that small amounts show, and says so.
 AMOUNT = LinearSegmentedColormap.from_list("amount", [GROUND, SOURCE, DATA, "#04243b"])
 DIFFERENCE = LinearSegmentedColormap.from_list("difference", [DATA, GROUND, BAD])
 

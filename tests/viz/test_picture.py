@@ -32,6 +32,21 @@ def test_save_follows_the_name(picture, tmp_path, name, start):
     assert (tmp_path / name).read_bytes().startswith(start)
 
 
+@pytest.mark.parametrize("color", [*style.SERIES, style.BAD, style.FAINT])
+def test_digits_can_be_read_on_every_fill(color):
+    def light(name):
+        parts = [((part + 0.055) / 1.055) ** 2.4 for part in matplotlib.colors.to_rgb(name)]
+        return 0.2126 * parts[0] + 0.7152 * parts[1] + 0.0722 * parts[2] + 0.05
+
+    low, high = sorted(map(light, (color, style.ink_on(color))))
+    assert high / low >= 4.5
+
+
+def test_a_dark_theme_leaves_out_images_of_the_data_and_no_map():
+    assert viz.show_digits([[[1] * 8] * 8] * 3).html().count("%,0 0") == 1 + 3
+    assert "polygon" not in viz.batch_labels([[0, 1]]).html()
+
+
 def test_drawing_leaves_matplotlibs_settings_alone():
     before = matplotlib.rcParams.copy()
     viz.shuffle_steps(3, 2).image()
@@ -55,7 +70,5 @@ def test_a_widget_updates_its_still_and_outlives_a_broken_answer(monkeypatch):
     exercise.restore()
     explorer.controls["buffer_size"].value = 5
     bundle, how = shown[-1]
-    assert bundle["text/html"].startswith(
-        '<img alt="Six views of a shuffle of 10 elements, buffer of 5'
-    )
+    assert 'alt="Six views of a shuffle of 10 elements, buffer of 5' in bundle["text/html"]
     assert (how["display_id"], how["update"]) == (first["display_id"], True)
