@@ -1,6 +1,7 @@
 """`minidata convert`: tables to sharded TFRecords."""
 
 import argparse
+import signal
 import sys
 from contextlib import ExitStack
 
@@ -34,7 +35,10 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 def run(options: argparse.Namespace) -> int:
     """Convert. The program that reads the shards goes to stdout, and all else to stderr."""
-    with _Bars() as progress:
+    with ExitStack() as restoring, _Bars() as progress:
+        # So that `kill`, like Ctrl-C, leaves no drafts.
+        usual = signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
+        restoring.callback(signal.signal, signal.SIGTERM, usual)
         done = convert(
             options.tables,
             options.out,

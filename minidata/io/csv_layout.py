@@ -14,8 +14,9 @@ from minidata.elements.conversion import to_tensor
 from minidata.elements.tensors import as_dtype, dtype_of, string
 from minidata.errors import InvalidArgumentError
 from minidata.exercise import is_provided
-from minidata.io.fields import parse_field, shown, split_fields, unbroken
+from minidata.io.fields import parse_field, shown, split_fields, unbroken, unquote
 
+MAX_FIELDS = 1_000_000
 _DTYPES = (np.float32, np.float64, np.int32, np.int64, object)
 
 
@@ -32,6 +33,8 @@ class CsvLayout:
 
     def split(self, record: bytes) -> list[bytes]:
         """Return all of a record's fields."""
+        if len(record) >= MAX_FIELDS:
+            return self._split_long(record)
         if self.quotes:
             return split_fields(record, self.delimiter)
         return [unbroken(field) for field in record.split(self.delimiter)]
@@ -48,6 +51,20 @@ class CsvLayout:
             except InvalidArgumentError as error:
                 raise InvalidArgumentError(f"field {column}: {error}") from None
         return values
+
+    def _split_long(self, record: bytes) -> list[bytes]:
+        """Count the fields before making any: a line of commas would take seconds to cut up."""
+        octets = np.frombuffer(record, np.uint8)
+        is_cut = octets == ord(self.delimiter)
+        if self.quotes and b'"' in record:
+            is_cut &= ~np.logical_xor.accumulate(octets == ord('"'))
+        if (count := np.count_nonzero(is_cut) + 1) > MAX_FIELDS:
+            raise InvalidArgumentError(
+                f"{shown(record)} has {count:,} fields, and the limit is {MAX_FIELDS:,}."
+            )
+        cuts = itertools.pairwise([-1, *np.flatnonzero(is_cut).tolist(), len(record)])
+        checked = unquote if self.quotes else unbroken
+        return [checked(record[before + 1 : end]) for before, end in cuts]
 
     def _wrong_count(self, record: bytes, count: int) -> str:
         due = self.width or f"at least {self.columns[-1] + 1}"

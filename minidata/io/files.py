@@ -16,6 +16,7 @@ from minidata.io.compression import (
     detect_compression,
     wrong_compression,
 )
+from minidata.io.interrupts import uninterrupted
 from minidata.io.paths import PathLike, explained, file_system, is_url, path_text
 
 _REMOTE_BLOCK_BYTES = 8 << 20
@@ -96,31 +97,44 @@ def _remote_chunks(url: str) -> Generator[bytes, None, None]:
 
 
 class OutputFile:
-    """A file opened for writing, which compresses what it is given if asked to."""
+    """A file opened for writing, which compresses what it is given if asked to.
+
+    Whenever Ctrl-C comes, each `write` reaches the file whole or not at all.
+    """
 
     def __init__(self, path: PathLike, compression_type: str | None = "", level: int = -1) -> None:
         self.name, compression = path_text(path), compression_name(compression_type)
         self._deflater = (
             zlib.compressobj(level, wbits=WINDOW_BITS[compression]) if compression else None
         )
+        self._waiting = bytearray()
         system, inner = file_system(self.name)
         with explained(self.name):
             self._file: Any = system.open(inner, "wb")
 
     def write(self, data: bytes) -> None:
         """Add `data` to the file."""
-        with explained(self.name):
-            self._file.write(self._deflater.compress(data) if self._deflater else data)
+        self._waiting += data
+        if len(self._waiting) >= CHUNK_BYTES:
+            self._pass_on(zlib.Z_NO_FLUSH)
 
     def flush(self) -> None:
         """Hand all that was written to the operating system or the driver."""
+        self._pass_on(zlib.Z_SYNC_FLUSH)
         with explained(self.name):
-            if self._deflater:
-                self._file.write(self._deflater.flush(zlib.Z_SYNC_FLUSH))
             self._file.flush()
 
     def close(self) -> None:
         """End the compressed stream, and close the file. Call it once."""
-        with explained(self.name), self._file:
+        try:
+            self._pass_on(zlib.Z_FINISH)
+        finally:
+            with explained(self.name):
+                self._file.close()
+
+    def _pass_on(self, mode: int) -> None:
+        with uninterrupted(), explained(self.name):
+            data, self._waiting = bytes(self._waiting), bytearray()
             if self._deflater:
-                self._file.write(self._deflater.flush())
+                data = self._deflater.compress(data) + self._deflater.flush(mode)
+            self._file.write(data)

@@ -16,6 +16,15 @@ PathLike = str | bytes | os.PathLike[str] | os.PathLike[bytes]
 
 _URL = re.compile(r"([A-Za-z][A-Za-z0-9+.-]+::)*([A-Za-z][A-Za-z0-9+.-]+)://")
 _DRIVERS = {"s3": "s3fs", "s3a": "s3fs", "gs": "gcsfs", "gcs": "gcsfs", "hdfs": "pyarrow"}
+_LOCAL = SimpleNamespace(
+    open=open,
+    size=os.path.getsize,
+    exists=os.path.exists,
+    isdir=os.path.isdir,
+    makedirs=os.makedirs,
+    mv=os.replace,
+    rm_file=os.remove,
+)
 
 
 def path_text(path: object) -> str:
@@ -48,10 +57,7 @@ def file_system(name: str) -> tuple[Any, str]:
     A local path gets the standard library's functions, under the names that fsspec gives them.
     """
     if not is_url(name):
-        local = SimpleNamespace(
-            open=open, size=os.path.getsize, makedirs=os.makedirs, mv=os.rename, rm_file=os.remove
-        )
-        return local, name
+        return _LOCAL, name
     scheme = name.partition("://")[0].rpartition("::")[2]
     try:
         import fsspec  # Slow to load, and local files do not need it.
@@ -85,15 +91,53 @@ def explained(name: str, unless: tuple[type[Exception], ...] = ()) -> Iterator[N
         raise FailedPreconditionError(f"{name}: {reason.rstrip('.')}.") from error
 
 
+def inside(folder: str, name: str) -> str:
+    """Return the path or URL of a file in a folder.
+
+    >>> inside("s3://bucket/clicks/", "a.tfrecord")
+    's3://bucket/clicks/a.tfrecord'
+    """
+    return f"{folder.removesuffix('/')}/{name}" if is_url(folder) else os.path.join(folder, name)
+
+
+def pattern_inside(folder: str, pattern: str) -> str:
+    """Return the pattern for files in a folder, even one that has a `[` or `*` in its name."""
+    return inside(local_glob.escape(folder), pattern)
+
+
+def rename(old: str, new: str) -> None:
+    """Give a file another name in the same file system, in place of any file that has it."""
+    system, path = file_system(old)
+    with explained(new):
+        if is_url(old) and local_glob.escape(path) != path:  # fsspec's `mv` would see a pattern.
+            system.cp_file(path, file_system(new)[1])
+            system.rm_file(path)
+        else:
+            system.mv(path, file_system(new)[1])
+
+
 def glob(pattern: PathLike) -> list[str]:
-    """Return the sorted names that match a pattern with `*`, `?` or `[...]`. URLs stay URLs.
+    """Return the sorted names that match a pattern with `*`, `?`, `[...]` or `[^...]`.
+
+    As in TensorFlow, no wildcard matches a `/`, so `**` is the same as `*`. URLs stay URLs.
 
     >>> glob("no-such-folder/*.tfrecord")
     []
     """
-    text = path_text(pattern)
+    text = re.sub(r"\[\^(?=.+\])", "[!", re.sub(r"\*+", "*", path_text(pattern)))
     if not is_url(text):
         return sorted(local_glob.glob(text, include_hidden=True))
     system, path = file_system(text)
     with explained(text):
-        return sorted(system.unstrip_protocol(match) for match in system.glob(path))
+        return sorted(_as_url(match, text, system, path) for match in system.glob(path))
+
+
+def _as_url(match: str, pattern: str, system: Any, path: str) -> str:
+    """Give a match what the URL `pattern` has beside its `path`, such as a host or a chain."""
+    before, link, after = re.split(r"(://(?:(?!::[A-Za-z][\w+.-]+:[:/]).)*)", pattern, maxsplit=1)
+    if "::" not in before + after and link[3:].strip("/") == path.strip("/"):
+        return str(system.unstrip_protocol(match))
+    parts = link.rstrip("/").split("/")
+    count = min(len(parts) - 2, len(path.strip("/").split("/")))
+    fixed = parts[: max(len(parts) - count, 2)]
+    return before + "/".join(fixed + match.split("/")[-count:]) + after

@@ -9,6 +9,7 @@ from minidata.errors import FailedPreconditionError, InvalidArgumentError
 from minidata.io import tfrecord
 from minidata.io.compression import compression_name
 from minidata.io.files import OutputFile
+from minidata.io.interrupts import uninterrupted
 from minidata.io.paths import PathLike
 
 
@@ -60,7 +61,8 @@ class TFRecordWriter:
 
     def close(self) -> None:
         """Finish the file. Closing again does nothing."""
-        self._close_once()
+        with uninterrupted():
+            self._close_once()
 
     def __enter__(self) -> Self:
         return self

@@ -14,6 +14,7 @@ class Memory:
 
     length: int | None = None  # How many elements a whole pass has, if that is known.
     elements: list[Any] | None = None  # A whole pass, once there has been one.
+    origin: Any = None  # The random numbers that the stored pass was made with, for a saved state.
 
 
 @exercise

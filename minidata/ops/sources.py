@@ -49,5 +49,7 @@ def matching_files(patterns: Any) -> list[bytes]:
     texts = [os.fsdecode(p) for p in np.array(to_tensor(patterns, string), object).flat]
     paths = list(match_filenames_once(texts))
     if not paths:
-        raise InvalidArgumentError(f"no file matches {', '.join(texts) or 'an empty list'}")
+        listed = ", ".join(texts) or "an empty list"
+        hint = ". `**` is one folder deep: list a pattern for each depth" if "**" in listed else ""
+        raise InvalidArgumentError(f"no file matches {listed}{hint}")
     return paths

@@ -3,6 +3,8 @@
 import re
 from dataclasses import dataclass
 
+import numpy as np
+
 _INTEGER = re.compile(r"[+-]?[0-9]+")
 _FLOAT = re.compile(r"[+-]?([0-9]+(\.[0-9]*)?|\.[0-9]+)([eE][+-]?[0-9]+)?")
 _NOT_FINITE = re.compile(r"[+-]?(nan|inf|infinity)", re.IGNORECASE | re.ASCII)
@@ -10,6 +12,9 @@ _LEADING_ZERO = re.compile(r"[+-]?0[0-9]")
 _GROUPED = re.compile(r"[+-]?[1-9][0-9]{0,2}([,. '])[0-9]{3}(\1[0-9]{3})*((?!\1)[.,][0-9]+)?")
 _OTHER_DECIMAL = re.compile(r"[+-]?(0|[1-9][0-9]*)?[.,][0-9]+([eE][+-]?[0-9]+)?")
 _WITH_UNIT = re.compile(r"[-+($€£¥ ]*\d[\d,.．' ]*([-)%$€£¥ ]*| [^\W\d]{1,4})")
+_WHOLE = re.compile(r"([+-]?[0-9]+)(\.0*)?")
+_LIKE_A_CODE = re.compile(r"[0-9]+[eE][0-9]+")
+_LIKE_THOUSANDS = re.compile(r"[+-]?[1-9][0-9]{0,2}\.[0-9]{3}")
 _TYPOGRAPHY = str.maketrans("\u2212\u00a0\u202f\u2009\u2019", "-   '")
 _SWAP_MARKS = str.maketrans(".,", ",.")
 _FLOAT32_MAX = 3.4028235677973362e38  # The largest float that does not round to infinity.
@@ -58,15 +63,33 @@ class Notation:
         is_dressed = len(text) < 40 and _WITH_UNIT.fullmatch(text) and text.strip("0123456789,.' ")
         return "with unit" if is_dressed else "text"
 
+    def doubt(self, cell: str) -> str | None:
+        """Name what may go wrong if a number is stored as a float, if anything.
+
+        >>> [Notation().doubt(cell) for cell in ("123456789", "1e-60", "12E3", "1.200", "0.1")]
+        ['rounded', 'rounded', 'exponent', 'thousands', None]
+        """
+        text = self.plain(cell)
+        if _LIKE_A_CODE.fullmatch(text):
+            return "exponent"
+        if _LIKE_THOUSANDS.fullmatch(text) and self.decimal == "." and not self.thousands:
+            return "thousands"
+        # Between these sizes float32 loses only what most tables can spare: far decimal places.
+        if (value := float(text)) == 0 or 1e-37 < abs(value) < 100_000:
+            return None
+        stored = np.float32(value)
+        is_kept = float(stored) == value or (not value.is_integer() and float(str(stored)) == value)
+        return None if is_kept else "rounded"
+
     def number(self, cell: str, kind: str) -> int | float:
         """Return a cell as an "int64" or a "float", or raise `ValueError`.
 
-        >>> Notation().number("007", "int64")
-        7
+        >>> Notation().number("007", "int64"), Notation().number("7.0", "int64")
+        (7, 7)
         """
         text = self.plain(cell)
         if kind == "int64":
-            if _INTEGER.fullmatch(text) and -(2**63) <= (value := int(text)) < 2**63:
+            if (whole := _WHOLE.fullmatch(text)) and -(2**63) <= (value := int(whole[1])) < 2**63:
                 return value
         elif _is_float32(text) or _NOT_FINITE.fullmatch(text):
             return float(text)

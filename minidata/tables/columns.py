@@ -43,6 +43,8 @@ def choose_columns(
         columns[name] = Column(kind, rows - tally.counts.total() + blank)
         if name not in types and kind == "bytes":
             notes += _why_text(name, tally)
+        elif name not in types and kind == "float":
+            notes += _doubts_about_floats(name, tally)
     return columns, notes
 
 
@@ -75,4 +77,26 @@ def _why_text(name: str, tally: Tally) -> list[str]:
         ]
     if "with unit" in tally.firsts and "text" not in tally.firsts:
         return [f"Column {name!r} is text, because {tally.firsts['with unit']} is no bare number."]
+    return []
+
+
+def _doubts_about_floats(name: str, tally: Tally) -> list[str]:
+    """Point out floats that lose what tells them apart, or that may be no floats at all."""
+    as_text, floats = f"--type {name + '=bytes'!r}", tally.counts["float"]
+    if floats and tally.doubts["exponent"] == floats:
+        return [
+            f"Column {name!r} is float: {tally.firsts['exponent']} was read as a number with an "
+            f"exponent. If it is a code, pass {as_text}."
+        ]
+    if floats and tally.doubts["thousands"] == floats:
+        return [
+            f"Column {name!r} is float: the point in {tally.firsts['thousands']} was read as the "
+            "decimal mark. If it marks thousands, pass --thousands . and if not, --decimal ."
+        ]
+    if tally.doubts["rounded"]:
+        return [
+            f"Column {name!r} is float32, which changes {tally.firsts['rounded']} and can make "
+            f"two values one. Keep whole numbers with --type {name + '=int64'!r} (and --na for "
+            f"any NaN), or the text with {as_text}."
+        ]
     return []

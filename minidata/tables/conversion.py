@@ -4,15 +4,16 @@ import itertools
 import os
 import re
 from collections.abc import Callable, Iterable, Mapping, Sequence
+from functools import partial
 from typing import Any
 
 from minidata.errors import UsageError
 from minidata.io.compression import compression_name
-from minidata.io.paths import PathLike, glob, is_url, path_text
+from minidata.io.paths import PathLike, glob, inside, is_url, path_text
 from minidata.tables.columns import KINDS, choose_columns
 from minidata.tables.engines import local_engine, spark_engine
 from minidata.tables.options import Options
-from minidata.tables.output import check_is_free, inside, shard_pattern, staged
+from minidata.tables.output import check_is_free, shard_pattern, staged
 from minidata.tables.result import Conversion
 from minidata.tables.shards import Plan, write_shards
 from minidata.tables.survey import Tick, survey_file
@@ -68,7 +69,7 @@ def convert(
     starting = spark_engine(master, progress is not None) if engine == "spark" else local_engine()
     report = progress or (lambda stage, done, total: None)
 
-    with staged(folder, files) as drafts, starting as running:
+    with staged(folder, files) as (run, drafts), starting as running:
         surveys = running.run(
             lambda name, tick: survey_file(name, settings, tick), names, _ticker(report, "Reading")
         )
@@ -77,11 +78,13 @@ def convert(
             raise UsageError(f"{names[0]} has a header but no rows: there is nothing to convert.")
         report("Reading", rows, rows)
         chosen, notes = choose_columns(surveys, types or {})
-        plan, parts = Plan(surveys, chosen, drafts, compression), min(running.workers, shards)
-        runs = [range(i * shards // parts, (i + 1) * shards // parts) for i in range(parts)]
-        running.run(
-            lambda run, tick: write_shards(plan, run, tick), runs, _ticker(report, "Writing", rows)
-        )
+        plan = Plan(surveys, chosen, shards, folder, run, compression)
+        parts = min(running.workers, shards)
+        tasks = [range(i * shards // parts, (i + 1) * shards // parts) for i in range(parts)]
+        for written in running.run(
+            partial(write_shards, plan), tasks, _ticker(report, "Writing", rows)
+        ):
+            drafts += written
         report("Writing", rows, rows)
     notes = [note for survey in surveys for note in survey.notes] + notes
     return Conversion(files, shard_pattern(folder), rows, chosen, compression, notes)

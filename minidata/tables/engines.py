@@ -57,7 +57,6 @@ def spark_settings(master: str, show_progress: bool) -> dict[str, str]:
         "spark.app.name": "minidata convert",
         "spark.ui.enabled": "false",
         "spark.ui.showConsoleProgress": str(show_progress).lower(),
-        "spark.speculation": "false",  # Two attempts at once would write the same file.
         "spark.log.level": "ERROR",
     }
     if re.match(r"local($|\[|-cluster)|spark://(localhost|127\.0\.0\.1):", master):

@@ -43,6 +43,8 @@ def open_table(name: str, options: Options) -> Table:
     if not cells:
         raise UsageError(f"{name} holds no table: it has no header and no rows.")
     _check_is_header(name, line, cells)
+    if options.skip_rows is None:
+        notes += _doubt_header(name, line, cells, [row for _, row in rows[titles + 1 :]])
     end = line + sum(len(re.findall(r"\r\n?|\n", cell)) for cell in cells)
     header = _checked_names(name, stripped(cells))
     return Table(name, options, encoding, delimiter, padded, end, header, notes)
@@ -106,6 +108,25 @@ def _check_is_header(name: str, line: int, cells: list[str]) -> None:
             f"{name}, line {line}: {shown(cells[0])} looks like a title, not a header. "
             "Pass --skip-rows with the number of lines above the header."
         )
+
+
+def _doubt_header(name: str, line: int, cells: list[str], below: list[list[str]]) -> list[str]:
+    """Refuse a header that has numbers just where the rows do, or note it if they can be names."""
+    places = [at for at, cell in enumerate(cells) if _NUMBER.fullmatch(cell)]
+    columns = enumerate(zip(*(row for row in below if len(row) == len(cells)), strict=True))
+    numeric = [at for at, column in columns if cells[at] and any(map(_NUMBER.fullmatch, column))]
+    if not places or places != numeric:
+        return []
+    numbers = [float(cells[at]) for at in places]
+    steps = [later - number for number, later in itertools.pairwise(numbers)]
+    is_series = steps == [1] or (len(steps) > 1 and len(set(steps)) == 1 and steps[0] > 0)
+    found = f"{name}, line {line}: {shown(cells[places[0]])} is a number, like the cells below it"
+    if places[0] > 0 and (is_series or all(1800 <= number <= 2200 for number in numbers)):
+        return [f"{found}, but was taken as a name. If there is no header, pass --columns A,B,C."]
+    raise UsageError(
+        f"{found}, so this does not look like a header. Name the columns with --columns A,B,C. "
+        f"If it is the header, pass --skip-rows {line - 1}."
+    )
 
 
 def _checked_names(name: str, header: list[str]) -> list[str]:

@@ -1,28 +1,24 @@
 """The output folder, in which shards get their names only when all of them are whole."""
 
-import glob as local_glob
 import os
-import uuid
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from minidata.errors import UsageError
-from minidata.io.paths import explained, file_system, glob, is_url
+from minidata.io.paths import file_system, glob, inside, is_url, pattern_inside, rename
 
-
-def inside(folder: str, name: str) -> str:
-    """Return the path or URL of a file in a folder.
-
-    >>> inside("s3://bucket/clicks/", "a.tfrecord")
-    's3://bucket/clicks/a.tfrecord'
-    """
-    return f"{folder.removesuffix('/')}/{name}" if is_url(folder) else os.path.join(folder, name)
+_HEX = "[0-9a-f]" * 8
 
 
 def shard_pattern(folder: str) -> str:
-    """Return the pattern that matches a folder's shards, even if its name has a `[` in it."""
-    return inside(folder if is_url(folder) else local_glob.escape(folder), "*.tfrecord")
+    """Return the pattern that matches a folder's shards."""
+    return pattern_inside(folder, "*.tfrecord")
+
+
+def draft_name(folder: str, run: str, shard: int) -> str:
+    """Make up a name for one attempt at a shard. Spark may make two attempts at once."""
+    return inside(folder, f"_{run}-{shard:05d}-{os.urandom(4).hex()}.partial")
 
 
 def check_is_free(folder: str) -> None:
@@ -37,29 +33,44 @@ def check_is_free(folder: str) -> None:
 
 
 @contextmanager
-def staged(folder: str, finals: list[str]) -> Iterator[list[str]]:
-    """Offer a draft name for each file. Rename all on success, and remove all on failure."""
-    run = uuid.uuid4().hex[:8]
-    drafts = [inside(folder, f"_{run}-{index:05d}.partial") for index in range(len(finals))]
+def staged(folder: str, finals: list[str]) -> Iterator[tuple[str, list[str]]]:
+    """Offer a name for this run, and a list to fill with a draft for each of the `finals`.
+
+    On success rename those, and remove all other drafts, a killed run's too. On failure remove
+    all that this run wrote.
+    """
+    run = os.urandom(4).hex()
     local_folders = [] if is_url(folder) else [Path(folder), *Path(folder).parents]
     new_folders = [path for path in local_folders if not path.exists()]
+    drafts: list[str] = []
     renamed = []
     try:
         _make_folder(folder)
-        yield drafts
+        yield run, drafts
         check_is_free(folder)
         for draft, final in zip(drafts, finals, strict=True):
             renamed.append(final)
-            _rename(draft, final)
+            rename(draft, final)
     except BaseException:
-        for name in drafts + renamed:
-            with suppress(Exception):  # The first failure is the one to report.
-                system, inner = file_system(name)
-                system.rm_file(inner)
+        _remove(renamed)
+        _remove_drafts(folder, run)
         for path in new_folders:
             with suppress(OSError):
                 path.rmdir()
         raise
+    _remove_drafts(folder, _HEX)
+
+
+def _remove_drafts(folder: str, run: str) -> None:
+    with suppress(Exception):
+        _remove(glob(pattern_inside(folder, f"_{run}-[0-9]*.partial")))
+
+
+def _remove(names: Iterable[str]) -> None:
+    for name in names:
+        with suppress(Exception):  # The first failure is the one to report.
+            system, inner = file_system(name)
+            system.rm_file(inner)
 
 
 def _make_folder(name: str) -> None:
@@ -68,9 +79,3 @@ def _make_folder(name: str) -> None:
         system.makedirs(path, exist_ok=True)
     except OSError as error:
         raise UsageError(f"Cannot make the folder {name}: {error.strerror or error}.") from None
-
-
-def _rename(old: str, new: str) -> None:
-    with explained(new):
-        system, path = file_system(old)
-        system.mv(path, file_system(new)[1])

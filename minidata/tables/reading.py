@@ -1,6 +1,6 @@
 """A table's rows, cut from the lines of a file whose layout is known."""
 
-import csv
+import importlib.util
 import itertools
 from collections import Counter
 from collections.abc import Generator, Iterable, Iterator
@@ -17,6 +17,11 @@ from minidata.tables.options import Options
 Row = tuple[int, list[str]]  # The line on which a row begins, and its cells.
 
 MAX_COLUMNS = 100_000
+
+# Python's CSV reader has one limit on a cell for all who import it, so load a copy of our own.
+_spec: Any = importlib.util.find_spec("_csv")
+csv: Any = importlib.util.module_from_spec(_spec)
+_spec.loader.exec_module(csv)
 
 
 @dataclass(frozen=True)
@@ -72,7 +77,7 @@ def cut_rows(
 
     The first `start` lines are skipped.
     """
-    csv.field_size_limit(max(csv.field_size_limit(), MAX_LINE_BYTES + 1))
+    csv.field_size_limit(MAX_LINE_BYTES + 1)
     line, size = start + 1, 0
 
     def limited() -> Iterator[str]:
@@ -82,7 +87,7 @@ def cut_rows(
                 raise csv.Error(f"the row is over the limit of {MAX_LINE_BYTES:,} characters")
             yield text
 
-    quoting: Any = csv.QUOTE_MINIMAL if quotes else csv.QUOTE_NONE
+    quoting = csv.QUOTE_MINIMAL if quotes else csv.QUOTE_NONE
     reader = csv.reader(
         limited(), delimiter=delimiter, quoting=quoting, skipinitialspace=padded, strict=True
     )

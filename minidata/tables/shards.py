@@ -10,6 +10,7 @@ from minidata.io.example import encode_example, encode_feature
 from minidata.io.fields import shown
 from minidata.io.record_writer import TFRecordWriter
 from minidata.tables.columns import Column
+from minidata.tables.output import draft_name
 from minidata.tables.survey import Survey, Tick
 
 
@@ -19,25 +20,29 @@ class Plan:
 
     surveys: Sequence[Survey]
     columns: dict[str, Column]
-    paths: Sequence[str]
+    count: int
+    folder: str
+    run: str
     compression: str
 
     def first_row(self, shard: int) -> int:
         """Return how many rows, over all the files, come before a shard."""
-        return -(-shard * sum(survey.rows for survey in self.surveys) // len(self.paths))
+        return -(-shard * sum(survey.rows for survey in self.surveys) // self.count)
 
 
-def write_shards(plan: Plan, shards: range, tick: Tick) -> None:
-    """Write a run of consecutive shards, in one pass over the files that hold their rows."""
+def write_shards(plan: Plan, shards: range, tick: Tick) -> list[str]:
+    """Write consecutive shards, in one pass over the files of their rows. Return the drafts."""
+    drafts = [draft_name(plan.folder, plan.run, shard) for shard in shards]
     examples = _examples(plan, plan.first_row(shards.start), plan.first_row(shards.stop))
     with closing(examples):
-        for shard in shards:
+        for shard, draft in zip(shards, drafts, strict=True):
             count = plan.first_row(shard + 1) - plan.first_row(shard)
-            with TFRecordWriter(plan.paths[shard], plan.compression) as writer:
+            with TFRecordWriter(draft, plan.compression) as writer:
                 for example in itertools.islice(examples, count):
                     writer.write(example)
                     tick()
         next(examples, None)  # Lets it see whether the last file has grown.
+    return drafts
 
 
 def _examples(plan: Plan, start: int, stop: int) -> Generator[bytes, None, None]:

@@ -20,13 +20,15 @@ Tick = Callable[[], None]  # Called once a row, to show progress.
 
 @dataclass
 class Tally:
-    """How many of a column's cells have each form, and the first cell of each."""
+    """How many of a column's cells have each form and each doubt, and the first cell of each."""
 
     counts: Counter[str] = field(default_factory=Counter)
+    doubts: Counter[str] = field(default_factory=Counter)
     firsts: dict[str, str] = field(default_factory=dict)
 
     def __add__(self, later: "Tally") -> "Tally":
-        return Tally(self.counts + later.counts, later.firsts | self.firsts)
+        firsts = later.firsts | self.firsts
+        return Tally(self.counts + later.counts, self.doubts + later.doubts, firsts)
 
 
 @dataclass(frozen=True)
@@ -57,18 +59,34 @@ def survey_file(name: str, options: Options, tick: Tick) -> Survey:
 def _survey(table: Table, notation: Notation, tick: Tick) -> Survey:
     tallies, absent = [Tally() for _ in table.header], {"", *table.options.na}
     skipped: Counter[str] = Counter()
-    count, line, cells = 0, 0, [""]
+    count, line, cells, joined = 0, 0, [""], 0
+    # Where commas part the cells, the point is hardly ever the mark of thousands.
+    is_settled = table.delimiter == "," or table.options.decimal
     with closing(table.rows(skipped)) as rows:
         for line, cells in rows:
             for tally, cell in zip(tallies, cells, strict=True):
-                if cell not in absent:
-                    form = "blank" if cell.strip() in absent else notation.form(cell)
-                    tally.counts[form] += 1
-                    if form not in tally.firsts:
-                        tally.firsts[form] = f"{shown(cell)} ({table.name}, line {line})"
+                if cell in absent:
+                    continue
+                form = "blank" if cell.strip() in absent else notation.form(cell)
+                tally.counts[form] += 1
+                if form not in tally.firsts:
+                    tally.firsts[form] = f"{shown(cell)} ({table.name}, line {line})"
+                if form == "text":
+                    joined = joined or (line if _holds_rows(cell, table) else 0)
+                elif form == "float" or (form == "int64" and len(cell) > 7):
+                    doubt = notation.doubt(cell)
+                    if doubt and not (doubt == "thousands" and is_settled):
+                        tally.doubts[doubt] += 1
+                        if doubt not in tally.firsts:
+                            tally.firsts[doubt] = f"{shown(cell)} ({table.name}, line {line})"
             count += 1
             tick()
     notes = [f"{table.name}: skipped {counted(n, what)}." for what, n in skipped.items()]
+    if joined:
+        notes.append(
+            f"{table.name}, line {joined}: a cell in quotes goes on over lines that look like "
+            "rows. If quotes are ordinary characters in this file, pass --no-quotes."
+        )
     if _TOTAL.fullmatch(label := next(filter(None, cells), "")):
         notes.append(
             f"{table.name}, line {line}: the last row, {label!r}, became a record like any other. "
@@ -80,6 +98,12 @@ def _survey(table: Table, notation: Notation, tick: Tick) -> Survey:
             notes.append(f"{table.name}: column {position + 1} has no name, so it is {name!r}.")
     by_name = {name: tallies[position] for name, position in positions.items()}
     return Survey(table, notation, count, positions, by_name, table.notes + notes)
+
+
+def _holds_rows(cell: str, table: Table) -> bool:
+    """Tell whether a cell has a row's worth of delimiters for each of its line breaks."""
+    breaks = cell.count("\n") or cell.count("\r")
+    return breaks > 0 and cell.count(table.delimiter) == breaks * (len(table.header) - 1)
 
 
 def _positions(table: Table, tallies: list[Tally]) -> dict[str, int]:

@@ -232,7 +232,7 @@ def test_a_failure_while_naming_the_shards_removes_those_named(tmp_path, monkeyp
             raise OSError("No space left on device")
         os.rename(old, new)
 
-    monkeypatch.setattr(output, "_rename", rename)
+    monkeypatch.setattr(output, "rename", rename)
     with pytest.raises(OSError, match="No space"):
         run(tmp_path, CLEAN, shards=2)
     assert not (tmp_path / "out").exists()
