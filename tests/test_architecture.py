@@ -20,15 +20,18 @@ PACKAGE = Path(__file__).parents[1] / "minidata"
 # From the bottom up. A part may import itself and any part on an earlier line. A module belongs to
 # the longest name that it starts with.
 LAYERS = [
-    "_moved errors exercise wording runtime.fast_path runtime.thread_scope runtime.watchdog",
+    "_moved errors exercise left_out wording "
+    "runtime.fast_path runtime.thread_scope runtime.watchdog",
     "elements",
     "tf1",
     "pipeline",
+    "runtime.journal",
     "ops runtime.iteration",
     "runtime tf1.iterators",
     "dataset functions",
-    "io image",
-    "train analysis estimator tables fast",
+    "io",
+    "resume",
+    "train analysis estimator tables fast image strings experimental bridges",
     "recipes datasets",
     "given viz",
     "school.checks school.files",
@@ -42,7 +45,14 @@ LAYERS = [
 ]
 RANKS = {part: rank for rank, line in enumerate(LAYERS) for part in line.split()}
 # Each of these is imported inside a function, and only when it is needed.
-EXCEPTIONS = {("runtime.fast_path", "fast"), ("ops.sources", "io")}
+EXCEPTIONS = {
+    ("runtime.fast_path", "fast"),
+    ("ops.sources", "io"),
+    ("runtime.more_steps", "io"),
+    ("runtime.iteration", "runtime"),  # An iterator's `element_spec`.
+    ("runtime.iteration", "resume"),  # Its `get_state` and `set_state`.
+    ("analysis.profiling", "viz"),  # A profile's picture.
+}
 COURSE = ("cli", "school", "tutor", "viz", "datasets")
 
 
