@@ -9,7 +9,7 @@
 
 import array
 import operator
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping, MutableSequence, Sequence
 from functools import partial
 from typing import Any, ClassVar
 
@@ -17,10 +17,21 @@ from minidata.io.example import KINDS, decode_feature, decode_map, encode_featur
 from minidata.io.messages import DecodeError as DecodeError
 from minidata.io.messages import Message, MessageMap, Repeated, block, quoted
 from minidata.io.wire import encode_field, sized_fields
+from minidata.runtime.fast_path import replaceable
+
+
+@replaceable
+def encode_list(kind: str, values: Sequence[Any]) -> bytes:
+    return encode_feature(kind, list(values))
+
+
+@replaceable
+def decode_list(data: bytes) -> tuple[str | None, Sequence[Any]]:
+    return decode_feature(data)
 
 
 class _List(Message):
-    """A message whose one field is a list of values."""
+    """A message whose one field is a list of values. Numbers are kept in an `array`."""
 
     _fields = ("value",)
     _number: ClassVar[int]
@@ -28,23 +39,25 @@ class _List(Message):
     value: Repeated
 
     def _clear(self, name: str) -> None:
-        self.__dict__[name] = Repeated(self._checked, self._changed)
+        self.__dict__[name] = Repeated(self._converted([]), self._checked, self._changed)
 
     def _fill(self, name: str, value: Any) -> None:
         self.value.extend(value)
 
     def _encode(self) -> bytes:
-        feature = encode_feature(KINDS[self._number], list(self.value))
+        feature = encode_list(KINDS[self._number], self.value._items)
         return sized_fields(feature, self._number)[0]
 
     def _decode(self, data: bytes) -> None:
-        self.value.extend(decode_feature(encode_field(self._number, data))[1])
+        self.value.extend(decode_list(encode_field(self._number, data))[1])
 
     def __repr__(self) -> str:
         return "".join(f"value: {self._show(value)}\n" for value in self.value)
 
     @classmethod
-    def _checked(cls, values: Any) -> list[Any]:
+    def _checked(cls, values: Any) -> MutableSequence[Any]:
+        if isinstance(values, list | array.array):
+            return cls._converted(values)
         if isinstance(values, str | bytes) or not isinstance(values, Iterable):
             raise TypeError(f"{cls.__name__} takes a list of values: write [{values!r:.40}].")
         if getattr(values, "ndim", 1) > 1:
@@ -52,7 +65,7 @@ class _List(Message):
         return cls._converted(list(values))
 
     @staticmethod
-    def _converted(values: list[Any]) -> list[Any]:
+    def _converted(values: Sequence[Any]) -> MutableSequence[Any]:
         raise NotImplementedError
 
 
@@ -63,7 +76,7 @@ class BytesList(_List):
     _show = staticmethod(quoted)
 
     @staticmethod
-    def _converted(values: list[Any]) -> list[Any]:
+    def _converted(values: Sequence[Any]) -> MutableSequence[Any]:
         for value in values:
             if not isinstance(value, bytes):
                 advice = " Call .encode() on text." if isinstance(value, str) else ""
@@ -77,8 +90,8 @@ class FloatList(_List):
     _number = 2
 
     @staticmethod
-    def _converted(values: list[Any]) -> list[Any]:
-        return array.array("f", values).tolist()
+    def _converted(values: Sequence[Any]) -> MutableSequence[Any]:
+        return array.array("f", values)
 
     @staticmethod
     def _show(value: Any) -> str:
@@ -92,12 +105,12 @@ class Int64List(_List):
     _number = 3
 
     @staticmethod
-    def _converted(values: list[Any]) -> list[Any]:
-        numbers = [int(operator.index(value)) for value in values]
-        for number in numbers:
-            if not -(2**63) <= number < 2**63:
-                raise ValueError(f"{number} does not fit in an int64.")
-        return numbers
+    def _converted(values: Sequence[Any]) -> MutableSequence[Any]:
+        try:
+            return array.array("q", values)
+        except OverflowError:
+            number = next(n for n in map(operator.index, values) if not -(2**63) <= n < 2**63)
+            raise ValueError(f"{number} does not fit in an int64.") from None
 
 
 class _Parent(Message):
@@ -171,10 +184,10 @@ class Feature(_Parent):
 
     def _encode(self) -> bytes:
         kind = self.WhichOneof("kind")
-        return encode_feature(kind, list(getattr(self, kind).value)) if kind else b""
+        return encode_list(kind, getattr(self, kind).value._items) if kind else b""
 
     def _decode(self, data: bytes) -> None:
-        kind, values = decode_feature(data)
+        kind, values = decode_list(data)
         if kind:
             getattr(self, kind).value.extend(values)
 
@@ -186,7 +199,9 @@ class FeatureList(Message):
     feature: Repeated
 
     def _clear(self, name: str) -> None:
-        self.__dict__[name] = Repeated(lambda new: list(map(Feature._copy_of, new)), self._changed)
+        self.__dict__[name] = Repeated(
+            [], lambda new: list(map(Feature._copy_of, new)), self._changed
+        )
 
     def _fill(self, name: str, value: Any) -> None:
         self.feature.extend(value)

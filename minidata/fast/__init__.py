@@ -6,10 +6,12 @@ plain code itself.
 """
 
 import functools
+import importlib
 import inspect
-import sys
 from collections.abc import Callable
 from typing import Any, TypeVar, cast
+
+import numpy as np
 
 from minidata.exercise import is_provided
 from minidata.runtime.fast_path import UnusualError
@@ -18,13 +20,28 @@ F = TypeVar("F", bound=Callable[..., Any])
 
 FAST_PATHS: dict[Callable[..., Any], Callable[..., Any]] = {}  # By the plain function.
 
+# For each module of plain code, those here that hold its fast paths. Each loads when first needed.
+_MODULES = {
+    "runtime.steps": ["elements", "shuffling"],
+    "io.csv": ["csv"],
+    "io.inspection": ["inspection"],
+    "io.lines": ["lines"],
+    "io.parsing": ["batch_parsing", "parsing"],
+    "io.record_file": ["records"],
+    "io.serializing": ["writing"],
+    "train": ["lists"],
+}
+
+# glibc hands free memory back to the system once there is twice as much as the largest block
+# it has seen freed, and each batch's temporary arrays would then be paged in anew. Freeing one
+# block, never touched, raises that mark above what a batch needs.
+np.empty(4 * 2**20, np.uint8)
+
 
 def find(plain: Callable[..., Any]) -> Callable[..., Any] | None:
     """Return the fast path of a plain function, if it has one."""
-    from minidata.fast import elements, shuffling  # noqa: F401
-
-    if "minidata.io" in sys.modules:  # A pipeline in memory starts sooner without these.
-        from minidata.fast import batch_parsing, csv, lines, parsing, records, writing  # noqa: F401
+    for name in _MODULES.get(plain.__module__.removeprefix("minidata."), ()):
+        importlib.import_module(f"{__name__}.{name}")
     return FAST_PATHS.get(plain)
 
 

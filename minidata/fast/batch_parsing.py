@@ -6,7 +6,6 @@ numbers that are not packed and all errors are left to the plain code.
 
 import math
 from collections.abc import Iterator, Mapping
-from functools import lru_cache
 from itertools import pairwise
 from typing import Any, NamedTuple
 
@@ -17,22 +16,19 @@ from minidata.elements.sparse import SparseTensor
 from minidata.fast import replaces
 from minidata.fast.lockstep import (
     FIELD_1,
-    FIELD_2,
     Buffer,
     Integers,
     Spans,
     all_of,
-    byte_masks,
     require,
 )
+from minidata.fast.names import names_of
 from minidata.fast.parsing import SLOTS, TAGS
 from minidata.io.features import FixedLenFeature, VarLenFeature
 from minidata.io.parsing import parse_records
 from minidata.runtime.fast_path import UnusualError
 
 MIN_BATCH = 16  # Fewer records are parsed sooner one by one.
-_MAX_NAME_BYTES = 248
-_MIXER = np.uint64(0x9E3779B97F4A7C15)
 
 
 class _Column(NamedTuple):
@@ -50,67 +46,21 @@ def parse_example(records: list[Any], features: Mapping[str, Any]) -> dict[str, 
         raise UnusualError
     names = tuple(sorted(features, key=lambda name: features[name].kind))
     kinds = [features[name].kind for name in names]
-    buffer = Buffer(records, padding=_names(names).width)
+    buffer = Buffer(records)
     columns = dict(zip(names, _columns(buffer, _locate(buffer, names), kinds), strict=True))
     return {name: _tensor(columns[name], feature) for name, feature in features.items()}
 
 
 def _locate(buffer: Buffer, names: tuple[str, ...]) -> Spans:
     """Find the Features, in a table of names by records. An absent one is empty."""
-    entries, rows = buffer.repeated_field(buffer.only_field(buffer.records, FIELD_1))
-    keys = buffer.first_field(entries, FIELD_1)
-    stored = buffer.only_field(Spans(keys.ends, entries.ends), FIELD_2)
+    keys, stored, rows = buffer.entries(buffer.only_field(buffer.records, FIELD_1))
     count = len(buffer.records.starts)
-    cells = _names(names).look_up(buffer, keys) * count + rows
+    cells = names_of(names).look_up(buffer, keys) * count + rows
     table = np.zeros((2, (len(names) + 1) * count), np.int64)  # A last line takes other names.
     table[0][cells], table[1][cells] = stored
     if np.count_nonzero(table[1, :-count]) != np.count_nonzero(cells < len(names) * count):
         raise UnusualError  # A record has one name twice.
     return Spans(*table[:, :-count].reshape(2, len(names), count))
-
-
-class _Names:
-    """The names of a spec, to be looked up many at a time. A name is spelt in 64-bit words."""
-
-    def __init__(self, names: tuple[str, ...]) -> None:
-        if not all(name.isprintable() for name in names):
-            raise UnusualError  # It may stand for bytes that are not UTF-8.
-        encoded = [name.encode() for name in names]
-        self.count, self.width = len(names), 8 * (max(map(len, encoded)) // 8 + 1)
-        if self.width > _MAX_NAME_BYTES:
-            raise UnusualError
-        self._masks = byte_masks(self.width)
-        buffer = Buffer(encoded, self.width)
-        self._spelling = self._spell(buffer, buffer.records)
-        self._hashes, self._places = np.unique(_hash(self._spelling), return_index=True)
-        if len(self._hashes) < len(names):
-            raise UnusualError
-
-    def look_up(self, buffer: Buffer, keys: Spans) -> Integers:
-        """Return each key's place among the names, or their count if it is none of them."""
-        spelling = self._spell(buffer, keys)
-        guesses = self._places.take(self._hashes.searchsorted(_hash(spelling)), mode="clip")
-        if not all_of(is_right := self._spelling.take(guesses, axis=0) == spelling):
-            guesses[(~is_right).ravel().nonzero()[0] // spelling.shape[1]] = self.count
-        return guesses
-
-    def _spell(self, buffer: Buffer, keys: Spans) -> Integers:
-        """Return a row for each key: its bytes, zeros, and in the last byte its size, up to 255."""
-        sizes = np.minimum(keys.ends - keys.starts, 0xFF)
-        spelling = buffer.words(keys.starts, self.width // 8)
-        spelling &= self._masks.take(sizes, axis=0, mode="clip")
-        spelling.view(np.uint8)[:, -1] = sizes
-        return spelling
-
-
-_names = lru_cache(maxsize=32)(_Names)
-
-
-def _hash(spelling: Integers) -> Integers:
-    mixed = spelling[:, 0]
-    for words in spelling.T[1:]:
-        mixed = mixed * _MIXER + words
-    return mixed
 
 
 def _columns(buffer: Buffer, table: Spans, kinds: list[str]) -> Iterator[_Column]:
@@ -120,20 +70,18 @@ def _columns(buffer: Buffer, table: Spans, kinds: list[str]) -> Iterator[_Column
     for kind in dict.fromkeys(kinds):
         lines = slice(kinds.index(kind), kinds.index(kind) + kinds.count(kind))
         chosen = Spans(lists.starts[lines].ravel(), lists.ends[lines].ravel())
-        values, counts = _decode(buffer, chosen, kind)
+        values, counts = decode(buffer, chosen, kind)
         counts = counts.reshape(kinds.count(kind), -1)
         bounds = pairwise([0, *counts.sum(axis=1).cumsum().tolist()])
         parts = [values[start:end].copy() for start, end in bounds]
         yield from map(_Column, parts, counts, is_stored[lines])
 
 
-def _decode(buffer: Buffer, lists: Spans, kind: str) -> tuple[NDArray[Any], Integers]:
+def decode(buffer: Buffer, lists: Spans, kind: str) -> tuple[NDArray[Any], Integers]:
     """Return the values of all the lists, and how many each one holds."""
     if kind == "bytes_list":
-        found, owners = buffer.repeated_field(lists)
-        strings = buffer.strings(found.pick(owners.argsort(kind="stable")))
-        counts = np.bincount(owners, minlength=len(lists.starts))
-        return np.fromiter(strings, object, len(strings)), counts
+        found, counts = buffer.listed(lists)
+        return buffer.strings(found), counts
     packed = buffer.only_field(lists, FIELD_1)
     return buffer.floats(packed) if kind == "float_list" else buffer.varints(packed)
 

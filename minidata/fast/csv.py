@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 
 from minidata.errors import InvalidArgumentError
 from minidata.fast import replaces
-from minidata.fast.lockstep import Buffer, Spans, all_of, byte_masks, require
+from minidata.fast.lockstep import Buffer, Spans, all_of, require
 from minidata.io.csv import decode_lines
 from minidata.io.csv_layout import CsvLayout
 from minidata.io.fields import unquote
@@ -21,7 +21,6 @@ MIN_BATCH = 8  # Fewer records are parsed sooner one by one.
 _MAX_PLACES = 15  # A float64 holds these exactly, so one division rounds as `float` does.
 _POWERS = np.array([sign * 10**n for sign in (1, -1) for n in range(_MAX_PLACES)], np.float64)
 _MAX_WORD_BYTES = 32
-_MASKS = byte_masks(_MAX_WORD_BYTES)
 
 
 @replaces(decode_lines, "split_fields", "parse_field")
@@ -30,7 +29,7 @@ def decode_csv(lines: NDArray[Any], layout: CsvLayout) -> list[Any]:
     records = lines.ravel().tolist()
     if len(records) < MIN_BATCH or not all(records):
         raise UnusualError
-    buffer = Buffer([b"\n".join(records), b"\n"], padding=_MAX_WORD_BYTES)
+    buffer = Buffer([b"\n".join(records), b"\n"])
     try:
         fields = _fields(buffer, layout, len(records))
         return [column.reshape(lines.shape)[()] for column in _columns(buffer, fields, layout)]
@@ -90,9 +89,7 @@ def _words(buffer: Buffer, fields: Spans, quotes: bool) -> tuple[NDArray[Any], N
     """Cut out short strings through NumPy's own string type. Also say which fields are such."""
     sizes = fields.ends - fields.starts
     count = min(int(sizes.max()), _MAX_WORD_BYTES - 1) // 8 + 1
-    words = buffer.words(fields.starts, count)
-    words &= _MASKS[:, :count].take(sizes, axis=0, mode="clip")
-    strings = words.view(f"S{8 * count}").ravel()
+    strings = buffer.padded(fields.starts, sizes, count).view(f"S{8 * count}").ravel()
     is_whole = np.strings.str_len(strings) == sizes  # That type drops zero bytes at the end.
     if quotes and b'"' in buffer.text:
         is_whole &= np.strings.find(strings, b'"') < 0
@@ -102,7 +99,7 @@ def _words(buffer: Buffer, fields: Spans, quotes: bool) -> tuple[NDArray[Any], N
 def _decimals(buffer: Buffer, fields: Spans) -> tuple[NDArray[Any], ...]:
     """Read fields such as -12.5. Return their values, which are of that form, and which have a ".".
 
-    >>> buffer = Buffer([b"-12.5", b"7", b"1e3"], padding=16)
+    >>> buffer = Buffer([b"-12.5", b"7", b"1e3"])
     >>> values, is_decimal, has_point = _decimals(buffer, buffer.records)
     >>> values[is_decimal].tolist(), has_point[is_decimal].tolist()
     ([-12.5, 7.0], [True, False])
@@ -138,7 +135,7 @@ def _join_digits(digits: NDArray[Any], scales: NDArray[Any]) -> NDArray[Any]:
 
 
 def _cut(buffer: Buffer, spans: Spans, layout: CsvLayout) -> list[bytes]:
-    fields = buffer.strings(spans)
+    fields = buffer.cut(spans)
     if layout.quotes and b'"' in buffer.text:
         return [unquote(field) if b'"' in field else field for field in fields]
     return fields

@@ -4,23 +4,23 @@ A `Spans` is many stretches of one buffer. Each step here does to all of them wh
 code does to one, and raises `UnusualError` unless every one is laid out as writers lay it out.
 """
 
+from collections.abc import Sequence
+from functools import cache
 from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
+from minidata.fast import varints
+from minidata.io.wire import decode_varint
 from minidata.runtime.fast_path import UnusualError
 
 Integers = NDArray[Any]
 
 FIELD_1, FIELD_2 = 0x0A, 0x12  # The tags of fields 1 and 2, of wire type 2.
-_FEW_SPANS, _MANY_STEPS = 8, 64  # Past these, a step costs more than the plain code would.
-_LONG_SPAN = 64
-
-# glibc hands free memory back to the system once there is twice as much as the largest block
-# it has seen freed, and each batch's temporary arrays would then be paged in anew. Freeing one
-# block, never touched, raises that mark above what a batch needs.
-np.empty(4 * 2**20, np.uint8)
+MAX_WORDS = 31  # In a row of `Buffer.words`.
+_FEW_SPANS = 32  # Python deals with fewer than this sooner one by one.
+_SHORT_SPAN = 32  # Python copies a longer one sooner.
 
 
 class Spans(NamedTuple):
@@ -45,9 +45,23 @@ def require(conditions: Any) -> None:
         raise UnusualError
 
 
-def byte_masks(width: int) -> Integers:
-    """Return rows of 64-bit words, `width` bytes in all. Row n keeps the first n bytes."""
-    return (np.tri(width + 1, width, k=-1, dtype=np.uint8) * 0xFF).view("<u8")
+def field(message: bytes, position: int, tag: int) -> tuple[int, int]:
+    """Return where the payload of a single field, the one at `position`, starts and ends."""
+    try:
+        size, start = message[position + 1], position + 2
+        if size >= 0x80:
+            size, start = decode_varint(message, position + 1)
+    except (IndexError, ValueError):
+        raise UnusualError from None
+    if message[position] != tag:
+        raise UnusualError
+    return start, start + size
+
+
+@cache
+def _masks(words: int) -> Integers:
+    """Return rows of so many 64-bit words. Row n keeps the first n bytes."""
+    return (np.tri(8 * words + 1, 8 * words, k=-1, dtype=np.uint8) * 0xFF).view("<u8")
 
 
 class Buffer:
@@ -58,8 +72,8 @@ class Buffer:
     (array([  1, 300,   7]), array([2, 1]))
     """
 
-    def __init__(self, records: list[bytes], padding: int = 2) -> None:
-        self.text = b"".join([*records, bytes(padding)])
+    def __init__(self, records: Sequence[bytes]) -> None:
+        self.text = b"".join([*records, bytes(8 * MAX_WORDS)])
         self.octets = np.frombuffer(self.text, np.uint8)
         self._following = self.octets[1:]
         sizes = np.fromiter(map(len, records), np.int64, len(records))
@@ -71,9 +85,15 @@ class Buffer:
         return self.octets.take(positions, mode="clip")
 
     def words(self, positions: Integers, count: int) -> Integers:
-        """Return a row of `count` 64-bit words for each position. The padding must be as long."""
+        """Return a row of `count` 64-bit words for each position."""
         rows = np.ndarray(len(self.text) - 8 * count + 1, f"V{8 * count}", self.text, strides=1)
         return rows[positions].view("<u8").reshape(-1, count)
+
+    def padded(self, starts: Integers, sizes: Integers, count: int) -> Integers:
+        """Return each stretch as a row of `count` words: cut to that, or filled up with zeros."""
+        rows = self.words(starts, count)
+        rows &= _masks(count).take(sizes, axis=0, mode="clip")
+        return rows
 
     def payloads(self, tags: Integers) -> Spans:
         """Find the payloads of the sized fields whose one-byte tags are at these positions."""
@@ -88,12 +108,6 @@ class Buffer:
             starts, shift = starts + goes_on, shift + 7
         return Spans(starts, starts + sizes)
 
-    def first_field(self, messages: Spans, tag: Any) -> Spans:
-        """Find the payload of the field that each message begins with."""
-        found = self.payloads(messages.starts)
-        require((self.at(messages.starts) == tag) & (found.ends <= messages.ends))
-        return found
-
     def only_field(self, messages: Spans, tag: Any) -> Spans:
         """Find the payload of each message's one field. An empty message gives an empty one."""
         found = self.payloads(messages.starts)
@@ -105,27 +119,67 @@ class Buffer:
     def repeated_field(self, messages: Spans) -> tuple[Spans, Integers]:
         """Find the payloads of messages that repeat field 1, and the message that each is in.
 
-        They come step by step: every message's first, then every message's second, and so on.
+        The messages' payloads are mixed, but those of any one message are in order.
         """
         tags, ends = messages
         owners = np.arange(len(tags))
-        steps = [(tags[:0], tags[:0], tags[:0], owners[:0])]
+        steps: list[tuple[Integers, ...]] = []
         while True:
             if not all_of(is_open := tags < ends):
                 tags, ends, owners = tags[is_open], ends[is_open], owners[is_open]
-            if not len(tags):
+            if len(tags) < _FEW_SPANS:
                 break
-            if len(tags) < _FEW_SPANS and len(steps) > _MANY_STEPS:
-                raise UnusualError
             found = self.payloads(tags)
             steps.append((tags, *found, owners))
             tags = found.ends
+        if len(tags) or not steps:
+            steps.append(self._one_by_one(Spans(tags, ends), owners))
         tags, starts, ends, owners = map(np.concatenate, zip(*steps, strict=True))
-        require((self.at(tags) == FIELD_1) & (ends <= messages.ends[owners]))
+        require((self.at(tags) == FIELD_1) & (ends <= messages.ends.take(owners)))
         return Spans(starts, ends), owners
 
-    def strings(self, spans: Spans) -> list[bytes]:
-        """Cut out each stretch."""
+    def _one_by_one(self, messages: Spans, owners: Integers) -> tuple[Integers, ...]:
+        """Take all the steps that are left, in the few messages that are longer than the others."""
+        positions: list[int] = []
+        counts = []
+        for position, end in zip(messages.starts.tolist(), messages.ends.tolist(), strict=True):
+            before = len(positions)
+            while position < end:
+                positions.append(position)
+                _, position = field(self.text, position, FIELD_1)
+            counts.append(len(positions) - before)
+        tags = np.array(positions, np.int64)
+        return tags, *self.payloads(tags), owners.repeat(counts)
+
+    def listed(self, messages: Spans) -> tuple[Spans, Integers]:
+        """Find the payloads of a repeated field 1, all in order, and count each message's."""
+        found = self.payloads(messages.starts)
+        has_one = (self.at(messages.starts) == FIELD_1) & (found.ends == messages.ends)
+        if all_of(has_one | (messages.starts == messages.ends)):
+            return found.pick(has_one), has_one.astype(np.int64)
+        found, owners = self.repeated_field(messages)
+        counts = np.bincount(owners, minlength=len(has_one))
+        return found.pick(owners.argsort(kind="stable")), counts
+
+    def entries(self, maps: Spans) -> tuple[Spans, Spans, Integers]:
+        """Find the keys and the values of maps, and the map that each is in."""
+        entries, owners = self.repeated_field(maps)
+        keys = self.payloads(entries.starts)
+        require((self.at(entries.starts) == FIELD_1) & (keys.ends <= entries.ends))
+        return keys, self.only_field(Spans(keys.ends, entries.ends), FIELD_2), owners
+
+    def strings(self, spans: Spans) -> NDArray[Any]:
+        """Cut out each stretch, into an array of `bytes`."""
+        sizes = spans.ends - spans.starts
+        if len(sizes) > _FEW_SPANS and (longest := sizes.max()) <= 2 * _SHORT_SPAN:
+            count = longest // 8 + 1
+            strings = self.padded(spans.starts, sizes, count).view(f"S{8 * count}").ravel()
+            if all_of(np.strings.str_len(strings) == sizes):  # This type drops final zero bytes.
+                return strings.astype(object)
+        return np.fromiter(self.cut(spans), object, len(sizes))
+
+    def cut(self, spans: Spans) -> list[bytes]:
+        """Cut out each stretch, one by one."""
         text, starts, ends = self.text, spans.starts.tolist(), spans.ends.tolist()
         return [text[start:end] for start, end in zip(starts, ends, strict=True)]
 
@@ -134,8 +188,8 @@ class Buffer:
         sizes = spans.ends - spans.starts
         bounds = np.zeros(len(sizes) + 1, np.int64)
         sizes.cumsum(out=bounds[1:])
-        if bounds[-1] > _LONG_SPAN * len(sizes):
-            return np.frombuffer(b"".join(self.strings(spans)), np.uint8), bounds
+        if bounds[-1] > _SHORT_SPAN * len(sizes):
+            return np.frombuffer(b"".join(self.cut(spans)), np.uint8), bounds
         positions = (spans.starts - bounds[:-1]).repeat(sizes)
         positions += np.arange(len(positions))
         return self.at(positions), bounds
@@ -143,27 +197,13 @@ class Buffer:
     def floats(self, spans: Spans) -> tuple[NDArray[Any], Integers]:
         """Decode packed float32 numbers; return them all, and how many each stretch holds."""
         octets, bounds = self.joined(spans)
-        require(bounds % 4 == 0)
-        return octets.view("<f4").astype(np.float32, copy=False), (bounds[1:] - bounds[:-1]) // 4
+        require(bounds & 3 == 0)
+        return octets.view("<f4").astype(np.float32, copy=False), (bounds[1:] - bounds[:-1]) >> 2
 
     def varints(self, spans: Spans) -> tuple[Integers, Integers]:
         """Decode packed int64 numbers; return them all, and how many each stretch holds."""
         require((self.at(spans.ends - 1) < 0x80) | (spans.starts == spans.ends))
         octets, bounds = self.joined(spans)
-        lasts = (octets < 0x80).nonzero()[0]
-        before = lasts.searchsorted(bounds)
-        # Go back from each last byte. Before the very first comes index -1, a last byte too.
-        earlier = octets.take(lasts - 1)
-        goes_on = earlier >> 7
-        scales = goes_on * np.uint16(127) + 1  # Two bytes fit in 16 bits, which is quick.
-        values = (octets.take(lasts) * scales + (earlier & 0x7F) * goes_on).astype(np.int64)
-        positions = ((octets[:-1] & octets[1:]) >= 0x80).nonzero()[0]  # In longer varints.
-        positions = positions[octets.take(positions + 2) < 0x80]
-        longer = lasts.searchsorted(positions)
-        for _ in range(9):
-            if not len(longer):
-                return values, before[1:] - before[:-1]
-            values[longer] = values.take(longer) << 7 | octets.take(positions) & 0x7F
-            still = octets.take(positions - 1) >= 0x80
-            longer, positions = longer[still], positions[still] - 1
-        raise UnusualError
+        numbers, firsts = varints.decode(octets)
+        before = firsts.searchsorted(bounds)
+        return numbers, before[1:] - before[:-1]

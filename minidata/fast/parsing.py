@@ -12,10 +12,10 @@ import numpy as np
 
 from minidata.elements.sparse import SparseTensor
 from minidata.fast import replaces
+from minidata.fast.lockstep import field
 from minidata.io import example
 from minidata.io.features import FixedLenFeature, FixedLenSequenceFeature, VarLenFeature
 from minidata.io.parsing import parse_record
-from minidata.io.wire import decode_varint
 from minidata.runtime.fast_path import UnusualError
 
 SLOTS = (
@@ -73,7 +73,7 @@ def _entries(record: bytes) -> dict[str, tuple[str | None, bytes]]:
     A Feature of any other form stays whole, with `None` for its kind.
     """
     stored = {}
-    position, end = _field(record, 0, 0x0A)
+    position, end = field(record, 0, 0x0A)
     while position < end:
         start = position + record[position + 3] + _SHORT_HEAD
         if head := _heads.get(record[position:start]):
@@ -89,16 +89,16 @@ def _entries(record: bytes) -> dict[str, tuple[str | None, bytes]]:
 
 def _read_head(record: bytes, position: int) -> tuple[str, str | None, int, int]:
     """Return the name and kind of the entry at `position`, and the start and size of its data."""
-    entry, end = _field(record, position, 0x0A)
-    key, key_end = _field(record, entry, 0x0A)
-    feature, feature_end = _field(record, key_end, 0x12)
+    entry, end = field(record, position, 0x0A)
+    key, key_end = field(record, entry, 0x0A)
+    feature, feature_end = field(record, key_end, 0x12)
     if feature_end != end:
         raise UnusualError
     name = record[key:key_end].decode("utf-8", "surrogateescape")
     if feature < end and (kind := _KINDS.get(record[feature])):
-        values, values_end = _field(record, feature, record[feature])
+        values, values_end = field(record, feature, record[feature])
         if values < values_end == end and record[values] == 0x0A:
-            start, payload_end = _field(record, values, 0x0A)
+            start, payload_end = field(record, values, 0x0A)
             if payload_end == end:
                 if start == position + record[position + 3] + _SHORT_HEAD:
                     if len(_heads) >= _MAX_HEADS:
@@ -106,16 +106,6 @@ def _read_head(record: bytes, position: int) -> tuple[str, str | None, int, int]
                     _heads[record[position:start]] = name, kind, end - start
                 return name, kind, start, end - start
     return name, None, feature, end - feature
-
-
-def _field(record: bytes, position: int, tag: int) -> tuple[int, int]:
-    """Return where the payload of the field at `position` starts and ends."""
-    if record[position] != tag:
-        raise UnusualError
-    size, start = record[position + 1], position + 2
-    if size >= 0x80:
-        size, start = decode_varint(record, position + 1)
-    return start, start + size
 
 
 def _varints(data: bytes) -> list[int]:

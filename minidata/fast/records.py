@@ -1,8 +1,9 @@
 """TFRecords a chunk at a time: cut out all the whole frames, then compare all their checksums."""
 
+import io
 import struct
-from collections.abc import Iterator
-from contextlib import suppress
+from collections.abc import Callable, Iterator
+from typing import Any
 
 import numpy as np
 
@@ -12,8 +13,12 @@ from minidata.io.chunk_stream import ChunkStream
 from minidata.io.compression import CHUNK_BYTES
 from minidata.runtime.fast_path import UnusualError
 
-_MAX_HEADERS = 4096
-_HEADER_BYTES = 12
+Crc = Callable[[bytes], int]
+
+_HEADER = struct.Struct("<QI")
+_MAX_REMEMBERED = 1 << 14
+
+_lengths: dict[bytes, int] = {}  # By the header, once verified. Each length has just one.
 
 
 @replaces(record_file.read_runs, "read_records", "crc32c", "mask_crc")
@@ -23,47 +28,49 @@ def read_runs(stream: ChunkStream) -> Iterator[list[bytes]]:
     The plain reader takes each frame that is damaged or not yet whole in the chunk at hand. So
     it does all the reading from the file, and raises every error.
     """
-    if checksum.compiled_crc32c is None:
+    if checksum.compiled_crc32c is None or tfrecord.MAX_RECORD_BYTES < CHUNK_BYTES:
         raise UnusualError
-    return _runs(stream)
+    return _runs(stream, checksum.compiled_crc32c)
 
 
-def _runs(stream: ChunkStream) -> Iterator[list[bytes]]:
-    layouts: dict[bytes, struct.Struct] = {}  # For each header that has been verified.
+def _runs(stream: ChunkStream, crc: Crc) -> Iterator[list[bytes]]:
     for record in tfrecord.read_records(stream):
-        yield [record]
-        if len(layouts) > _MAX_HEADERS:
-            layouts.clear()
-        records, footers = _cut(stream.at_hand()[: tfrecord.MAX_RECORD_BYTES], layouts)
-        if records := records[: _count_intact(records, footers)]:
-            stream.drop(sum(map(len, records)) + tfrecord.FRAME_BYTES * len(records))
-            yield records
+        yield [record, *_intact_records(stream.at_hand, crc)]
 
 
-def _cut(chunk: memoryview, layouts: dict[bytes, struct.Struct]) -> tuple[list[bytes], list[bytes]]:
-    """Return the data and footer of each frame, up to a bad header or the chunk's last header."""
-    parts, position = [bytes(chunk[:_HEADER_BYTES])], _HEADER_BYTES
-    with suppress(struct.error):  # The chunk has ended.
-        while layout := layouts.get(parts[-1]) or _verified(parts[-1], layouts):
-            parts += layout.unpack_from(chunk, position)
-            position += layout.size
-    return parts[1::3], parts[2::3]
+def _intact_records(chunk: io.BytesIO, crc: Crc) -> list[bytes]:
+    """Read a chunk's records, and leave it at the first frame that is cut off or damaged."""
+    read, records, footers = chunk.read, [], []
+    while (length := _lengths.get(header := read(12)) or _verified(header, crc)) is not None:
+        records.append(read(length))
+        footers.append(read(4))
+    whole = len(records) - 1 if footers and len(footers[-1]) < 4 else len(records)
+    intact = _count_intact(records[:whole], b"".join(footers[:whole]), crc) if whole else 0
+    unused = 12 * (len(records) - intact) + sum(map(len, records[intact:] + footers[intact:]))
+    chunk.seek(-unused - len(header), io.SEEK_CUR)
+    return records[:intact]
 
 
-def _verified(header: bytes, layouts: dict[bytes, struct.Struct]) -> struct.Struct | None:
-    """Note the layout of what follows a sound header: its data, its footer and the next header."""
-    length, stored = struct.unpack("<QI", header)
-    if stored != checksum.masked_crc(header[:8]) or length > CHUNK_BYTES:
+def _verified(header: bytes, crc: Crc) -> int | None:
+    """Return the length in a sound header, if a chunk can hold so long a record."""
+    if len(header) < _HEADER.size:
         return None
-    return layouts.setdefault(header, struct.Struct(f"{length}s 4s {_HEADER_BYTES}s"))
+    length, stored = _HEADER.unpack(header)
+    if length > CHUNK_BYTES or stored != _masked(crc(header[:8])):
+        return None
+    if length < _MAX_REMEMBERED:
+        _lengths[header] = length
+    return int(length)
 
 
-def _count_intact(records: list[bytes], footers: list[bytes]) -> int:
+def _count_intact(records: list[bytes], footers: bytes, crc: Crc) -> int:
     """Count the records before the first that does not match its checksum."""
-    if not records or checksum.compiled_crc32c is None:
-        return 0
-    crcs = np.fromiter(map(checksum.compiled_crc32c, records), np.uint32, len(records))
-    masked, stored = (crcs >> 15 | crcs << 17) + 0xA282EAD8, b"".join(footers)
-    if masked.astype("<u4", copy=False).tobytes() == stored:
+    due = _masked(np.fromiter(map(crc, records), np.uint32, len(records))).astype("<u4")
+    if due.tobytes() == footers:
         return len(records)
-    return int((masked != np.frombuffer(stored, "<u4")).argmax())
+    return int((due != np.frombuffer(footers, "<u4")).argmax())
+
+
+def _masked(crcs: Any) -> Any:
+    """Do what `mask_crc` does, to an int or to a whole array."""
+    return (crcs >> 15 | crcs << 17) + 0xA282EAD8 & 0xFFFFFFFF

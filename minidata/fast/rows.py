@@ -49,4 +49,10 @@ def _gather(data: Any, groups: Iterator[list[int]]) -> Iterator[Any]:
     leaves = flatten(data)
     for group in groups:
         rows = np.fromiter(group, np.intp, len(group))
-        yield pack(data, [leaf.take(rows, axis=0) for leaf in leaves])
+        yield pack(data, [_rows_of(leaf, rows) for leaf in leaves])
+
+
+def _rows_of(leaf: Any, rows: Any) -> Any:
+    if leaf.flags.c_contiguous and leaf.flags.aligned:
+        return leaf.take(rows, axis=0)  # It is quicker, but would first copy any other array whole.
+    return np.ascontiguousarray(leaf[rows])

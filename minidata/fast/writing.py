@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from minidata.fast import replaces
+from minidata.fast import replaces, varints
 from minidata.io.example import KINDS, encode_map
 from minidata.io.serializing import serialize_rows
 from minidata.io.wire import encode_field
@@ -52,23 +52,6 @@ def _payloads(kind: str, matrix: NDArray[Any]) -> list[bytes]:
     if kind == "float_list":
         packed, sizes = matrix.astype("<f4").tobytes(), np.full(len(matrix), 4 * matrix.shape[1])
     else:
-        packed, sizes = _varints(matrix)
+        packed, is_used = varints.encode(matrix)
+        sizes = is_used.reshape(len(matrix), -1).sum(axis=1)
     return [packed[start:end] for start, end in pairwise([0, *sizes.cumsum().tolist()])]
-
-
-def _varints(matrix: NDArray[Any]) -> tuple[bytes, NDArray[Any]]:
-    """Return all the numbers as varints, and how many bytes each row's take.
-
-    >>> _varints(np.array([[1, 300]]))
-    (b'\\x01\\xac\\x02', array([3]))
-    """
-    bits = matrix.astype(np.uint64).ravel()
-    widest = max(1, -(-int(bits.max()).bit_length() // 7))
-    octets = np.empty((len(bits), widest), np.uint8)
-    is_used = np.ones(octets.shape, bool)
-    for place in range(widest):
-        goes_on = bits > 0x7F
-        octets[:, place] = bits.astype(np.uint8) & 0x7F | goes_on.view(np.uint8) << 7
-        is_used[:, place + 1 : place + 2] = goes_on[:, np.newaxis]
-        bits >>= 7
-    return octets[is_used].tobytes(), is_used.reshape(len(matrix), -1).sum(axis=1)

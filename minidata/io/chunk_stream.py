@@ -8,36 +8,27 @@ class ChunkStream:
     """Chunks of any sizes, offered as `read(n)`, which is short only at the end.
 
     >>> stream = ChunkStream([b"ab", b"cde"])
-    >>> stream.read(3), stream.read(3), stream.read(3)
-    (b'abc', b'de', b'')
+    >>> stream.read(3), stream.tell(), stream.read(3), stream.read(3)
+    (b'abc', 3, b'de', b'')
     """
 
     def __init__(self, chunks: Iterable[bytes]) -> None:
         self._chunks: Iterator[bytes] = iter(chunks)
-        self._chunk = b""
-        self._used = 0
+        self._earlier_bytes = 0
+        self.at_hand = io.BytesIO()  # The present chunk. Reading it reads the stream.
 
     def read(self, size: int) -> bytes:
         """Return the next `size` bytes, taking no chunk that they do not need."""
-        data = self._take(size)
+        data = self.at_hand.read(size)
         if len(data) == size:
             return data
         gathered = io.BytesIO()  # Joining a list of pieces would hold the data twice.
         gathered.write(data)
         while gathered.tell() < size and (chunk := next(self._chunks, None)) is not None:
-            self._chunk, self._used = chunk, 0
-            gathered.write(self._take(size - gathered.tell()))
+            self._earlier_bytes, self.at_hand = self.tell(), io.BytesIO(chunk)
+            gathered.write(self.at_hand.read(size - gathered.tell()))
         return gathered.getvalue()
 
-    def at_hand(self) -> memoryview:
-        """Return what is left of the present chunk, without using it up."""
-        return memoryview(self._chunk)[self._used :]
-
-    def drop(self, size: int) -> None:
-        """Use up the first `size` bytes of those at hand."""
-        self._used += size
-
-    def _take(self, size: int) -> bytes:
-        data = self._chunk[self._used : self._used + size]
-        self._used += len(data)
-        return data
+    def tell(self) -> int:
+        """Return how many bytes have been read."""
+        return self._earlier_bytes + self.at_hand.tell()

@@ -1,6 +1,6 @@
 """What a TFRecord file holds, found in one streaming pass."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -11,10 +11,12 @@ from minidata.io.files import first_chunk, without_name
 from minidata.io.paths import PathLike, path_text
 from minidata.io.record_file import read_record_file, starts_with_header
 from minidata.io.strict import known_fields, strict_entries, strict_feature
+from minidata.runtime.fast_path import replaceable
 
 MAX_NAMES = 10_000  # Names that differ in every record must not make memory grow with the file.
 MAX_DECODED_BYTES = 64 << 20  # Each level of nesting holds its own copy of a record's bytes.
 SAMPLE_VALUES, SAMPLE_BYTES = 8, 40
+BATCH_BYTES = 1 << 19
 
 
 @dataclass
@@ -66,19 +68,17 @@ class FileSummary:
     why_other: str | None = None
     damage: str | None = None
 
-    def add(self, record: bytes) -> None:
-        """Take one more record into account."""
+    def add(self, *records: bytes) -> None:
+        """Take one or more records into account."""
         if not self.record_count:
-            self.first_record, self.kind = record[: SAMPLE_BYTES + 1], "example"
-        self.record_count += 1
-        self.record_bytes.add(len(record))
-        self.whole_bytes += tfrecord.FRAME_BYTES + len(record)
+            self.first_record, self.kind = records[0][: SAMPLE_BYTES + 1], "example"
         if self.kind != "other":
-            try:
-                self._add_features(record)
-            except ValueError as error:
-                self.kind, self.features, self.feature_lists = "other", {}, {}
-                self.why_other = f"record {self.record_count:,}: {error}"
+            add_features(self, records)
+        sizes = list(map(len, records))
+        self.record_count += len(sizes)
+        self.record_bytes.add(min(sizes))
+        self.record_bytes.add(max(sizes))
+        self.whole_bytes += tfrecord.FRAME_BYTES * len(sizes) + sum(sizes)
 
     def _add_features(self, record: bytes) -> None:
         if len(record) > MAX_DECODED_BYTES:
@@ -100,19 +100,49 @@ class FileSummary:
             raise ValueError(f"the file has over {MAX_NAMES:,} names, too many to list")
 
 
+@replaceable
+def add_features(summary: FileSummary, records: Sequence[bytes]) -> None:
+    """Look into the records that follow those counted, up to one that is no Example."""
+    for number, record in enumerate(records, summary.record_count + 1):
+        try:
+            summary._add_features(record)
+        except ValueError as error:
+            summary.kind, summary.features, summary.feature_lists = "other", {}, {}
+            summary.why_other = f"record {number:,}: {error}"
+            return
+
+
 def summarize(path: PathLike, on_count: Callable[[int], None] | None = None) -> FileSummary:
     """Read a file to its end, or to its first damage, and say what it holds."""
     name = path_text(path)
     summary = FileSummary(name, "")
     try:
         summary.compression = _compression(first_chunk(name))
-        for record in read_record_file(name, summary.compression):
-            summary.add(record)
+        for batch in _batches(read_record_file(name, summary.compression)):
+            summary.add(*batch)
             if on_count:
                 on_count(summary.record_count)
     except DataLossError as error:
         summary.damage = without_name(error, name)
     return summary
+
+
+def _batches(records: Iterable[bytes]) -> Iterator[list[bytes]]:
+    """Group records by their size. The whole ones before any damage come before its error."""
+    batch, size = [], 0
+    try:
+        for record in records:
+            batch.append(record)
+            size += tfrecord.FRAME_BYTES + len(record)
+            if size >= BATCH_BYTES:
+                yield batch
+                batch, size = [], 0
+    except DataLossError:
+        if batch:
+            yield batch
+        raise
+    if batch:
+        yield batch
 
 
 def _compression(start: bytes) -> str:

@@ -152,11 +152,15 @@ class Message:
 
 
 class Repeated(MutableSequence[Any]):
-    """A repeated field: a list that checks what is put in it."""
+    """A repeated field: a list that checks what is put in it. `items` is a list or an `array`."""
 
-    def __init__(self, convert: Callable[[Any], list[Any]], changed: Callable[[], None]) -> None:
-        self._items: list[Any] = []
-        self._convert, self._changed = convert, changed
+    def __init__(
+        self,
+        items: MutableSequence[Any],
+        convert: Callable[[Any], MutableSequence[Any]],
+        changed: Callable[[], None],
+    ) -> None:
+        self._items, self._convert, self._changed = items, convert, changed
 
     def __len__(self) -> int:
         return len(self._items)
@@ -165,7 +169,7 @@ class Repeated(MutableSequence[Any]):
         return iter(self._items)
 
     def __getitem__(self, index: Any) -> Any:
-        return self._items[index]
+        return list(self._items[index]) if isinstance(index, slice) else self._items[index]
 
     def __setitem__(self, index: Any, value: Any) -> None:
         is_slice = isinstance(index, slice)
@@ -179,7 +183,7 @@ class Repeated(MutableSequence[Any]):
         self[index:index] = [value]
 
     def extend(self, values: Iterable[Any]) -> None:
-        self[len(self) :] = values
+        self[len(self) :] = values._items if isinstance(values, Repeated) else values
 
     def add(self, **fields: Any) -> Any:
         """Append a new message to a list of messages, and return it."""
@@ -187,10 +191,10 @@ class Repeated(MutableSequence[Any]):
         return self[-1]
 
     def __eq__(self, other: object) -> bool:
-        return isinstance(other, list | Repeated) and self._items == list(other)
+        return isinstance(other, list | Repeated) and list(self) == list(other)
 
     def __repr__(self) -> str:
-        return repr(self._items)
+        return repr(list(self))
 
 
 class MessageMap(MutableMapping[str, Any]):

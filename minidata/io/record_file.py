@@ -25,8 +25,7 @@ def read_record_file(
         try:
             for run in read_runs(stream):
                 yield from run
-                number += len(run)
-                offset += sum(map(len, run)) + tfrecord.FRAME_BYTES * len(run)
+                number, offset = number + len(run), stream.tell()
         except DataLossError as error:
             unit = " of the decompressed data" if compression_type and offset else ""
             problem = stream.diagnose(without_name(error, name))

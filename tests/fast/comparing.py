@@ -1,5 +1,6 @@
 """Run a thing with fast paths and without, and compare. MINIDATA_FUZZ sets how many are tried."""
 
+import operator
 from collections.abc import Iterator
 
 import numpy as np
@@ -11,6 +12,8 @@ from tests.fuzzing import fuzzing
 
 fuzz = fuzzing(50)
 
+of_any_width = st.builds(operator.rshift, st.integers(2**62, 2**63 - 1), st.integers(0, 63))
+int64s = st.integers(0, 300) | of_any_width | st.integers(-(2**63), 2**63 - 1)
 edits = st.lists(
     st.tuples(st.integers(0, 2000), st.integers(0, 2), st.binary(max_size=2)), max_size=2
 )

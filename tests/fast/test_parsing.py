@@ -4,15 +4,14 @@ import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from hypothesis.extra.numpy import arrays
 
 import minidata as md
-from minidata.fast import batch_parsing, parsing
+from minidata.fast import batch_parsing, lockstep, names, parsing
 from minidata.io.example import encode_feature, encode_map
 from minidata.io.features import DTYPES
 from minidata.io.wire import encode_field
 from minidata.runtime import fast_path
-from tests.fast.comparing import assert_alike, edited, edits, exactly, fuzz
+from tests.fast.comparing import assert_alike, edited, edits, exactly, fuzz, int64s
 from tests.io.records import example
 
 NAMES = [
@@ -26,15 +25,16 @@ NAMES = [
     "n" * 130,
 ]
 VALUES = {
-    "int64_list": st.integers(0, 300) | st.integers(-(2**63), 2**63 - 1),
+    "int64_list": int64s,
     "float_list": st.floats(width=32),
-    "bytes_list": st.binary(max_size=3) | st.sampled_from([b"\n" * 120, b"x" * 20_000]),
+    "bytes_list": st.binary(max_size=3) | st.sampled_from([b"a\0", b"\n" * 120, b"x" * 20_000]),
 }
 
 
-@pytest.fixture(autouse=True)
-def lockstep_for_any_batch(monkeypatch):
+@pytest.fixture(autouse=True, params=[1, 3], ids="fewer than {} one by one".format)
+def lockstep_for_any_batch(request, monkeypatch):
     monkeypatch.setattr(batch_parsing, "MIN_BATCH", 1)
+    monkeypatch.setattr(lockstep, "_FEW_SPANS", request.param)
 
 
 @st.composite
@@ -169,11 +169,20 @@ def test_odd_specs(spec):
     assert_parsed_alike([GOOD, GOOD], spec)
 
 
-def test_one_very_long_list_of_strings_is_not_walked_in_lockstep():
-    records, spec = [example(s=[b"a"] * 500), GOOD], {"s": md.io.VarLenFeature(md.string)}
-    with pytest.raises(fast_path.UnusualError):
-        batch_parsing.parse_example(records, spec)
-    assert_parsed_alike(records, spec)
+def test_one_list_of_strings_that_is_far_longer_than_the_others():
+    records = [GOOD, example(s=[b"%d" % n for n in range(500)]), GOOD, GOOD]
+    spec = {"s": md.io.VarLenFeature(md.string)}
+    assert [exactly(batch_parsing.parse_example(records, spec))] == assert_alike(
+        lambda: md.io.parse_example(records, spec)
+    )
+
+
+@pytest.mark.parametrize("pattern", ["{}", "feature_{:08}", "{}" + "x" * 40, "1234567{:9}"])
+def test_a_thousand_similar_names_are_told_apart(pattern):
+    spelt = [pattern.format(number) for number in range(1100)]
+    buffer = lockstep.Buffer([name.encode() for name in spelt])
+    places = names.Names(tuple(spelt[:1000])).look_up(buffer, buffer.records)
+    assert places.tolist() == [*range(1000), *[1000] * 100]
 
 
 def test_only_so_many_heads_are_remembered(monkeypatch):
@@ -182,46 +191,3 @@ def test_only_so_many_heads_are_remembered(monkeypatch):
     for number in range(30):
         assert md.io.parse_single_example(example(m=[1], **{str(number): [1]}), SPEC)["m"] == 1
         assert 0 < len(parsing._heads) <= 10
-
-
-@st.composite
-def tables(draw):
-    rows = draw(st.integers(0, 4))
-    shapes = st.sampled_from([(rows,), (rows, 1), (rows, 2, 2), (rows, 40), (rows, 0)])
-    numbers = st.sampled_from(["i8", "i1", "u8", "?", "f4", "f8", "f2", ">i4"]).map(np.dtype)
-    columns = arrays(numbers, shapes) | arrays(object, shapes, elements=VALUES["bytes_list"])
-    return draw(st.dictionaries(st.sampled_from(NAMES), columns, min_size=1, max_size=3))
-
-
-@fuzz
-@given(tables())
-def test_columns_are_serialized_alike(columns):
-    assert_alike(lambda: md.io.serialize_examples(columns))
-
-
-def test_columns_give_the_bytes_of_examples(monkeypatch):
-    monkeypatch.setattr("minidata.fast.writing._VALUES_AT_ONCE", 4)
-    columns = {"x": [0.5, 1e3, -2], "n": [[1, -1], [2**40, 0], [128, 127]], "s": ["é", "", "a\0"]}
-    expected = [
-        example(x=[float(x)], n=n, s=[s.encode()])
-        for x, n, s in zip(*columns.values(), strict=True)
-    ]
-    assert assert_alike(lambda: md.io.serialize_examples(columns)) == [exactly(expected)]
-
-
-@pytest.mark.parametrize(
-    ("columns", "message"),
-    [
-        ({}, "one or more columns"),
-        ({"a": [1, 2], "b": [1]}, "{'a': 2, 'b': 1}"),
-        ({"a": b"text"}, "'a' is one value"),
-        ({"a": [[1], [1, 2]]}, "'a': the rows"),
-        ({"a": np.array([2**63], np.uint64)}, "'a' has uint64"),
-        ({"a": np.array([1j])}, "'a' has complex128"),
-        ([{"a": 1}], "must be a dict"),
-        ({1: [1]}, "must be a dict"),
-    ],
-)
-def test_bad_columns_are_refused_by_name(columns, message):
-    with pytest.raises((TypeError, ValueError), match=message):
-        md.io.serialize_examples(columns)

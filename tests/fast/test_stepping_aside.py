@@ -9,6 +9,7 @@ import pytest
 
 import minidata as md
 from minidata import exercise, fast
+from minidata.io.inspection import summarize
 from minidata.runtime import fast_path
 from minidata.tutor import judge
 from tests.conformance import run_cases
@@ -37,6 +38,9 @@ def uses(tmp_path):
         "x": md.io.VarLenFeature(md.float32),
         "s": md.io.FixedLenFeature([], md.string),
     }
+    numbers = md.train.Feature(int64_list={"value": range(100)})
+    long_lists = example(n=list(range(100)), x=[0.5] * 100)
+    examples = write(tmp_path / "examples", [record] * 5)
     (tmp_path / "lines").write_bytes(b"a\nb\n")
     datasets = {
         "shuffling.shuffled": md.Dataset.range(50).shuffle(20, 1),
@@ -52,6 +56,9 @@ def uses(tmp_path):
         "parsing.parse_single_example": lambda: md.io.parse_single_example(record, spec),
         "batch_parsing.parse_example": lambda: md.io.parse_example([record] * 16, spec),
         "writing.serialize_examples": lambda: md.io.serialize_examples({"n": np.arange(3)}),
+        "lists.encode_list": numbers.SerializeToString,
+        "lists.decode_list": lambda: md.train.Example.FromString(long_lists),
+        "inspection.add_features": lambda: summarize(examples),
     }
 
 
