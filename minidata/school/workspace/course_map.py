@@ -5,14 +5,17 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
-from minidata.school import catalogue, shipped
+from minidata.errors import UsageError
+from minidata.school import catalogue, shipped, tracks
 from minidata.school.lessons import PARTS
 from minidata.school.workspace import progress, storage
+from minidata.school.workspace.intake import text_at
 from minidata.school.workspace.progress import Standing
 from minidata.wording import aligned
 
 PAGE = "course-map.md"
 KEY = "● passed  ○ to do"
+PLACES = {"tour": "on the tour", "core": "in the core", "all": "in all"}
 
 
 @dataclass(frozen=True)
@@ -20,6 +23,7 @@ class CourseMap:
     """The map as text for a terminal (`str`), as a Markdown page, and as a notebook's output."""
 
     standings: list[Standing]
+    track: str = tracks.DEFAULT  # The one that these lessons were chosen by.
 
     def __repr__(self) -> str:
         return "<the course map>"
@@ -35,13 +39,17 @@ class CourseMap:
         return "\n".join([*lines, "", self.summary()])
 
     def summary(self) -> str:
-        passed = sum(standing.passed for standing in self.standings)
-        total = sum(len(standing.required) for standing in self.standings)
-        if following := progress.next_lesson(self.standings):
-            step = f"Next: `{following.to_do[0]}` in {following.lesson}."
-        else:
-            step = "To make a package of your answers: `minidata export my-minidata`"
-        return f"{passed} of {total} passed. {step}"
+        """Say how much has been passed, of the core first, and what to do next."""
+        core = _on("core", self.standings)
+        count = f"{_count(self.standings)} {PLACES[self.track]}."
+        following = progress.next_lesson(self.standings)
+        if 0 < len(core) < len(self.standings):
+            count = f"{_count(core)} in the core, and {count}"
+            if following and not progress.next_lesson(core):
+                count += f" You are through the core. {self._reward()} The rest is elective."
+        if following:
+            return f"{count} Next: `{following.to_do[0]}` in {following.lesson}."
+        return f"{count} {self._reward()}"
 
     def page(self, others: list[str]) -> str:
         """Return the workspace's first page, with links to its `others`."""
@@ -57,7 +65,12 @@ class CourseMap:
             "This page is rewritten each time you save a notebook: reopen it to see the change. "
             "It shows your checks as you last ran them. `minidata check` grades the code itself."
         )
-        return "\n".join([*lines, "", *([links, ""] if links else []), footer, ""])
+        choice = [
+            f"- `minidata start --track {track}`: {purpose}"
+            for track, purpose in tracks.PURPOSES.items()
+        ]
+        lines += ["", f"Your track is `{self.track}`. You can change it, and lose nothing.", ""]
+        return "\n".join([*lines, *choice, "", *([links, ""] if links else []), footer, ""])
 
     def _repr_html_(self) -> str:
         rows = []
@@ -67,6 +80,13 @@ class CourseMap:
             rows.append("".join(f'<td style="text-align:left">{html.escape(c)}</td>' for c in row))
         table = "".join(f"<tr>{row}</tr>" for row in rows)
         return f"<table>{table}</table><p>{KEY}. {self.summary().replace('`', '')}</p>"
+
+    def _reward(self) -> str:
+        if self.track == "tour":
+            return "To go on to a package of your own: `minidata start --track core`."
+        if any(catalogue.is_project(standing.lesson) for standing in self.standings):
+            return "To make your package: `minidata export mydata --own`."
+        return "To make a package of your answers: `minidata export my-minidata`."
 
     def _rows(self) -> Iterator[tuple[str, str, tuple[str, str, str, str]]]:
         """Yield for each lesson the heading above it, if any, its name, and its row."""
@@ -82,12 +102,12 @@ class CourseMap:
                 "cannot be graded": bool(standing.problem),
             }
             row = (
-                f"{catalogue.short_name(lesson)} {catalogue.title(lesson)}",
+                f"{catalogue.label(lesson)} {catalogue.title(lesson)}",
                 "".join("●" if result.passed else "○" for result in required.values()),
                 f"{standing.passed} of {len(required)}",
                 ", ".join(note for note, holds in notes.items() if holds),
             )
-            yield "" if part == before else part, lesson, row
+            yield "" if part == before else tracks.heading(part, lesson), lesson, row
             before = part
 
 
@@ -95,12 +115,38 @@ def course_map() -> CourseMap:
     """Show the lessons, and your progress as of each notebook's last save."""
     root = storage.around(Path.cwd())
     blank = [progress.standing_of(lesson, {}) for lesson in catalogue.lesson_names()]
-    return CourseMap(progress.glance(root) if root else blank)
+    return _map_of(root) if root else CourseMap(blank)
+
+
+def track_of(root: Path | None) -> str:
+    """Return the track that was last chosen in a workspace."""
+    track = text_at(storage.recall(root, "settings"), "track")
+    return track if track in tracks.PURPOSES else tracks.DEFAULT
+
+
+def choose_track(root: Path, track: str) -> None:
+    if not any(tracks.holds(track, lesson) for lesson in storage.lessons_in(root)):
+        raise UsageError(f"{root} has no lesson of the track `{track}`. Try --track all.")
+    storage.remember(root, "settings", {"track": track})
 
 
 def write_page(root: Path) -> CourseMap:
     """Bring the workspace's first page up to date."""
-    found = CourseMap(progress.glance(root))
+    found = _map_of(root)
     others = [path.name for path in shipped.pages()]
     storage.refresh(root / PAGE, found.page(others))
     return found
+
+
+def _map_of(root: Path) -> CourseMap:
+    track = track_of(root)
+    return CourseMap(_on(track, progress.glance(root)), track)
+
+
+def _on(track: str, standings: list[Standing]) -> list[Standing]:
+    return [standing for standing in standings if tracks.holds(track, standing.lesson)]
+
+
+def _count(standings: list[Standing]) -> str:
+    passed = sum(standing.passed for standing in standings)
+    return f"{passed} of {sum(len(standing.required) for standing in standings)} passed"
