@@ -69,7 +69,8 @@ def title(lesson: str) -> str:
 @cache
 def tasks(lesson: str) -> dict[str, Task]:
     """Return a lesson's exercises, contracts and graded questions by name, in order."""
-    declared = vars(checks_module(lesson)).values()
+    module = checks_module(lesson)
+    declared = getattr(module, "TASKS", vars(module).values())  # A package lists its own.
     return {task.name: task for task in declared if isinstance(task, Task)}
 
 

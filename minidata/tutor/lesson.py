@@ -85,7 +85,7 @@ class Lesson:
             if each.failures:
                 self._failed[each.name] = each.failures[0].title
         if isinstance(task, Checks) and report.status != "borrowed":
-            self._slots.plug_checked(name, report.can_run)
+            self._slots.plug_checked(name, report)
         if os.environ.get("NBGRADER_VALIDATING") and not report.passed and not task.stretch:
             raise CheckFailed(str(report))
         if os.environ.get("NBGRADER_VALIDATING") and broke:
@@ -156,7 +156,15 @@ class Lesson:
     def predict(self, guess: object, actual: object) -> None:
         """Set a guess beside what really happened. Any guess is welcome; none is graded."""
         result = actual if isinstance(actual, str) else show(_python(actual))
-        if guess is None or guess is ...:
+        plugged = exercise.answers()
+        if failed := [
+            n for n, report in self._reports.items() if n in plugged and not report.passed
+        ]:
+            print(
+                f"The result is {result}. It was made with your `{failed[0]}` in place, which "
+                "failed its check, so the right answer may differ."
+            )
+        elif guess is None or guess is ...:
             print(f"The answer is {result}. Next time guess first: it is what makes it stick.")
         elif repr(plain(guess)) == repr(plain(actual)):
             print(f"The answer is {result}, as you guessed.")

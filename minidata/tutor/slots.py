@@ -37,18 +37,22 @@ class Slots:
         self._lesson = lesson
         self._exercises = catalogue.exercises(lesson)
         self._answers: dict[str, Answer] = {}  # What is plugged in.
+        self._stopped: dict[str, Answer] = {}  # What its check had to stop.
 
     def answer(self, name: str) -> Any:
         """Return what the notebook has under this name, even if it is parked."""
         value = self.namespace.get(name)
         return value.answer if isinstance(value, _Parked) else value
 
-    def plug_checked(self, name: str, can_run: bool) -> None:
+    def plug_checked(self, name: str, report: Report) -> None:
         """After a check, plug the answer in, right or wrong. Park one that must not be run."""
         answer = self.answer(name)
         self.borrowed.discard(name)
         self._answers.pop(name, None)
-        if can_run and callable(answer):
+        self._stopped.pop(name, None)
+        if not report.can_run and report.failures and callable(answer):
+            self._stopped[name] = answer
+        if report.can_run and callable(answer):
             self._answers[name] = self.seen[name] = answer
         elif answer is not None:
             self.namespace[name] = _Parked(answer, self._exercises[name])
@@ -101,6 +105,10 @@ class Slots:
                 exercise.plug(name, self._answers[name])
             elif name in self.borrowed or checks.stretch:
                 exercise.restore(name)
+            elif name in self._stopped:
+                advice = f'Mend it, then run lesson.check("{name}").'
+                message = f"The check had to stop your `{name}`, so this cell does not run it."
+                exercise.blank(name, f"{message} {advice}", self._stopped[name])
             else:
                 advice = f'Write it, then run lesson.check("{name}").'
                 exercise.blank(name, f"This cell needs `{name}`, which is not solved yet. {advice}")

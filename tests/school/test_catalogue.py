@@ -1,5 +1,7 @@
 """The lessons' order comes from one list, whatever their names."""
 
+import pkgutil
+
 import pytest
 
 from minidata.school import catalogue, lessons
@@ -15,7 +17,7 @@ def reordered(monkeypatch):
 
 
 def test_the_list_names_every_lessons_module():
-    modules = {path.stem for path in catalogue.KIT_FILE.parents[1].glob("school/lessons/[!_]*.py")}
+    modules = {module.name for module in pkgutil.iter_modules(lessons.__path__)}
     listed = [catalogue.checks_module(name).__name__ for name in catalogue.lesson_names()]
     assert sorted(name.rpartition(".")[2] for name in listed) == sorted(modules)
 

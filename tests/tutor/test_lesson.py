@@ -5,6 +5,7 @@ import linecache
 import pytest
 
 import minidata as md
+from minidata import exercise
 from minidata.errors import UsageError
 from minidata.exercise import UnsolvedError
 from minidata.school import catalogue
@@ -166,3 +167,19 @@ def test_an_expected_error_is_one_line_but_an_unsolved_exercise_still_stops(less
     assert capsys.readouterr().out.startswith("ValueError: invalid literal")
     with pytest.raises(UnsolvedError), lesson.expecting(Exception):
         order()
+
+
+def test_an_endless_answer_is_not_called_unwritten(notebook, lesson):
+    notebook.run("def shuffle(elements, size, rng):\n    while True: yield 0")
+    lesson.check("shuffle")
+    with pytest.raises(UnsolvedError, match="had to stop your `shuffle`"):
+        order()
+    assert next(exercise.latest("shuffle")([], 1, None)) == 0
+
+
+def test_a_result_of_a_failed_answer_is_not_called_the_answer(notebook, lesson, capsys):
+    notebook.run(BACKWARDS)
+    lesson.check("shuffle")
+    lesson.predict(3, 3)
+    printed = capsys.readouterr().out
+    assert "your `shuffle` in place, which failed" in printed and "The answer is" not in printed

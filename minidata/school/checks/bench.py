@@ -74,7 +74,10 @@ class Bench:
             fail(causes[0] if causes else f"{description} {promise}".strip(), expected=due, got=got)
 
     def raises(self, line: str, name: str, cause: str) -> BaseException:
-        """Fail unless `line` raises an error whose class, or a base of it, has this name."""
+        """Fail unless `line` raises an error whose class, or a base of it, has this name.
+
+        `cause` explains no error at all. Another error is shown with the learner's line.
+        """
         with self._running(line):
             try:
                 result = eval(line, self.names)
@@ -83,11 +86,8 @@ class Bench:
                     return error
                 if isinstance(error, NotImplementedError | NameError | AttributeError):
                     raise
-                fail(
-                    f"The error must be of the class `{name}`.",
-                    expected=Words(name),
-                    got=Words(error_text(error)),
-                )
+                other = f"Your code raised `{type(error).__name__}` where `{name}` is due."
+                fail(other, expected=Words(name), got=Words(error_text(error)))
         fail(cause, expected=Words(name), got=Words(f"no error, but {show(result)}"))
 
     @contextlib.contextmanager
