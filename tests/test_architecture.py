@@ -39,7 +39,7 @@ LAYERS = [
     "school",
     "school.judge",
     "school.workspace",
-    "tutor school.classroom school.authoring",
+    "tutor school.classroom school.authoring school.own_package",
     "cli",
     "__init__ __main__",
 ]
