@@ -13,21 +13,18 @@ from collections.abc import Callable, Iterable, Mapping, MutableSequence, Sequen
 from functools import partial
 from typing import Any, ClassVar
 
-from minidata.io.example import KINDS, decode_feature, decode_map, encode_feature, encode_map
+from minidata.io.example import KINDS, decode_map, encode_map
 from minidata.io.messages import DecodeError as DecodeError
-from minidata.io.messages import Message, MessageMap, Repeated, block, quoted
+from minidata.io.messages import (
+    Message,
+    MessageMap,
+    Repeated,
+    block,
+    decode_list,
+    encode_list,
+    quoted,
+)
 from minidata.io.wire import encode_field, sized_fields
-from minidata.runtime.fast_path import replaceable
-
-
-@replaceable
-def encode_list(kind: str, values: Sequence[Any]) -> bytes:
-    return encode_feature(kind, list(values))
-
-
-@replaceable
-def decode_list(data: bytes) -> tuple[str | None, Sequence[Any]]:
-    return decode_feature(data)
 
 
 class _List(Message):

@@ -26,10 +26,10 @@ _MODULES = {
     "io.csv": ["csv"],
     "io.inspection": ["inspection"],
     "io.lines": ["lines"],
+    "io.messages": ["lists"],
     "io.parsing": ["batch_parsing", "parsing"],
     "io.record_file": ["records"],
     "io.serializing": ["writing"],
-    "train": ["lists"],
 }
 
 # glibc hands free memory back to the system once there is twice as much as the largest block

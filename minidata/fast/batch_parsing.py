@@ -5,21 +5,23 @@ numbers that are not packed and all errors are left to the plain code.
 """
 
 import math
+from bisect import bisect_left, bisect_right
 from collections.abc import Iterator, Mapping
-from itertools import pairwise
+from functools import lru_cache
+from itertools import accumulate, pairwise
+from operator import countOf
 from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from minidata.elements.sparse import SparseTensor
-from minidata.fast import replaces
+from minidata.fast import replaces, strings
 from minidata.fast.lockstep import (
     FIELD_1,
     Buffer,
     Integers,
     Spans,
-    all_of,
     require,
 )
 from minidata.fast.names import names_of
@@ -39,16 +41,33 @@ class _Column(NamedTuple):
     is_stored: NDArray[np.bool_]
 
 
+class _Plan(NamedTuple):
+    """A table with a line for each feature of a spec, where those of one kind stand together."""
+
+    names: tuple[str, ...]
+    tags: Integers  # That of each line's list, as a column.
+    lines: dict[str, slice]  # By kind.
+
+
 @replaces(parse_records, *SLOTS)
 def parse_example(records: list[Any], features: Mapping[str, Any]) -> dict[str, Any]:
     """Return a batch of tensors for each name in `features`, a spec that has been checked."""
-    if len(records) < MIN_BATCH or set(map(type, records)) != {bytes}:
+    if len(records) < MIN_BATCH or countOf(map(type, records), bytes) < len(records):
         raise UnusualError
-    names = tuple(sorted(features, key=lambda name: features[name].kind))
-    kinds = [features[name].kind for name in names]
-    buffer = Buffer(records)
-    columns = dict(zip(names, _columns(buffer, _locate(buffer, names), kinds), strict=True))
-    return {name: _tensor(columns[name], feature) for name, feature in features.items()}
+    plan = _plan(tuple(features), tuple([feature.kind for feature in features.values()]))
+    buffer, parsed = Buffer(records), dict.fromkeys(features)
+    columns = _columns(buffer, _locate(buffer, plan.names), plan)
+    for name, column in zip(plan.names, columns, strict=True):
+        parsed[name] = _tensor(column, features[name])
+    return parsed
+
+
+@lru_cache(maxsize=32)
+def _plan(names: tuple[str, ...], kinds: tuple[str, ...]) -> _Plan:
+    kinds, names = zip(*sorted(zip(kinds, names, strict=True)), strict=True)
+    tags = np.array([[TAGS[kind]] for kind in kinds], np.uint8)
+    lines = {kind: slice(bisect_left(kinds, kind), bisect_right(kinds, kind)) for kind in kinds}
+    return _Plan(names, tags, lines)
 
 
 def _locate(buffer: Buffer, names: tuple[str, ...]) -> Spans:
@@ -63,16 +82,14 @@ def _locate(buffer: Buffer, names: tuple[str, ...]) -> Spans:
     return Spans(*table[:, :-count].reshape(2, len(names), count))
 
 
-def _columns(buffer: Buffer, table: Spans, kinds: list[str]) -> Iterator[_Column]:
-    """Decode the table's lines, which are sorted by kind, all those of one kind together."""
-    lists = buffer.only_field(table, np.array([[TAGS[kind]] for kind in kinds], np.uint8))
-    is_stored = table.starts < table.ends
-    for kind in dict.fromkeys(kinds):
-        lines = slice(kinds.index(kind), kinds.index(kind) + kinds.count(kind))
+def _columns(buffer: Buffer, table: Spans, plan: _Plan) -> Iterator[_Column]:
+    """Decode the table's lines, all those of one kind together."""
+    lists, is_stored = buffer.only_field(table, plan.tags), table.starts < table.ends
+    for kind, lines in plan.lines.items():
         chosen = Spans(lists.starts[lines].ravel(), lists.ends[lines].ravel())
         values, counts = decode(buffer, chosen, kind)
-        counts = counts.reshape(kinds.count(kind), -1)
-        bounds = pairwise([0, *counts.sum(axis=1).cumsum().tolist()])
+        counts = counts.reshape(-1, table.starts.shape[1])
+        bounds = pairwise(accumulate(counts.sum(axis=1).tolist(), initial=0))
         parts = [values[start:end].copy() for start, end in bounds]
         yield from map(_Column, parts, counts, is_stored[lines])
 
@@ -80,8 +97,8 @@ def _columns(buffer: Buffer, table: Spans, kinds: list[str]) -> Iterator[_Column
 def decode(buffer: Buffer, lists: Spans, kind: str) -> tuple[NDArray[Any], Integers]:
     """Return the values of all the lists, and how many each one holds."""
     if kind == "bytes_list":
-        found, counts = buffer.listed(lists)
-        return buffer.strings(found), counts
+        found, counts = strings.find(buffer, lists)
+        return strings.cut(buffer, found), counts
     packed = buffer.only_field(lists, FIELD_1)
     return buffer.floats(packed) if kind == "float_list" else buffer.varints(packed)
 
@@ -97,13 +114,15 @@ def _tensor(column: _Column, feature: Any) -> Any:
 def _dense(column: _Column, feature: FixedLenFeature) -> NDArray[Any]:
     values, counts, is_stored = column
     size = math.prod(feature.shape)
-    if size and all_of(counts == size):
+    if size and len(values) == size * len(counts):
+        require(counts == size)
         return values.reshape(len(counts), *feature.shape)
     if feature.default_value is None:
         raise UnusualError
-    require(counts[is_stored] == size)
+    rows = is_stored.nonzero()[0]
+    require(counts[rows] == size)
     batch = feature.default_value[np.newaxis].repeat(len(counts), axis=0)
-    batch[is_stored] = values.reshape(np.count_nonzero(is_stored), *feature.shape)
+    batch[rows] = values.reshape(len(rows), *feature.shape)
     return batch
 
 

@@ -135,7 +135,7 @@ def _join_digits(digits: NDArray[Any], scales: NDArray[Any]) -> NDArray[Any]:
 
 
 def _cut(buffer: Buffer, spans: Spans, layout: CsvLayout) -> list[bytes]:
-    fields = buffer.cut(spans)
+    fields = buffer.strings(spans)
     if layout.quotes and b'"' in buffer.text:
         return [unquote(field) if b'"' in field else field for field in fields]
     return fields

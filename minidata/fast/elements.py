@@ -7,7 +7,7 @@ together by `zip`, and a leaf is judged by its exact type.
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 from itertools import starmap
-from operator import itemgetter
+from operator import countOf, itemgetter
 from typing import Any
 
 import numpy as np
@@ -74,7 +74,7 @@ def _converted(value: Any) -> Any:
     kind = type(value)
     if kind is tuple:
         return tuple([part if type(part) in _SCALARS else _converted(part) for part in value])
-    if kind is np.ndarray and value.ndim and value.dtype.kind in _NUMBER_KINDS:
+    if kind is np.ndarray and value.ndim and _is_tensor(value):
         return value
     if kind is dict:
         converted = value.copy()
@@ -83,6 +83,12 @@ def _converted(value: Any) -> Any:
                 converted[key] = _converted(value[key])
         return converted
     return value if kind in _SCALARS else to_element(value)
+
+
+def _is_tensor(array: Any) -> bool:
+    if array.dtype.kind == "O":
+        return bool(countOf(map(type, array.ravel().tolist()), bytes) == array.size)
+    return array.dtype.kind in _NUMBER_KINDS
 
 
 @replaces(steps.batched, "chunk", "stack", "pack")

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from minidata.fast import replaces
+from minidata.fast import replaces, strings
 from minidata.fast.batch_parsing import decode
 from minidata.fast.lockstep import FIELD_1, FIELD_2, Buffer, Integers, Spans, all_of, require
 from minidata.fast.names import names_of
@@ -81,7 +81,7 @@ def _entries(buffer: Buffer, maps: Spans, names: tuple[str, ...]) -> _Map:
         return _Map(names, rows, values)
     places = names_of(names).look_up(buffer, keys) if names else np.zeros_like(rows)
     if not all_of(is_known := places < len(names)):
-        new = dict.fromkeys(buffer.strings(keys.pick(~is_known)).tolist())
+        new = dict.fromkeys(buffer.strings(keys.pick(~is_known)))
         names += tuple(name.decode("utf-8", "surrogateescape") for name in new)
         places = names_of(names).look_up(buffer, keys)
     cells = np.sort(rows * len(names) + places)
@@ -101,7 +101,9 @@ def _features(buffer: Buffer, spans: Spans) -> _Features:
 
 
 def _lengths(buffer: Buffer, lists: Spans, kind: str) -> Integers:
-    return buffer.listed(lists)[1] if kind == "bytes_list" else decode(buffer, lists, kind)[1]
+    if kind == "bytes_list":
+        return strings.find(buffer, lists)[1]
+    return decode(buffer, lists, kind)[1]
 
 
 def _add_values(

@@ -7,10 +7,10 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from minidata import train
 from minidata.fast import replaces, varints
 from minidata.fast.lockstep import FIELD_1, field
 from minidata.fast.parsing import TAGS
+from minidata.io import messages
 from minidata.io.example import decode_feature, encode_feature
 from minidata.io.wire import encode_field
 from minidata.runtime.fast_path import UnusualError
@@ -18,7 +18,7 @@ from minidata.runtime.fast_path import UnusualError
 MIN_LENGTH = 64  # In values or in bytes. Most lists are shorter, and done sooner by the plain code.
 
 
-@replaces(train.encode_list, "encode_feature", "encode_varint")
+@replaces(messages.encode_list, "encode_feature", "encode_varint")
 def encode_list(kind: str, values: Sequence[Any]) -> bytes:
     """Return the Feature that holds a message's list. Numbers come as an `array`."""
     if len(values) < MIN_LENGTH or kind == "bytes_list":
@@ -29,7 +29,12 @@ def encode_list(kind: str, values: Sequence[Any]) -> bytes:
 
 
 @replaces(
-    train.decode_list, "decode_feature", "read_fields", "decode_varint", "decode_floats", "to_int64"
+    messages.decode_list,
+    "decode_feature",
+    "read_fields",
+    "decode_varint",
+    "decode_floats",
+    "to_int64",
 )
 def decode_list(data: bytes) -> tuple[str | None, Sequence[Any]]:
     """Return a Feature's kind and values."""

@@ -19,8 +19,9 @@ Integers = NDArray[Any]
 
 FIELD_1, FIELD_2 = 0x0A, 0x12  # The tags of fields 1 and 2, of wire type 2.
 MAX_WORDS = 31  # In a row of `Buffer.words`.
-_FEW_SPANS = 32  # Python deals with fewer than this sooner one by one.
+_FEW_SPANS = 16  # Python deals with fewer than this sooner one by one.
 _SHORT_SPAN = 32  # Python copies a longer one sooner.
+_LONG_MESSAGE = 1 << 14  # In a shorter one, every size takes one byte or two.
 
 
 class Spans(NamedTuple):
@@ -56,6 +57,14 @@ def field(message: bytes, position: int, tag: int) -> tuple[int, int]:
     if message[position] != tag:
         raise UnusualError
     return start, start + size
+
+
+@cache
+def _field_lengths() -> Integers:
+    """Return a sized field's whole length for each pair of bytes that may follow its tag."""
+    second, first = np.ogrid[:256, :256]
+    sizes = np.where(second < 0x80, first - 0x80 + (second << 7), _LONG_MESSAGE)
+    return np.where(first < 0x80, 2 + first, 3 + sizes).ravel()
 
 
 @cache
@@ -122,44 +131,39 @@ class Buffer:
         The messages' payloads are mixed, but those of any one message are in order.
         """
         tags, ends = messages
-        owners = np.arange(len(tags))
-        steps: list[tuple[Integers, ...]] = []
+        owners, steps = np.arange(len(tags)), []
+        if not all_of(is_short := ends - tags < _LONG_MESSAGE):
+            steps.append(self._one_by_one(messages.pick(~is_short), owners[~is_short]))
+        lengths, is_open = _field_lengths(), is_short & (tags < ends)
+        pairs = np.ndarray(len(self.text) - 2, "<u2", self.text, offset=1, strides=1)
         while True:
-            if not all_of(is_open := tags < ends):
+            if not all_of(is_open):
                 tags, ends, owners = tags[is_open], ends[is_open], owners[is_open]
             if len(tags) < _FEW_SPANS:
                 break
-            found = self.payloads(tags)
-            steps.append((tags, *found, owners))
-            tags = found.ends
+            steps.append((tags, owners))
+            tags = tags + lengths.take(pairs[tags])
+            is_open = tags < ends
         if len(tags) or not steps:
             steps.append(self._one_by_one(Spans(tags, ends), owners))
-        tags, starts, ends, owners = map(np.concatenate, zip(*steps, strict=True))
-        require((self.at(tags) == FIELD_1) & (ends <= messages.ends.take(owners)))
-        return Spans(starts, ends), owners
+        tags, owners = map(np.concatenate, zip(*steps, strict=True))
+        found = self.payloads(tags)
+        require((self.at(tags) == FIELD_1) & (found.ends <= messages.ends.take(owners)))
+        if (found.ends - tags).sum() != (messages.ends - messages.starts).sum():
+            raise UnusualError  # A size was padded to three bytes, which ended the walk.
+        return found, owners
 
-    def _one_by_one(self, messages: Spans, owners: Integers) -> tuple[Integers, ...]:
-        """Take all the steps that are left, in the few messages that are longer than the others."""
-        positions: list[int] = []
+    def _one_by_one(self, messages: Spans, owners: Integers) -> tuple[Integers, Integers]:
+        """Find all the tags in a few messages, and the owner of each."""
+        tags: list[int] = []
         counts = []
         for position, end in zip(messages.starts.tolist(), messages.ends.tolist(), strict=True):
-            before = len(positions)
+            before = len(tags)
             while position < end:
-                positions.append(position)
+                tags.append(position)
                 _, position = field(self.text, position, FIELD_1)
-            counts.append(len(positions) - before)
-        tags = np.array(positions, np.int64)
-        return tags, *self.payloads(tags), owners.repeat(counts)
-
-    def listed(self, messages: Spans) -> tuple[Spans, Integers]:
-        """Find the payloads of a repeated field 1, all in order, and count each message's."""
-        found = self.payloads(messages.starts)
-        has_one = (self.at(messages.starts) == FIELD_1) & (found.ends == messages.ends)
-        if all_of(has_one | (messages.starts == messages.ends)):
-            return found.pick(has_one), has_one.astype(np.int64)
-        found, owners = self.repeated_field(messages)
-        counts = np.bincount(owners, minlength=len(has_one))
-        return found.pick(owners.argsort(kind="stable")), counts
+            counts.append(len(tags) - before)
+        return np.array(tags, np.int64), owners.repeat(counts)
 
     def entries(self, maps: Spans) -> tuple[Spans, Spans, Integers]:
         """Find the keys and the values of maps, and the map that each is in."""
@@ -168,18 +172,8 @@ class Buffer:
         require((self.at(entries.starts) == FIELD_1) & (keys.ends <= entries.ends))
         return keys, self.only_field(Spans(keys.ends, entries.ends), FIELD_2), owners
 
-    def strings(self, spans: Spans) -> NDArray[Any]:
-        """Cut out each stretch, into an array of `bytes`."""
-        sizes = spans.ends - spans.starts
-        if len(sizes) > _FEW_SPANS and (longest := sizes.max()) <= 2 * _SHORT_SPAN:
-            count = longest // 8 + 1
-            strings = self.padded(spans.starts, sizes, count).view(f"S{8 * count}").ravel()
-            if all_of(np.strings.str_len(strings) == sizes):  # This type drops final zero bytes.
-                return strings.astype(object)
-        return np.fromiter(self.cut(spans), object, len(sizes))
-
-    def cut(self, spans: Spans) -> list[bytes]:
-        """Cut out each stretch, one by one."""
+    def strings(self, spans: Spans) -> list[bytes]:
+        """Cut out each stretch."""
         text, starts, ends = self.text, spans.starts.tolist(), spans.ends.tolist()
         return [text[start:end] for start, end in zip(starts, ends, strict=True)]
 
@@ -189,7 +183,7 @@ class Buffer:
         bounds = np.zeros(len(sizes) + 1, np.int64)
         sizes.cumsum(out=bounds[1:])
         if bounds[-1] > _SHORT_SPAN * len(sizes):
-            return np.frombuffer(b"".join(self.cut(spans)), np.uint8), bounds
+            return np.frombuffer(b"".join(self.strings(spans)), np.uint8), bounds
         positions = (spans.starts - bounds[:-1]).repeat(sizes)
         positions += np.arange(len(positions))
         return self.at(positions), bounds

@@ -1,8 +1,11 @@
 """Just enough of protobuf's Python classes for `minidata.train` to stand on."""
 
-from collections.abc import Callable, Iterable, Iterator, MutableMapping, MutableSequence
+from collections.abc import Callable, Iterable, Iterator, MutableMapping, MutableSequence, Sequence
 from textwrap import indent
 from typing import Any, ClassVar, Self
+
+from minidata.io.example import decode_feature, encode_feature
+from minidata.runtime.fast_path import replaceable
 
 _ESCAPES = {byte: f"\\{byte:03o}" for byte in range(256) if not 32 <= byte < 127}
 _ESCAPES |= str.maketrans({"\n": r"\n", "\r": r"\r", "\t": r"\t", '"': r"\"", "'": r"\'"})
@@ -25,6 +28,18 @@ def quoted(data: bytes) -> str:
 def block(name: str, body: object) -> str:
     """Show a nested message as protobuf's text format does."""
     return f"{name} {{\n{indent(str(body), '  ')}}}\n"
+
+
+@replaceable
+def encode_list(kind: str, values: Sequence[Any]) -> bytes:
+    """Return the Feature for a message's list, which holds any numbers in an `array`."""
+    return encode_feature(kind, list(values))
+
+
+@replaceable
+def decode_list(data: bytes) -> tuple[str | None, Sequence[Any]]:
+    """Return a Feature's kind, and its values as a list or an `array`."""
+    return decode_feature(data)
 
 
 class Message:
