@@ -5,6 +5,7 @@ import builtins
 import importlib
 import inspect
 import json
+import re
 import sys
 import textwrap
 from collections.abc import Callable, Collection, Iterator
@@ -16,6 +17,7 @@ from minidata import given
 from minidata.school import catalogue, shipped
 
 BEGIN, END = "### BEGIN SOLUTION", "### END SOLUTION"
+NOT_CODE = re.compile(rf"\A(# .*\n)+|^ *({BEGIN}|{END})$\n?", re.MULTILINE)
 
 
 @dataclass(frozen=True)
@@ -84,7 +86,7 @@ def references(lesson: str) -> dict[str, str]:
         return {}
     cells = json.loads(shipped.path(lesson, "solutions").read_bytes())["cells"]
     return {
-        cell["id"]: "".join(cell["source"]).partition(BEGIN)[2].partition(END)[0].strip()
+        cell["id"]: NOT_CODE.sub("", "".join(cell["source"])).strip()
         for cell in cells
         if cell["id"] in catalogue.contracts(lesson)
     }

@@ -20,6 +20,7 @@ from minidata.wording import MAX_LINE_WIDTH
 DIRECTIVE = re.compile(r"# (exercise|contract|question|worked): (\S+)")
 GAP = re.compile(r"# gap: (?P<first>.+?)(?: \.\.\. (?P<last>.+?))?(?: => (?P<comment>.+))?")
 KINDS = {"exercise": Checks, "contract": Contract, "question": Question}
+SOLUTION = "# solution"  # In a contract's cell, the lines before this one are given.
 WRITTEN_POINTS = 3
 
 
@@ -64,7 +65,10 @@ def _task(kind: str, name: str, rest: list[str], lesson: str) -> Iterator[Notebo
         raise UsageError(f"{lesson}: its module in minidata/school/lessons has no {kind} {name!r}.")
     if isinstance(task, Contract):
         asks = textwrap.wrap(task.asks, MAX_LINE_WIDTH, initial_indent="# ", subsequent_indent="# ")
-        text = "\n".join([*asks, BEGIN, *rest, END])
+        start = next((n for n, line in enumerate(rest) if line.strip() == SOLUTION), None)
+        given, hidden = ([], rest) if start is None else (rest[:start], rest[start + 1 :])
+        indent = "" if start is None else rest[start].removesuffix(SOLUTION)
+        text = "\n".join([*asks, *given, indent + BEGIN, *hidden, indent + END])
     else:
         text = answer_cell(task, rest) if isinstance(task, Checks) else _question_cell(task, rest)
     yield _graded(new_code_cell(text), name, solution=True)

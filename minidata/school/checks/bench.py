@@ -30,12 +30,15 @@ class Bench:
     """Runs lines in a namespace that holds the learner's subjects, `np` and `islice`."""
 
     def __init__(
-        self, subjects: dict[str, Any], on_call: Callable[[str], None] = lambda call: None
+        self,
+        subjects: dict[str, Any],
+        on_call: Callable[[str], None] = lambda call: None,
+        may_call_ours: bool = False,
     ) -> None:
         self.subjects = subjects
         self.max_steps: int | None = MAX_STEPS  # Lines of theirs that one line of ours may run.
         self.result: Any = None
-        self._on_call = on_call
+        self._on_call, self._may_call_ours = on_call, may_call_ours
         self.begin()
 
     @property
@@ -94,7 +97,7 @@ class Bench:
     def _running(self, line: str) -> Iterator[None]:
         self.note(line)
         try:
-            with _traced(self.max_steps):
+            with _traced(self.max_steps, self._may_call_ours):
                 yield
         except (AttributeError, TypeError) as error:
             is_theirs = learners_place(traceback.walk_tb(error.__traceback__))
@@ -108,8 +111,8 @@ def _whole_list(elements: Iterable[Any] = ()) -> list[Any]:
 
 
 @contextlib.contextmanager
-def _traced(max_steps: int | None) -> Iterator[None]:
-    """Stop a loop of the learner's that takes too many steps, and any call of our library."""
+def _traced(max_steps: int | None, may_call_ours: bool) -> Iterator[None]:
+    """Stop a loop of the learner's that takes too many steps, and a forbidden call of ours."""
     if max_steps is None:
         yield
         return
@@ -128,7 +131,7 @@ def _traced(max_steps: int | None) -> Iterator[None]:
         file = frame.f_code.co_filename
         if not file.startswith(NOT_THE_LEARNERS):
             return on_line
-        if file.startswith(OURS) and not file.startswith(SCHOOL):
+        if not may_call_ours and file.startswith(OURS) and not file.startswith(SCHOOL):
             caller = frame.f_back
             if caller and not caller.f_code.co_filename.startswith(NOT_THE_LEARNERS):
                 fail("This calls minidata. Here all the code must be your own.")

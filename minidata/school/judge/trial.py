@@ -101,9 +101,10 @@ def run_properties(
         if only not in (None, title):
             continue
         terminal.clear()
-        watched: Any = (
-            Watched(checks, answer, called) if isinstance(checks, Checks) else Bench(answer, called)
-        )
+        if isinstance(checks, Checks):
+            watched: Any = Watched(checks, answer, called)
+        else:
+            watched = Bench(answer, called, may_call_ours="minidata" in checks.may_import)
         entropy = hashlib.sha256(f"{seed}/{checks.name}/{title}".encode()).digest()
         try:
             if isinstance(checks, Checks):
