@@ -12,7 +12,7 @@ from typing import Any
 from tqdm import tqdm
 
 from minidata.errors import UsageError
-from minidata.school import catalogue
+from minidata.school import catalogue, tracks
 from minidata.school.workspace import course_map, intake, progress, storage
 from minidata.school.workspace.progress import Standing
 
@@ -26,14 +26,16 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 def run(options: argparse.Namespace) -> int:
     paths = options.paths or [storage.existing()]
-    notebooks = dict(found for path in paths for found in _notebooks(path))
+    track = tracks.DEFAULT if options.paths else course_map.track_of(paths[0])
+    found = (pair for path in paths for pair in _notebooks(path))
+    notebooks = {path: name for path, name in found if name is None or tracks.holds(track, name)}
     shown = tqdm(notebooks.items(), "Grading", unit="notebook", leave=False, disable=None)
     standings = [progress.grade(path, lesson) for path, lesson in shown]
     for root in filter(None, {storage.around(path.parent) for path in notebooks}):
         if (root / storage.PRIVATE).is_dir():
             with contextlib.suppress(UsageError):  # A read-only workspace can still be graded.
                 course_map.write_page(root)
-    print(json.dumps(_as_json(standings), indent=2) if options.json else _as_text(standings))
+    print(json.dumps(_as_json(standings), indent=2) if options.json else _as_text(standings, track))
     return int(any(s.problem or s.passed < len(s.required) for s in standings))
 
 
@@ -72,15 +74,15 @@ def _as_json(standings: list[Standing]) -> dict[str, Any]:
     }
 
 
-def _as_text(standings: list[Standing]) -> str:
+def _as_text(standings: list[Standing], track: str) -> str:
     """Explain what was tried and fails. Of a single notebook, list every exercise."""
     parts = []
     for standing in standings:
         lines = [
-            f"{name}: not answered yet" if result.status == "unanswered" else result.text
-            for name, result in standing.results.items()
+            result.text
+            for result in standing.results.values()
             if len(standings) == 1 or not (result.passed or result.status == "unanswered")
         ]
         if text := standing.problem or "\n".join(lines):
             parts.append(f"{standing.lesson}\n{textwrap.indent(text, '    ')}")
-    return "\n\n".join([*parts, str(course_map.CourseMap(standings))])
+    return "\n\n".join([*parts, str(course_map.CourseMap(standings, track))])

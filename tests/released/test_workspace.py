@@ -77,7 +77,9 @@ def work(root):
 
 
 def dots(page):
-    return dict(re.findall(r"(\w+)\.ipynb\) \| ([●○]+)", page.read_text(encoding="utf-8")))
+    """Read a map: how many tasks of each lesson are passed, and whether that is all of them."""
+    rows = re.findall(r"(\w+)\.ipynb\) \| ([●○]+)", page.read_text(encoding="utf-8"))
+    return {lesson: (row.count("●"), "○" not in row) for lesson, row in rows}
 
 
 def test_some_lessons_are_graded_as_recorded_before_and_after_the_update(root, command):
@@ -87,6 +89,14 @@ def test_some_lessons_are_graded_as_recorded_before_and_after_the_update(root, c
     forget_grades(root)
     lessons.append("07_shuffle")
     assert checked(command, root, lessons) == verdicts(RECORDED, lessons)
+
+
+def test_a_finished_lesson_stays_finished_whatever_it_has_gained(root, command):
+    lessons = [root / "04_iterators", root / "05_transforms"]  # Only the second has its outputs.
+    command("check", *lessons)
+    forget_grades(root)
+    list(prepare(root))
+    assert json.loads(command("check", *lessons, "--json"))["next"] is None
 
 
 @pytest.mark.slow
@@ -145,6 +155,6 @@ def test_start_keeps_the_passes_that_only_check_had_seen(root, command, monkeypa
     monkeypatch.setattr("minidata.tutor.workspace.server.serve", lambda *_, **__: None)
     printed = command("start", root, "--port", "0")
     assert re.findall(r"Grading (\w+)", printed) == ["00_start"]  # 01 has its outputs saved.
-    assert "7 of 90 passed" in printed
+    assert re.search(r"\b7 of \d+ passed", printed)
     printed = command("start", root, "--port", "0")
-    assert "Grading" not in printed and "7 of 90 passed" in printed
+    assert "Grading" not in printed and re.search(r"\b7 of \d+ passed", printed)

@@ -1,6 +1,6 @@
 """A lesson as an nbgrader assignment: from `source` to `release` and the gradebook."""
 
-import re
+import json
 from collections.abc import Iterable
 from typing import Any
 
@@ -15,8 +15,9 @@ from minidata.school import catalogue
 from minidata.school.classroom.course import Course
 from minidata.school.files import write_whole
 from minidata.school.releasing import RELEASE_STEPS
+from minidata.school.workspace import intake
+from minidata.school.workspace.verdicts import CHECK
 
-CHECK = re.compile(r'lesson\.check\("(\w+)"(, points=[^)]*)?\)')
 # What `nbgrader generate_assignment` applies, less the step that starts a kernel.
 STEPS = (
     *RELEASE_STEPS,
@@ -29,6 +30,7 @@ STEPS = (
 
 def generate(course: Course, lesson: str) -> None:
     """Take the solutions out of a lesson's source, and tell the gradebook of its cells."""
+    course.save()  # Or a folder of 0.1.0 would take this lesson for one of that release.
     with course.gradebook() as book:
         book.update_or_create_assignment(lesson)
         released = _without_solutions(course, lesson, STEPS)
@@ -61,6 +63,10 @@ def load(course: Course, step: str, lesson: str) -> NotebookNode:
             if check[2] or points != _usual_points(lesson, check[1]):
                 cell.source = f'lesson.check("{check[1]}", points={points:g})'
     return notebook
+
+
+def read(course: Course, step: str, lesson: str) -> intake.Notebook:
+    return intake.parse(json.dumps(load(course, step, lesson)).encode())
 
 
 def task_name(cell_name: str) -> str:

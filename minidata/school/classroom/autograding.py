@@ -1,12 +1,15 @@
 """Grade one submission. This runs in a worker, and writes only to its scratch folder."""
 
+import contextlib
 import hashlib
 import hmac
 import html
 import json
 import re
 import shutil
-from dataclasses import dataclass
+import subprocess
+from collections.abc import Iterator
+from dataclasses import asdict, dataclass, replace
 from functools import cache, partial
 from pathlib import Path
 from typing import Any
@@ -16,78 +19,84 @@ from jupyter_client.manager import AsyncKernelManager
 from nbformat import NotebookNode
 from nbformat.v4 import new_output
 
+from minidata.errors import UsageError
 from minidata.school.classroom import flags, submissions
-from minidata.school.classroom.assignments import CHECK, task_name
 from minidata.school.classroom.results import Result
 from minidata.school.classroom.sandbox import Sandbox
-from minidata.school.classroom.submissions import NoWork
-from minidata.school.workspace import intake, rebuilding, running
+from minidata.school.classroom.submissions import Chosen, NoWork
+from minidata.school.judge.saved import Excerpt, Job, Task, Verdict
+from minidata.school.workspace import intake, matching, rebuilding, running, verdicts
+from minidata.school.workspace.extraction import Script
 from minidata.school.workspace.intake import Notebook
+from minidata.school.workspace.limits import Limits
 from minidata.school.workspace.matching import Work
 
-COLOURS = re.compile(r"\x1b\[[0-9;]*[A-Za-z]")
 MAX_TEXT = 5_000
-# An instructor's own test cell passes by not raising, as in stock nbgrader. This runs on a class's
-# frozen package, of any age, so it finds the module of reports by a name that every release has.
-PASSING = """
-import inspect as _inspect, minidata.tutor as _tutor
-_r = _inspect.getmodule(_tutor.Report)
-_r.Score({points!r}, _r.Report({name!r}, (_r.Outcome("passes"),), note="passed"))"""
+MAX_REPLY = 1_000_000
 
 
 @dataclass(frozen=True)
-class Task:
+class Assignment:
     """What all submissions to one lesson share."""
 
     lesson: str
     released: Notebook
     sources: dict[str, str]  # The instructor's cells by name, with solutions and hidden tests.
-    earlier: dict[str, Notebook]  # The lessons that run on the student's own answers.
+    exercises: dict[str, list[str]]  # By lesson.
+    # What each answer is judged beside. None stands for the student's own other answers, in this
+    # lesson and in the `earlier` ones.
+    provided: dict[str, Excerpt] | None
+    earlier: dict[str, Notebook]
     files: Path  # Whatever else was released with the notebook.
     library: Path
     sandbox: Sandbox
     secret: bytes
-    limits: running.Limits
+    limits: Limits
 
 
 @dataclass(frozen=True)
-class Job:
-    task: Task
+class Submission:
+    assignment: Assignment
     student: str
     folder: Path  # submitted/STUDENT/LESSON
 
 
-def autograde(job: Job, scratch: Path) -> tuple[Result, str | None]:
+def autograde(submission: Submission, scratch: Path) -> tuple[Result, str | None]:
     """Return what was found, and the notebook for Formgrader if there is a score."""
-    task = job.task
+    assignment = submission.assignment
+    released = assignment.released
     try:
-        chosen = submissions.choose(job.folder, task.released, task.lesson)
+        chosen = submissions.choose(submission.folder, released, assignment.lesson)
     except NoWork as reason:
         return Result(reason.status, str(reason)), None
-    rebuilt = rebuilding.rebuild(chosen.work)
-    command = task.sandbox.command(task.library, scratch)
-    remarks = [chosen.remark, *_prepare_folder(job, scratch)]
-    environment = task.sandbox.environment(task.library, scratch)
-    environment["MINIDATA_SEED"] = seed(task.secret, rebuilt)
+    work, earlier = chosen.work, _earlier_work(submission)
+    rebuilt = rebuilding.rebuild(work)
+    ignore = shutil.ignore_patterns("*.ipynb", ".*")
+    shutil.copytree(assignment.files, scratch / "work", ignore=ignore, dirs_exist_ok=True)
+    drawn = seed(assignment.secret, rebuilt)
     try:
-        executed = running.run(
-            _with_own_tests(rebuilt, task),
-            scratch / "work",
-            command=command,
-            environment=environment,
-            manager=partial(AsyncKernelManager, **task.sandbox.connection(scratch)),  # type: ignore[arg-type]
-            limits=task.limits,
-        )
-    except running.KernelError as error:
+        found = _judge(assignment, work, earlier, drawn, scratch)
+        if _has_instructors_code(released):
+            notebook = _execute(assignment, rebuilt, earlier, drawn, scratch)
+            found |= running.results(notebook, work)
+        else:
+            notebook = nbformat.from_dict(rebuilt)
+    except UsageError as error:
         return Result("failed", str(error)), None
-    setup = [output for cell in executed.cells if cell.id == "setup" for output in cell.outputs]
-    if errors := [output for output in setup if output.output_type == "error"]:
-        return Result("failed", f"The lesson's first cell did not run: {_text(errors[0])}"), None
-    slots = [cell.id for cell in task.released.cells if cell.flag("solution")]
-    result = Result("graded", answers={slot: chosen.work.answer(slot) for slot in slots})
-    result.verdicts = _verdicts(executed, result.answers)
-    result.flags = [*filter(None, remarks), *_signs(chosen.work, rebuilt, task)]
-    return result, _as_text(executed, task.released, result)
+    slots = [cell.id for cell in released.cells if cell.flag("solution")]
+    result = Result("graded", answers={slot: work.answer(slot) for slot in slots})
+    result.verdicts = _stored(found, released)
+    absent = [name for name in assignment.earlier if name not in earlier]
+    remarks = [f"It may need the student's answers to {n}, which are not here." for n in absent]
+    result.flags = [*filter(None, [chosen.remark]), *remarks, *_signs(work, rebuilt, assignment)]
+    return result, _for_formgrader(notebook, released, result)
+
+
+def provided(source: Notebook, released: Notebook, exercises: list[str]) -> dict[str, Excerpt]:
+    """Cut the solutions to a lesson's exercises out of the instructor's notebook."""
+    script = Script(matching.match(source, released))
+    excerpts = (script.excerpt(task, exercises) for task in _as_tasks(exercises))
+    return {e.task.name: replace(e, is_provided=True) for e in excerpts if e.statements}
 
 
 def seed(secret: bytes, rebuilt: dict[str, Any]) -> str:
@@ -101,24 +110,108 @@ def _is_students(cell: dict[str, Any]) -> bool:
     return cell["cell_type"] == "code" and not locked
 
 
-def _prepare_folder(job: Job, scratch: Path) -> list[str]:
-    """Put in what the kernel needs, and remark on any earlier lesson that is not to be had."""
-    ignore = shutil.ignore_patterns("*.ipynb")
-    shutil.copytree(job.task.files, scratch / "work", ignore=ignore, dirs_exist_ok=True)
+def _as_tasks(exercises: list[str]) -> list[Task]:
+    return [Task(name, "exercise", [name]) for name in exercises]
+
+
+def _earlier_work(submission: Submission) -> dict[str, Chosen]:
+    found = {}
+    for lesson, released in submission.assignment.earlier.items():
+        # A mended copy that came with this lesson counts before the one that was handed in.
+        for folder in (submission.folder.with_name(lesson), submission.folder):
+            with contextlib.suppress(NoWork):
+                found[lesson] = submissions.choose(folder, released, lesson)
+    return found
+
+
+def _judge(
+    assignment: Assignment, work: Work, earlier: dict[str, Chosen], drawn: str, scratch: Path
+) -> dict[str, Verdict]:
+    """Judge the course's own tasks, by the class's frozen checks."""
+    limits, plugged = assignment.limits, dict(assignment.provided or {})
+    beside = str(scratch / "work") if any((scratch / "work").iterdir()) else ""
+    with _judging_process(assignment, scratch) as process:
+
+        def run(seed: str, answer: Excerpt, others: list[Excerpt]) -> Verdict:
+            job = Job(answer, others, seed, limits.cell_seconds, limits.memory_bytes, beside)
+            return Verdict(**_ask(process, job))
+
+        tasks = [Task(**task) for task in _ask(process)]
+        for lesson, chosen in earlier.items():
+            names = assignment.exercises[lesson]
+            before = verdicts.judge_lesson(
+                chosen.work, _as_tasks(names), partial(run, "0"), plugged, own=names
+            )
+            plugged |= {name: each.excerpt for name, each in before.items() if each.verdict.passed}
+        own = assignment.exercises[assignment.lesson] if assignment.provided is None else []
+        judged = verdicts.judge_lesson(work, tasks, partial(run, drawn), plugged, own=own)
+    if unknown := [name for name in verdicts.checked(work.released) if name not in judged]:
+        raise UsageError(f"The course has no check called `{unknown[0]}`. Write tests for it.")
+    return {name: each.verdict for name, each in judged.items()}
+
+
+@contextlib.contextmanager
+def _judging_process(assignment: Assignment, scratch: Path) -> Iterator["subprocess.Popen[bytes]"]:
+    sandbox, library = assignment.sandbox, assignment.library
+    with subprocess.Popen(
+        sandbox.judge(assignment.lesson, library, scratch),
+        cwd=scratch / "work",
+        env=sandbox.environment(library, scratch),
+        stdin=subprocess.PIPE,
+        stdout=subprocess.PIPE,
+        stderr=subprocess.DEVNULL,
+    ) as process:
+        try:
+            yield process
+        finally:
+            process.kill()
+
+
+def _ask(process: "subprocess.Popen[bytes]", job: Job | None = None) -> Any:
+    assert process.stdin and process.stdout
+    try:
+        if job:
+            process.stdin.write(json.dumps(asdict(job)).encode() + b"\n")
+            process.stdin.flush()
+        return json.loads(process.stdout.readline(MAX_REPLY))
+    except (OSError, ValueError):
+        when = f"while it judged `{job.answer.task.name}`" if job else "as it started"
+        raise UsageError(f"The process that runs the checks ended {when}.") from None
+
+
+def _has_instructors_code(released: Notebook) -> bool:
+    """Tell whether there is a test of the instructor's own, or code that they mark by hand."""
+    graded = (cell for cell in released.cells if cell.kind == "code" and cell.flag("grade"))
+    return not all(map(verdicts.is_check, graded))
+
+
+def _execute(
+    assignment: Assignment,
+    rebuilt: dict[str, Any],
+    earlier: dict[str, Chosen],
+    drawn: str,
+    scratch: Path,
+) -> NotebookNode:
+    """Run the whole notebook in a kernel, with the hidden tests in their cells."""
+    sandbox, library = assignment.sandbox, assignment.library
+    for lesson, chosen in earlier.items():
+        shutil.copyfile(chosen.path, scratch / "work" / f"{lesson}.ipynb")
     for fonts in _font_lists():
         shutil.copy(fonts, scratch / "home")
-    remarks = []
-    for lesson, released in job.task.earlier.items():
-        for folder in (job.folder, job.folder.with_name(lesson)):  # A mended copy comes first.
-            try:
-                path = submissions.choose(folder, released, lesson).path
-            except NoWork:
-                continue
-            shutil.copyfile(path, scratch / "work" / f"{lesson}.ipynb")
-            break
-        else:
-            remarks.append(f"It may need the student's answers to {lesson}, which are not here.")
-    return remarks
+    tests = {cell.id for cell in verdicts.instructors_tests(assignment.released).values()}
+    whole = {name: {"source": text} for name, text in assignment.sources.items() if name in tests}
+    executed = running.run(
+        rebuilt | {"cells": [cell | whole.get(cell["id"], {}) for cell in rebuilt["cells"]]},
+        scratch / "work",
+        command=sandbox.kernel(library, scratch),
+        environment=sandbox.environment(library, scratch) | {"MINIDATA_SEED": drawn},
+        manager=partial(AsyncKernelManager, **sandbox.connection(scratch)),  # type: ignore[arg-type]
+        limits=assignment.limits,
+    )
+    for output in (o for cell in executed.cells if cell.id == "setup" for o in cell.outputs):
+        if output.output_type == "error":
+            raise UsageError(f"The lesson's first cell did not run: {running.output_text(output)}")
+    return executed
 
 
 @cache
@@ -132,54 +225,30 @@ def _font_lists() -> list[Path]:
     return list(folder.glob("fontlist-*.json"))
 
 
-def _with_own_tests(rebuilt: dict[str, Any], task: Task) -> dict[str, Any]:
-    cells = [dict(cell) for cell in rebuilt["cells"]]
-    for cell in cells:
-        about = cell["metadata"].get("nbgrader", {})
-        is_test = cell["cell_type"] == "code" and about.get("grade") and not about.get("solution")
-        if is_test and not CHECK.fullmatch(cell["source"].strip()):
-            ending = PASSING.format(points=about["points"], name=task_name(cell["id"]))
-            cell["source"] = task.sources.get(cell["id"], cell["source"]) + ending
-    return {**rebuilt, "cells": cells}
+def _stored(found: dict[str, Verdict], released: Notebook) -> dict[str, dict[str, Any]]:
+    """Put verdicts in the lesson's order, each with the name of the answer that it is about."""
+    tests, stored = verdicts.instructors_tests(released), {}
+    for name in (cell.id.removeprefix("check_") for cell in released.cells if cell.flag("grade")):
+        if verdict := found.get(name):
+            text = re.sub(r"\nStuck\? .*", "", verdict.text).replace("answered yet", "answered", 1)
+            stored[name] = {
+                "passed": verdict.passed is True,
+                "mistake": str(verdict.mistake)[:200],
+                "text": text[:MAX_TEXT],
+                "answer": verdicts.tested_by(tests[name], released) if name in tests else name,
+            }
+    return stored
 
 
-def _verdicts(executed: NotebookNode, answers: dict[str, str]) -> dict[str, dict[str, Any]]:
-    """Read the checks. Where an answer's own cell failed, that is the diagnosis."""
-    cells, verdicts = {cell.id: cell for cell in executed.cells}, {}
-    order = list(cells)
-    for name, found in running.results(executed).items():
-        outputs = cells[name].get("outputs", []) if name in answers else []
-        errors = [output for output in outputs if output.output_type == "error"]
-        text, failed = found["text"], [str(title)[:200] for title in found["failed"][:1]]
-        if found["passed"]:
-            mistake = ""
-        elif answers.get(name) == "":
-            mistake, text = "not answered", f"{name}: not answered."
-        elif name in answers and f"check_{name}" in order[: order.index(name)]:
-            mistake = "its check stands above it"
-            text = f"{name}: its check stands above it, and so found no answer."
-        elif errors and found["status"] == "unanswered":
-            mistake, text = "its cell does not run", f"{name}: its cell does not run.\n"
-            text += _text(errors[-1])
-        elif failed:
-            mistake = f"fails: {failed[0]}"
-        else:
-            kinds = {"unanswered": "not answered", "borrowed": "uses the provided version"}
-            mistake = kinds.get(found["status"], "its check did not finish")
-        text = re.sub(r"\nStuck\? .*", "", text)[:MAX_TEXT]
-        verdicts[name] = {"passed": found["passed"], "mistake": mistake, "text": text}
-    return verdicts
-
-
-def _signs(work: Work, rebuilt: dict[str, Any], task: Task) -> list[str]:
+def _signs(work: Work, rebuilt: dict[str, Any], assignment: Assignment) -> list[str]:
     own = (cell["source"] for cell in rebuilt["cells"] if _is_students(cell))
-    given = "\n".join(cell.source for cell in task.released.cells)
+    given, sources = "\n".join(cell.source for cell in work.released.cells), assignment.sources
     quoted = ", ".join(f"`{words}`" for words in flags.reaching(own, given)[:5])
     copies = [
         f"`{slot.id}`"
-        for slot in task.released.cells
+        for slot in work.released.cells
         if slot.flag("solution") and slot.kind == "code"
-        if flags.copied(slot.id, work.answer(slot.id), task.sources.get(slot.id, ""), slot.source)
+        if flags.copied(slot.id, work.answer(slot.id), sources.get(slot.id, ""), slot.source)
     ]
     signs = [f"Its code reaches into the checker: {quoted}."] if quoted else []
     if copies:
@@ -187,33 +256,27 @@ def _signs(work: Work, rebuilt: dict[str, Any], task: Task) -> list[str]:
     return signs
 
 
-def _as_text(executed: NotebookNode, released: Notebook, result: Result) -> str:
-    """Leave a student no markup that Formgrader would run in the instructor's browser."""
-    given = {cell.id: cell.source for cell in released.cells}
-    for cell in executed.cells:
+def _for_formgrader(notebook: NotebookNode, released: Notebook, result: Result) -> str:
+    """Put each verdict under its test, and leave no markup that would run in a browser."""
+    given = {cell.id: cell for cell in released.cells}
+    for cell in notebook.cells:
+        slot = given.get(cell.id)
         if cell.cell_type == "raw":
             cell.cell_type = "markdown"
-        if cell.cell_type == "markdown" and cell.source != given.get(cell.id):
+        if cell.cell_type == "markdown" and cell.source != (slot and slot.source):
             cell.source = re.sub(r"<(?=[A-Za-z/!?])", "<\N{WORD JOINER}", cell.source)
-        if running.is_test(cell) and not cell.metadata.nbgrader.get("solution"):
-            verdict = result.verdicts[task_name(cell.id)]
+        if cell.cell_type != "code":
+            continue
+        cell.execution_count = None
+        if slot and slot.flag("grade") and not slot.flag("solution"):
+            verdict = result.verdicts[cell.id.removeprefix("check_")]
             data = {
                 "text/plain": str(float(cell.metadata.nbgrader.points * verdict["passed"])),
                 "text/html": f"<pre>{html.escape(verdict['text'])}</pre>",
             }
-            cell.source = given[cell.id]
+            cell.source = slot.source
             cell.outputs = [new_output("execute_result", data, execution_count=None)]
-        elif cell.cell_type == "code":
-            texts = filter(None, map(_text, cell.outputs))
+        else:
+            texts = filter(None, (running.output_text(o)[:MAX_TEXT] for o in cell.outputs))
             cell.outputs = [new_output("stream", name="stdout", text=f"{t}\n") for t in texts]
-        if cell.cell_type == "code":
-            cell.execution_count = None
-    return f"{nbformat.writes(executed)}\n"
-
-
-def _text(output: NotebookNode) -> str:
-    if output.output_type == "error":
-        text = f"{output.ename}: {output.evalue}"
-    else:
-        text = output.get("text") or output.get("data", {}).get("text/plain", "")
-    return COLOURS.sub("", str(text)).rstrip()[:MAX_TEXT]
+    return f"{nbformat.writes(notebook)}\n"

@@ -36,6 +36,9 @@ class Settings:
     weights: dict[str, float] = field(default_factory=dict)
     extensions: dict[str, dict[str, str]] = field(default_factory=dict)
     overrides: dict[str, dict[str, dict[str, Any]]] = field(default_factory=dict)
+    # What 0.1.0 released is graded as it was then: on the student's other answers in that lesson,
+    # and in these earlier ones of its kit.
+    on_own_answers: dict[str, list[str]] = field(default_factory=dict)
 
 
 @dataclass
@@ -54,7 +57,12 @@ class Course:
             stored = json.loads((root / SETTINGS).read_text(encoding="utf-8-sig"))
             if stored.pop("format") > FORMAT:
                 raise UsageError(f"A newer minidata made {root}. Upgrade this one to open it.")
-            return cls(root, Settings(**stored))
+            course = cls(root, Settings(**stored))
+            if "on_own_answers" not in stored:
+                course.settings.on_own_answers = {
+                    n: course._kit_before(n) for n in course.released()
+                }
+            return course
         except (ValueError, TypeError, KeyError, AttributeError) as error:
             raise UsageError(f"{root / SETTINGS} is damaged: {error}") from None
 
@@ -104,9 +112,10 @@ class Course:
     def released(self) -> list[str]:
         return [name for name in self.settings.exercises if self.notebook("release", name).exists()]
 
-    def kit_of(self, lesson: str) -> list[str]:
-        """Return the lessons of the last kit that was made for this one."""
-        return next((kit for kit in reversed(self.settings.kits) if lesson in kit), [lesson])
+    def _kit_before(self, lesson: str) -> list[str]:
+        """Return the earlier lessons of the last kit that was made for this one."""
+        kit = next((kit for kit in reversed(self.settings.kits) if lesson in kit), [])
+        return [other for other in kit if other in self.earlier(lesson)]
 
     def handed_in(self, lesson: str) -> list[str]:
         """Return the students who have a folder for this lesson in `submitted`."""

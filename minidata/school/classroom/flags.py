@@ -7,9 +7,9 @@ from collections.abc import Iterable
 from minidata.school.workspace import code
 
 REACHING = re.compile(
-    r"\b(?:minidata|md)\.(?:tutor\.|school\.|exercise\b|school\b)\w*"
+    r"\b(?:minidata|md)\.(?:tutor\.(?!extend\b)|school\.|exercise\b|school\b)\w*"
     r"|from\s+minidata\s+import\s[^\n]*\b(?:exercise|school)\b"
-    r"|from\s+minidata\.tutor\s+import\s+\w+|\btutor\.(?!open\b)[a-z_A-Z]\w*|\blesson\._\w+"
+    r"|from\s+minidata\.tutor\s+import\s+\w+|\btutor\.(?!(?:open|extend)\b)[a-z_A-Z]\w*|\blesson\._\w+"
     r"|\blesson(?:\.\w+)?\s*=(?!=)|\b(?:setattr|type|vars)\(\s*(?:lesson|tutor)\b"
     r"|\bsys\.(?:modules|_getframe|settrace|displayhook)|\b(?:currentframe|f_back|f_globals)\b"
     r"|\b__(?:globals|closure|code|import|reduce|reduce_ex)__|\b(?:import_module|get_objects)\b"
@@ -42,13 +42,13 @@ def copied(name: str, answer: str, solution: str, stub: str) -> bool:
 
 
 def _body(name: str, text: str) -> ast.Module:
-    """Return a fresh tree of a function's statements, without its docstring or comments."""
+    """Return a fresh tree of an exercise's statements, or else of the whole cell's."""
     for statement in reversed(code.statements(text)):
         if isinstance(statement.node, ast.FunctionDef) and statement.node.name == name:
             function = ast.parse(statement.text).body[0]
             assert isinstance(function, ast.FunctionDef)
             return ast.Module(function.body[bool(ast.get_docstring(function)) :], [])
-    return ast.Module([], [])
+    return ast.parse("\n".join(statement.text for statement in code.statements(text)))
 
 
 def _size(tree: ast.AST) -> int:

@@ -2,16 +2,14 @@
 
 from collections.abc import Iterator
 
-import nbformat
-
 from minidata.school.classroom import assignments, kits, marks, results, workers
-from minidata.school.classroom.autograding import Job, Task, autograde
+from minidata.school.classroom.autograding import Assignment, Submission, autograde, provided
 from minidata.school.classroom.course import Course
 from minidata.school.classroom.results import Result
 from minidata.school.classroom.roster import Student
 from minidata.school.classroom.sandbox import Sandbox, find_sandbox
 from minidata.school.files import write_whole
-from minidata.school.workspace import intake, running
+from minidata.school.workspace.limits import Limits
 
 AGAIN = ("not graded", "failed")  # A failure may have been the machine's.
 
@@ -34,13 +32,13 @@ def grade(
     course: Course, pairs: list[tuple[str, str]], sandbox: Sandbox, count: int, cell_seconds: int
 ) -> Iterator[tuple[str, str, Result]]:
     """Grade in `count` processes. Only this one writes, so a kill loses only unfinished jobs."""
-    limits = running.Limits(cell_seconds=cell_seconds)
-    tasks = {lesson: _task(course, lesson, sandbox, limits) for lesson in {p[1] for p in pairs}}
+    limits = Limits(cell_seconds=cell_seconds)
+    shared = {name: assignment(course, name, sandbox, limits) for name in {p[1] for p in pairs}}
     fingerprints = {pair: results.fingerprint(course, *pair) for pair in pairs}
-    jobs = [Job(tasks[lesson], s, course.work("submitted", s, lesson)) for s, lesson in pairs]
+    jobs = [Submission(shared[name], s, course.work("submitted", s, name)) for s, name in pairs]
     with course.gradebook() as book:
         for job, outcome in workers.run_all(autograde, jobs, count):
-            student, lesson = job.student, job.task.lesson
+            student, lesson = job.student, job.assignment.lesson
             if isinstance(outcome, workers.Stopped):
                 outcome = Result("failed", str(outcome)), None
             result, notebook = outcome
@@ -55,15 +53,18 @@ def grade(
             yield student, lesson, result
 
 
-def _task(course: Course, lesson: str, sandbox: Sandbox, limits: running.Limits) -> Task:
-    def released(name: str) -> intake.Notebook:
-        return intake.parse(nbformat.writes(assignments.load(course, "release", name)).encode())
-
-    return Task(
+def assignment(course: Course, lesson: str, sandbox: Sandbox, limits: Limits) -> Assignment:
+    """Gather what all submissions to a lesson share."""
+    source, released = (assignments.read(course, step, lesson) for step in ("source", "release"))
+    own = course.settings.on_own_answers.get(lesson)
+    names = course.settings.exercises[lesson]
+    return Assignment(
         lesson=lesson,
-        released=released(lesson),
-        sources={cell.id: cell.source for cell in assignments.load(course, "source", lesson).cells},
-        earlier={name: released(name) for name in kits.own_lessons(course, lesson)},
+        released=released,
+        sources={cell.id: cell.source for cell in source.cells},
+        exercises=course.settings.exercises,
+        provided=provided(source, released, names) if own is None else None,
+        earlier={name: assignments.read(course, "release", name) for name in own or []},
         files=course.notebook("release", lesson).parent,
         library=kits.library(course, lesson),
         sandbox=sandbox,

@@ -1,4 +1,4 @@
-"""Starts the kernel that runs a student's code. Its text is run with `python -c`."""
+"""Starts a process that runs a student's code. Its text is run with `python -c`."""
 
 import contextlib
 import sys
@@ -32,15 +32,10 @@ def limit_printing(stream: Any) -> None:
     stream.write = limited
 
 
-def main() -> None:
-    limit_resources()
+def start_kernel() -> None:
     for name in ("debugpy", "jedi"):  # Nobody debugs or completes here, and they load slowly.
         sys.modules[name] = None  # type: ignore[assignment]
     from ipykernel import iostream, kernelapp
 
     limit_printing(iostream.OutStream)
     kernelapp.launch_new_instance()
-
-
-if __name__ == "__main__":
-    main()

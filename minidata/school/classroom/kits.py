@@ -1,7 +1,9 @@
 """`release`: the package without the solutions that are still to be earned, and its zip."""
 
+import ast
 import compileall
 import hashlib
+import inspect
 import json
 import logging
 import tempfile
@@ -18,7 +20,9 @@ from minidata.school import rewriting, shipped
 from minidata.school.catalogue import KIT_PATH, short_name
 from minidata.school.classroom import assignments, deadlines, wheels
 from minidata.school.classroom.course import FORMAT, Course
+from minidata.school.classroom.sandbox import JUDGE
 from minidata.school.files import new_folder, write_json, write_whole
+from minidata.school.judge import saved
 
 HERE = Path(__file__).parent
 
@@ -96,23 +100,25 @@ def to_exchange(course: Course, lesson: str) -> None:
         raise UsageError(f"The kit is made, but the exchange refused {lesson}: {error}") from None
 
 
-def own_lessons(course: Course, lesson: str) -> list[str]:
-    """Return the earlier lessons of its kit, for which a lesson runs on the student's answers."""
-    return [other for other in course.kit_of(lesson) if other in course.earlier(lesson)]
-
-
 def library(course: Course, lesson: str) -> Path:
-    """Return a folder with the package that a lesson is graded on: its kit's, compiled."""
-    own = own_lessons(course, lesson)
+    """Return a folder with the package that a lesson is graded on, compiled.
+
+    It has no solution to that lesson or to a later one, and it has today's way to judge a text.
+    """
+    own = course.settings.on_own_answers.get(lesson, [])
     withheld = [*own, lesson, *course.later(lesson)]
     notebooks = {name: course.notebook("release", name).read_bytes() for name in own}
-    given = _given_for(course.frozen / shipped.PACKAGE.name)
-    key = hashlib.sha256(repr((withheld, notebooks, given)).encode()).hexdigest()[:8]
+    added = {
+        "given.py": _given_for(course.frozen / shipped.PACKAGE.name),
+        f"{JUDGE}.py": inspect.getsource(saved),
+    }
+    key = hashlib.sha256(repr((withheld, notebooks, added)).encode()).hexdigest()[:8]
     folder = course.root / ".libraries" / f"{lesson}-{key}"
     if not folder.exists():
         with new_folder(folder) as draft:
             _strip(course, draft, withheld, notebooks)
-            write_whole(draft / shipped.PACKAGE.name / "given.py", given)
+            for name, text in added.items():
+                write_whole(draft / shipped.PACKAGE.name / name, text)
             compileall.compile_dir(draft, quiet=2)  # A sandbox could not keep its bytecode.
     return folder
 
@@ -121,10 +127,14 @@ def _given_for(package: Path) -> str:
     """Return a package's `given.py`. One of 0.1.0 has none, yet may be handed a newer notebook."""
     if (package / "given.py").exists():
         return (package / "given.py").read_text(encoding="utf-8")
-    text = (shipped.PACKAGE / "given.py").read_text(encoding="utf-8")
-    for old, new in MOVED.items():
-        text = text.replace(f"from minidata.{new} ", f"from minidata.{old} ")
-    return text
+    old_names = {f"minidata.{new}": f"minidata.{old}" for old, new in MOVED.items()}
+    lines = ["from contextlib import suppress"]
+    for node in ast.parse((shipped.PACKAGE / "given.py").read_bytes()).body:
+        for alias in node.names if isinstance(node, ast.ImportFrom) else ():
+            module = getattr(node, "module", "")
+            line = f"from {old_names.get(module, module)} import {ast.unparse(alias)}"
+            lines.append(f"with suppress(ImportError):\n    {line}")  # It may be a newer helper.
+    return "\n".join(lines) + "\n"
 
 
 def _strip(course: Course, folder: Path, lessons: list[str], notebooks: dict[str, bytes]) -> None:

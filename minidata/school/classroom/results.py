@@ -3,12 +3,16 @@
 import dataclasses
 import hashlib
 import json
+from collections.abc import Callable
 from dataclasses import dataclass, field
+from functools import lru_cache
+from pathlib import Path
 from typing import Any
 
-from minidata.school.classroom import kits, submissions
+from minidata.school.classroom import submissions
 from minidata.school.classroom.course import FORMAT, Course
 from minidata.school.files import write_json
+from minidata.school.workspace import intake
 
 FILE = "result.json"
 
@@ -25,11 +29,33 @@ class Result:
 
 def fingerprint(course: Course, student: str, lesson: str) -> str:
     """Sum up everything that a result depends on, so that it is made again only on a change."""
-    parts = [course.secret, course.notebook("source", lesson).read_bytes()]
-    for name in (*kits.own_lessons(course, lesson), lesson):
-        parts.append(course.notebook("release", name).read_bytes())
+    return _fingerprint(course, student, lesson, _graded_part)
+
+
+def _fingerprint(course: Course, student: str, lesson: str, read: Callable[[Path], bytes]) -> str:
+    parts = [course.secret, read(course.notebook("source", lesson))]
+    for name in (*course.settings.on_own_answers.get(lesson, []), lesson):
+        parts.append(read(course.notebook("release", name)))
         parts.append(submissions.digest(course.work("submitted", student, name)).encode())
     return hashlib.sha256(b"\0".join(parts)).hexdigest()
+
+
+def _graded_part(path: Path) -> bytes:
+    return _code_and_points(path.read_bytes(), path.name)
+
+
+@lru_cache(maxsize=8)
+def _code_and_points(data: bytes, name: str) -> bytes:
+    """Leave out prose, outputs and layout, which change when a notebook is only opened."""
+    parts = [
+        (
+            cell.source if cell.kind == "code" else "",
+            cell.label if cell.flag("grade") or cell.flag("solution") else "",
+            float(intake.at(cell.stored, "metadata", "nbgrader", "points") or 0),
+        )
+        for cell in intake.parse(data, name).cells
+    ]
+    return hashlib.sha256(json.dumps(list(filter(any, parts))).encode()).digest()
 
 
 def load(course: Course, student: str, lesson: str) -> Result | None:
@@ -47,6 +73,10 @@ def current(course: Course, student: str, lesson: str) -> Result:
         return Result("missing", "Nothing was handed in.")
     result = load(course, student, lesson)
     if result and result.fingerprint == fingerprint(course, student, lesson):
+        return result
+    if result and result.fingerprint == _fingerprint(course, student, lesson, Path.read_bytes):
+        result.fingerprint = fingerprint(course, student, lesson)  # 0.1.0 took whole files.
+        save(course, student, lesson, result)
         return result
     return Result("not graded", "It is new or has changed. Run `minidata class grade`.")
 

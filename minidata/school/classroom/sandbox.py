@@ -1,4 +1,4 @@
-"""Where a student's kernel runs: inside bubblewrap if there is one, and always under limits."""
+"""Where a student's code runs: inside bubblewrap if there is one, and always under limits."""
 
 import os
 import shutil
@@ -14,6 +14,7 @@ SYSTEM = ("/usr", "/bin", "/sbin", "/lib", "/lib32", "/lib64", "/nix/store")
 SYSTEM_SETTINGS = ("ld.so.cache", "alternatives", "fonts", "localtime")
 INHERITED = ("SYSTEMROOT", "WINDIR", "COMSPEC", "LD_LIBRARY_PATH")
 LIBRARY = "/minidata-library"
+JUDGE = "_saved"  # The name of today's `judge/saved.py` in a library of any release.
 
 
 @dataclass(frozen=True)
@@ -24,14 +25,20 @@ class Sandbox:
     hidden: tuple[Path, ...] = ()
     problem: str = ""
 
-    def command(self, library: Path, scratch: Path) -> list[str]:
+    def kernel(self, library: Path, scratch: Path) -> list[str]:
         """Return the command that starts a kernel."""
-        start = Path(__file__).with_name("kernel_start.py").read_text(encoding="utf-8")
-        python = [sys.executable, "-P", "-c", start, "-f", "{connection_file}"]
-        return self.around(python, library, scratch)
+        return self.around(
+            [*_limited("start_kernel()"), "-f", "{connection_file}"], library, scratch
+        )
+
+    def judge(self, lesson: str, library: Path, scratch: Path) -> list[str]:
+        """Return the command that judges answers, as `saved.serve` says."""
+        start = f"import minidata.{JUDGE} as saved, minidata.tutor as tutor"
+        command = _limited(f"{start}\nsaved.serve(tutor.judge, {lesson!r})")
+        return self.around(command, library, scratch)
 
     def connection(self, scratch: Path) -> dict[str, str]:
-        """Return how to reach that kernel. A sandbox shares no network, not even loopback."""
+        """Return how to reach a kernel. A sandbox shares no network, not even loopback."""
         sockets = {"transport": "ipc", "ip": str(scratch / "ipc")} if self.program else {}
         return {"connection_file": str(scratch / "kernel.json"), **sockets}
 
@@ -94,6 +101,11 @@ def find_sandbox(private: list[Path]) -> Sandbox:
     if trial.returncode:
         return Sandbox(None, problem=f"bubblewrap does not work here: {trial.stderr.strip()}")
     return sandbox
+
+
+def _limited(program: str) -> list[str]:
+    start = Path(__file__).with_name("kernel_start.py").read_text(encoding="utf-8")
+    return [sys.executable, "-P", "-c", f"{start}\nlimit_resources()\n{program}"]
 
 
 def _package_folders() -> list[Path]:

@@ -11,7 +11,7 @@ from string import Template
 from minidata import __version__
 from minidata.errors import UsageError
 from minidata.school import catalogue, rewriting
-from minidata.school.workspace import intake, own_answers, storage
+from minidata.school.workspace import extraction, intake, own_answers, storage
 from minidata.school.workspace.own_answers import FAILS, PASSES, UNANSWERED, OwnAnswer
 
 COURSE_ONLY = ("cli", "fast", "school", "tables", "tutor", "viz")
@@ -28,9 +28,10 @@ def export(root: Path, target: Path) -> list[OwnAnswer]:
     notebooks = {lesson: storage.notebook_path(root, lesson) for lesson in storage.lessons_in(root)}
     for path in notebooks.values():
         intake.read(path)  # An unreadable notebook must not pass for one without answers.
+    exercises = [name for lesson in notebooks for name in catalogue.exercises(lesson)]
     answers = [
         replace(answer, verdict="needs the course") if NEEDS_COURSE.search(answer.text) else answer
-        for answer in own_answers.collect(notebooks, root)
+        for answer in own_answers.collect(notebooks, root, only=exercises)
     ]
     target = target.resolve()
     try:
@@ -63,7 +64,10 @@ def _write_library(package: Path, answers: list[OwnAnswer]) -> None:
     _write(package / "yours" / "__init__.py", '"""Your answers, a module for each."""\n')
     for answer in answers:
         heading = f'"""Your `{answer.name}`, from lesson {answer.lesson}."""\n\n'
-        _write(package / "yours" / f"{answer.name}.py", heading + answer.text)
+        text = extraction.in_package(answer.text, answer.files)
+        _write(package / "yours" / f"{answer.name}.py", heading + text)
+        for name, content in answer.files.items():
+            _write(package / "yours" / name, extraction.in_package(content, answer.files))
     # A compiled checksum steps aside for an answer, as it does in a notebook.
     text = (package / "exercise.py").read_text(encoding="utf-8")
     node = next(n for n in ast.parse(text).body if getattr(n, "name", "") == "is_provided")
@@ -118,5 +122,5 @@ def _whose(name: str, answer: OwnAnswer | None) -> str:
 
 
 def _write(path: Path, text: str) -> None:
-    path.parent.mkdir(exist_ok=True)
+    path.parent.mkdir(parents=True, exist_ok=True)
     path.write_text(text, encoding="utf-8", newline="\n")

@@ -19,6 +19,7 @@ MAX_CODE = 1_000_000  # Characters, in all code cells together.
 PART = re.compile(r'"(?:[^"\\]++|\\.)*+"?|[\[\]{}]', re.DOTALL)
 OPENED = re.compile(r"""tutor\.open\(\s*["'](\w+)["']""")
 CHECKED = re.compile(r"""lesson\.check\(\s*["'](\w+)["']\s*[,)]""")
+BORROWED = re.compile(r"""lesson\.borrow\(\s*["'](\w+)["']""")
 DEFINED = re.compile(r"^(?:def|class)[ \t]+(\w+)", re.MULTILINE)
 
 

@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import pairwise
 
+from minidata.school.workspace.code import written_file
 from minidata.school.workspace.intake import CHECKED, Cell, Notebook
 
 FENCED = re.compile(r"^```\w*\n(.*?)^```", re.MULTILINE | re.DOTALL)
@@ -96,7 +97,7 @@ def defines(cell: Cell, slot: Cell) -> bool:
     """Tell whether a cell has the `def` of an exercise, or the assignment of a question."""
     is_exercise = re.search(rf"^def {slot.id}\b", slot.source, re.MULTILINE)
     pattern = rf"^(def|class)[ \t]+{slot.id}\b" if is_exercise else _assignment(slot.id)
-    return bool(re.search(pattern, cell.source, re.MULTILINE))
+    return not written_file(cell.source) and bool(re.search(pattern, cell.source, re.MULTILINE))
 
 
 def _assignment(name: str) -> str:

@@ -3,7 +3,7 @@
 import ast
 import json
 import re
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from dataclasses import dataclass
 from itertools import pairwise
 from typing import Any
@@ -24,15 +24,37 @@ class Merged:
     changes: list[str]  # For the learner, the gravest first. Empty if nothing needs to change.
 
 
-def merge(work: Work) -> Merged:
-    """Return the released notebook with all of the learner's work in its place."""
+def merge(work: Work, offered: Collection[str] = ()) -> Merged:
+    """Return the released notebook with all of the learner's work in its place.
+
+    It notes that the new tasks which are only `offered` are optional for this learner.
+    """
     altered = [slot.id for slot in work.released.cells if _contract_changed(work, slot)]
     cells = _with_unique_ids(list(_cells(work, altered)), {slot.id for slot in work.released.cells})
     metadata = work.notebook.metadata | work.released.metadata
     if not _is_valid([], metadata):
         metadata = work.released.metadata
+    if names := [*optional(work), *offered]:
+        ours = at(work.released.metadata, "minidata") or {}
+        metadata = metadata | {"minidata": ours | {"optional": names}}
     text = json.dumps(notebook_json(cells, metadata), indent=1, sort_keys=True, ensure_ascii=False)
-    return Merged(f"{text}\n".encode(errors="replace"), list(_changes(work, altered)))
+    return Merged(f"{text}\n".encode(errors="replace"), list(_changes(work, altered, offered)))
+
+
+def optional(work: Work) -> list[str]:
+    """List the tasks that an update added after the learner had finished the lesson."""
+    names = at(work.notebook.metadata, "minidata", "optional")
+    return [name for name in names if isinstance(name, str)] if isinstance(names, list) else []
+
+
+def new_tasks(work: Work) -> list[str]:
+    """List the tasks of which the notebook has neither answer nor check, nor the text above."""
+    return [
+        slot.id
+        for above, slot in pairwise(work.released.cells)
+        if slot.flag("solution")
+        if work.theirs.keys().isdisjoint((above.id, slot.id, f"check_{slot.id}"))
+    ]
 
 
 def is_of_another_edition(work: Work) -> bool:
@@ -59,7 +81,7 @@ def _cells(work: Work, altered: list[str]) -> Iterator[JSON]:
         yield from map(_added_cell, work.added.get(slot.id, []))
 
 
-def _changes(work: Work, altered: list[str]) -> Iterator[str]:
+def _changes(work: Work, altered: list[str], offered: Collection[str]) -> Iterator[str]:
     for name in altered:
         yield f"CHANGED: what `{name}` asks. Your answer is kept: read the note above it."
     for above, slot in pairwise(work.released.cells):
@@ -70,7 +92,8 @@ def _changes(work: Work, altered: list[str]) -> Iterator[str]:
     for name, slot in slots.items():
         cell = work.theirs.get(name)
         if slot.flag("solution") and cell is None:
-            yield f"New: `{name}`."
+            choice = " You had finished this lesson, so it is optional." if name in offered else ""
+            yield f"New: `{name}`.{choice}"
         elif cell and cell.checksum not in ("", slot.checksum) and name not in altered:
             yield f"The starting text of `{name}` is revised."
     for cell in work.notebook.cells:

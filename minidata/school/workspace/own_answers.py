@@ -4,9 +4,8 @@ import contextlib
 import io
 import linecache
 import os
-from collections.abc import Iterator, Mapping
-from concurrent.futures import ThreadPoolExecutor
-from dataclasses import dataclass, replace
+from collections.abc import Collection, Mapping
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
@@ -14,22 +13,35 @@ from minidata import exercise
 from minidata.errors import UsageError
 from minidata.school import catalogue
 from minidata.school.checks.tasks import Answer
+from minidata.school.judge import saved
 from minidata.school.judge.judging import judge
-from minidata.school.workspace import extraction, intake, progress, rebuilding, storage
+from minidata.school.workspace import extraction, storage
+from minidata.school.workspace.home import Home
+from minidata.school.workspace.verdicts import Judged
 
 PASSES, FAILS, STOPS, UNANSWERED = "passes", "fails its check", "does not run", "not answered"
+BORROWED = "is borrowed"
+VERDICTS = {"judged": FAILS, "unanswered": UNANSWERED, "borrowed": BORROWED}  # By status.
 
 
 @dataclass(frozen=True)
 class OwnAnswer:
+    """An answer to an exercise or a contract."""
+
     name: str
     lesson: str
-    text: str  # A module that defines `name`.
     verdict: str
+    excerpt: saved.Excerpt
 
-    def __reduce__(self) -> tuple[Any, ...]:
-        """Arrive in the check's process as the function, so that its code first runs there."""
-        return load, (self.name, self.text)
+    @property
+    def text(self) -> str:
+        """A module that defines the exercise, or the contract's subjects."""
+        return extraction.module_text(self.excerpt)
+
+    @property
+    def files(self) -> dict[str, str]:
+        """The files that `text` needs beside it, by their relative paths."""
+        return self.excerpt.files
 
 
 @dataclass(frozen=True)
@@ -70,48 +82,41 @@ def plug_earlier(
     if notebooks is None:
         root = _workspace(withheld_only)
         notebooks = {n: storage.notebook_path(root, n) for n in earlier.values()} if root else {}
-    found = collect({n: path for n, path in notebooks.items() if n in earlier.values()}, root)
+    found = collect(notebooks, root, only=earlier)
     yours: dict[str, str] = {}
     rejected: dict[str, str] = {}
-    for answer in (answer for answer in found if answer.name in earlier):
+    for answer in found:
         if answer.verdict == PASSES:
-            exercise.plug(answer.name, load(answer.name, answer.text))
+            exercise.plug(answer.name, saved.load(judge, answer.excerpt)[answer.name])
             yours[answer.name] = answer.lesson
         else:
             exercise.restore(answer.name)
-            if answer.verdict != UNANSWERED:
+            if answer.verdict not in (UNANSWERED, BORROWED):
                 rejected[answer.name] = answer.verdict
     return Authorship(yours, {n: other for n, other in earlier.items() if n not in yours}, rejected)
 
 
-def collect(notebooks: Mapping[str, Path], root: Path | None = None) -> list[OwnAnswer]:
-    """Find and judge the answers in each lesson's notebook. The workspace keeps the verdicts."""
-    lessons = [lesson for lesson in catalogue.lesson_names() if lesson in notebooks]
-    found = [a for lesson in lessons for a in _extract(lesson, notebooks[lesson])]
-    known = storage.recall(root, "answers")
-    own = {a.name: a for a in found if a.text and a.name in catalogue.withheld()}
-    judged: dict[str, OwnAnswer] = {}
+def collect(
+    notebooks: Mapping[str, Path], root: Path | None = None, only: Collection[str] | None = None
+) -> list[OwnAnswer]:
+    """Find and judge the answers to exercises and contracts, or `only` to these, in course order.
 
-    def with_verdict(answer: OwnAnswer) -> tuple[OwnAnswer, str]:
-        # In a kit an answer runs on the learner's others, of which the earlier must be sound.
-        sound = {name for name, other in judged.items() if other.verdict == PASSES}
-        plugged = {name: other for name, other in own.items() if name in sound}
-        texts = [answer.text, *(other.text for other in plugged.values())]
-        key = storage.digest(repr([texts, progress.checks_digest(answer.lesson)]).encode())
-        verdict = intake.text_at(known, answer.name, key)
-        if verdict not in (PASSES, FAILS, UNANSWERED):
-            verdict = _verdict(answer, plugged)
-        judged[answer.name] = replace(answer, verdict=verdict)
-        return judged[answer.name], key
-
-    with ThreadPoolExecutor(1 if own else min(os.cpu_count() or 1, 4)) as pool:
-        keyed = list(pool.map(with_verdict, found))
-    storage.remember(root, "answers", {a.name: {key: a.verdict} for a, key in keyed})
-    return [answer for answer, _ in keyed]
+    An untouched one is left out. The workspace at `root` keeps the verdicts.
+    """
+    home, found = Home(notebooks, root), []
+    for lesson in (name for name in catalogue.lesson_names() if name in notebooks):
+        names = [*catalogue.exercises(lesson), *catalogue.contracts(lesson)]
+        if names := [name for name in names if only is None or name in only]:
+            with contextlib.suppress(UsageError):
+                work = home.work(lesson)
+                for name, judged in home.judge(lesson, work, names).items():
+                    if (verdict := _verdict(judged)) != UNANSWERED or work.answer(name):
+                        found.append(OwnAnswer(name, lesson, verdict, judged.excerpt))
+    return found
 
 
 def load(name: str, text: str) -> Answer:
-    """Run an answer's module, and return the answer."""
+    """Run a module that stands alone, and return its function `name`."""
     file, namespace = f"<your {name}>", dict[str, Any](__name__="__main__")
     linecache.cache[file] = len(text), None, text.splitlines(keepends=True), file
     with contextlib.redirect_stdout(io.StringIO()):
@@ -127,20 +132,5 @@ def _workspace(for_kit: bool) -> Path | None:
     return None if is_graded else storage.around(Path.cwd())
 
 
-def _extract(lesson: str, path: Path) -> Iterator[OwnAnswer]:
-    try:
-        work = rebuilding.work_of(intake.read(path), lesson)
-    except UsageError:
-        return
-    for name in catalogue.exercises(lesson):
-        if name in work.theirs and work.answer(name):
-            yield OwnAnswer(name, lesson, extraction.module_text(work, lesson, name), UNANSWERED)
-
-
-def _verdict(answer: OwnAnswer, plugged: Mapping[str, Any]) -> str:
-    report = judge(answer.name, answer, plugged=plugged) if answer.text else None
-    if report is None or report.status == "stopped":
-        return STOPS
-    if report.passed:
-        return PASSES
-    return FAILS if report.status == "judged" else UNANSWERED
+def _verdict(judged: Judged) -> str:
+    return PASSES if judged.verdict.passed else VERDICTS.get(judged.verdict.status, STOPS)

@@ -1,31 +1,29 @@
 """How far a learner is, computed from their notebooks."""
 
-import contextlib
-import inspect
 import json
 import os
 import tempfile
-from collections.abc import Iterator, Mapping
-from dataclasses import dataclass
+from collections.abc import Collection, Iterator, Mapping
+from dataclasses import asdict, dataclass, replace
 from pathlib import Path
 from typing import Any
 
-from minidata import __version__
 from minidata.errors import UsageError
 from minidata.school import catalogue, shipped
-from minidata.school.workspace import intake, rebuilding, storage
+from minidata.school.workspace import intake, merging, rebuilding, storage, verdicts
+from minidata.school.workspace.home import Home, checks_digest, saved_verdict
 from minidata.school.workspace.intake import at, text_at
 from minidata.school.workspace.matching import Work
 
 
 @dataclass(frozen=True)
 class Result:
-    """How one exercise or question stands."""
+    """How one task stands."""
 
     passed: bool
     status: str  # A report's status, or "unchecked".
     text: str
-    stretch: bool
+    stretch: bool  # It is optional, for everyone or for this learner.
 
 
 @dataclass(frozen=True)
@@ -35,6 +33,7 @@ class Standing:
     lesson: str
     results: dict[str, Result]
     problem: str = ""
+    offered: tuple[str, ...] = ()  # Tasks that came after the learner had finished the lesson.
 
     @property
     def required(self) -> dict[str, Result]:
@@ -50,136 +49,125 @@ class Standing:
         results = self.required.items()
         return [name for name, r in results if not r.passed and r.status != "borrowed"]
 
+    def offering(self, names: Collection[str]) -> "Standing":
+        """Return how the lesson stands with these tasks optional."""
+        new = {n: replace(r, stretch=True) for n, r in self.required.items() if n in names}
+        return replace(self, results=self.results | new, offered=(*self.offered, *new))
+
 
 def glance(root: Path) -> list[Standing]:
     """Tell how each lesson stands without running anything.
 
-    Where the code has changed since it was last graded, the checks' saved outputs speak.
+    Where an answer has changed since it was last judged, its check's saved output speaks.
     """
-    graded, held, standings = storage.recall(root, "results"), shipped.lessons(), []
-    for lesson in (name for name in storage.lessons_in(root) if name in held):
-        try:
-            work = rebuilding.work_of(intake.read(storage.notebook_path(root, lesson)), lesson)
-            verdicts = _cached_verdicts(
-                graded, lesson, _cache_key(work, lesson, root)
-            ) or _saved_verdicts(work, lesson)
-            standings.append(standing_of(lesson, verdicts))
-        except UsageError as error:
-            standings.append(standing_of(lesson, {}, str(error)))
-    return standings
+    home, held = Home(storage.notebooks_in(root), root, runs=False), shipped.lessons()
+    return [_standing(home, lesson) for lesson in home.notebooks if lesson in held]
 
 
 def grade(path: Path, lesson: str | None = None) -> Standing:
-    """Grade a notebook with nbgrader, unless this same code has been graded before."""
+    """Judge each answer in a notebook, unless this same text has been judged before."""
     try:
-        notebook = intake.read(path)
-        lesson = intake.recognise(notebook)
-        return standing_of(
-            lesson, _graded_verdicts(rebuilding.work_of(notebook, lesson), lesson, path)
-        )
+        found = intake.recognise(intake.read(path))
     except UsageError as error:
         if lesson is None:
             raise
         return standing_of(lesson, {}, str(error))
+    root = storage.around(path.parent)
+    notebooks = storage.notebooks_in(root) if root else {}
+    return _standing(Home(notebooks | {found: path}, root), found)
 
 
 def regrade_after_upgrade(root: Path) -> Iterator[str]:
     """Grade each lesson that would lose a pass only because newer checks have not seen it."""
-    graded = storage.recall(root, "results")
+    home = Home({}, root)
     for standing in glance(root):
-        lesson = standing.lesson
-        unchecked = [name for name, r in standing.results.items() if r.status == "unchecked"]
-        had_passed = any(at(graded, lesson, "verdicts", name, "passed") for name in unchecked)
-        if had_passed and at(graded, lesson, "checks") != checks_digest(lesson):
+        lesson, results = standing.lesson, standing.results.items()
+        last = [home.remembered(lesson, name) for name, r in results if r.status == "unchecked"]
+        if any(each.get("passed") and each.get("checks") != checks_digest() for each in last):
             yield f"Grading {lesson} again, since the course was updated."
             grade(storage.notebook_path(root, lesson), lesson)
+
+
+def was_finished(root: Path, lesson: str, new: Collection[str]) -> bool:
+    """Tell whether all was done in a lesson before it got these new tasks."""
+    for runs in (False, True):
+        standing = _standing(Home(storage.notebooks_in(root), root, runs), lesson).offering(new)
+        if {standing.results[name].status for name in standing.to_do} != {"unchecked"}:
+            break
+    return not standing.to_do
 
 
 def next_lesson(standings: list[Standing]) -> Standing | None:
     return next((standing for standing in standings if standing.to_do), None)
 
 
-def _graded_verdicts(work: Work, lesson: str, path: Path) -> dict[str, Any]:
-    if not any(map(work.answer, _tasks(work, lesson))):
-        return _saved_verdicts(work, lesson)
-    root = storage.around(path.parent)
-    key = _cache_key(work, lesson, root)
-    verdicts = _cached_verdicts(storage.recall(root, "results"), lesson, key)
-    # A stop may have been the machine's fault, so it gets another chance.
-    if verdicts and all(at(verdict, "status") != "stopped" for verdict in verdicts.values()):
-        return verdicts
-
-    from minidata.school.workspace import running  # Loads nbgrader, which takes seconds.
-
-    with tempfile.TemporaryDirectory(prefix="minidata-", ignore_cleanup_errors=True) as folder:
-        private = {"IPYTHONDIR": folder, "MINIDATA_WORKSPACE": str(root or "")}
-        rebuilt, environment = rebuilding.rebuild(work), {**os.environ, **private}
-        verdicts = running.results(running.run(rebuilt, Path(folder), environment=environment))
-    if root and path.resolve() == storage.notebook_path(root, lesson):
-        entry = {"key": key, "checks": checks_digest(lesson), "verdicts": verdicts}
-        storage.remember(root, "results", {lesson: entry})
-    return verdicts
-
-
-def _cache_key(work: Work, lesson: str, root: Path | None) -> str:
-    """Digest all that a grade depends on: the code that runs, the checks and the seed."""
-    works = [work]
-    if root and catalogue.withheld():  # A kit runs on the answers of earlier lessons too.
-        for earlier in (n for n in storage.lessons_in(root) if n in catalogue.earlier(lesson)):
-            with contextlib.suppress(UsageError):
-                notebook = intake.read(storage.notebook_path(root, earlier))
-                works.append(rebuilding.work_of(notebook, earlier))
-    steps = (step for each in works for step in rebuilding.steps(each))
-    texts = [step.source for step in steps if step.kind == "code" and not step.skipped]
-    return storage.digest(json.dumps([texts, checks_digest(lesson)]).encode())
-
-
-def checks_digest(lesson: str) -> str:
-    """Digest what judges a lesson, so that a remembered verdict does not outlive it."""
-    folders = [shipped.PACKAGE / name for name in ("tutor", "school/checks", "school/judge")]
-    files = [path for folder in folders for path in sorted(folder.rglob("*.py"))]
-    files.append(Path(inspect.getfile(catalogue.checks_module(lesson))))
-    setting = f"{__version__} {os.environ.get('MINIDATA_SEED')} {sorted(catalogue.withheld())}"
-    return storage.digest(b"".join([setting.encode(), *map(Path.read_bytes, files)]))
-
-
-def _cached_verdicts(graded: Mapping[str, Any], lesson: str, key: str) -> dict[str, Any]:
-    verdicts = at(graded, lesson, "verdicts")
-    return verdicts if at(graded, lesson, "key") == key and isinstance(verdicts, dict) else {}
-
-
-def _tasks(work: Work, lesson: str) -> list[str]:
-    return [slot.id for slot in work.released.cells if slot.id in catalogue.tasks(lesson)]
-
-
-def _saved_verdicts(work: Work, lesson: str) -> dict[str, Any]:
-    """Read each verdict from its check's output, unless the answer was run again after it."""
-    verdicts = {}
-    for name in _tasks(work, lesson):
-        answer, check = (getattr(work.theirs.get(n), "stored", {}) for n in (name, f"check_{name}"))
-        outputs = check.get("outputs")
-        last = outputs[-1] if isinstance(outputs, list) and outputs else None
-        verdict = at(last, "metadata", "minidata")
-        ran, checked = answer.get("execution_count"), check.get("execution_count")
-        stale = isinstance(ran, int) and isinstance(checked, int) and ran > checked
-        if at(verdict, "status") == "borrowed":
-            verdict = {"status": "borrowed", "text": f"{name}: borrowed, which earns nothing."}
-        elif not work.answer(name):
-            verdict = {"status": "unanswered", "text": f"{name}: not answered yet."}
-        elif stale:
-            verdict = None
-        verdicts[name] = verdict
-    return verdicts
-
-
-def standing_of(lesson: str, verdicts: Mapping[str, Any], problem: str = "") -> Standing:
-    results = {
-        name: Result(
-            passed=at(verdicts, name, "passed") is True,
-            status=text_at(verdicts, name, "status") or "unchecked",
-            text=text_at(verdicts, name, "text") or f"{name}: not checked.",
-            stretch=task.stretch,
-        )
-        for name, task in catalogue.tasks(lesson).items()
-    }
+def standing_of(lesson: str, found: Mapping[str, Any], problem: str = "") -> Standing:
+    """Sum up verdicts by task, of whatever shape a notebook or a note has them in."""
+    results = {n: _result(n, found.get(n), t.stretch) for n, t in catalogue.tasks(lesson).items()}
     return Standing(lesson, results, problem)
+
+
+def _result(name: str, verdict: Any, stretch: bool) -> Result:
+    return Result(
+        passed=at(verdict, "passed") is True,
+        status=text_at(verdict, "status") or "unchecked",
+        text=text_at(verdict, "text") or f"{name}: not checked.",
+        stretch=stretch,
+    )
+
+
+def _standing(home: Home, lesson: str) -> Standing:
+    try:
+        work = home.work(lesson)
+        found = {name: asdict(each.verdict) for name, each in home.judge(lesson, work).items()}
+        added = _instructors_tests(home, lesson, work)
+    except UsageError as error:
+        return standing_of(lesson, {}, str(error))
+    unchecked = [name for name, verdict in found.items() if verdict["status"] == "unchecked"]
+    standing = standing_of(lesson, found | {name: _as_last_run(work, name) for name in unchecked})
+    standing = replace(standing, results=standing.results | added)
+    standing = standing.offering(merging.optional(work))
+    if merging.is_of_another_edition(work):  # `minidata start` has not updated it yet.
+        updated = standing.offering(merging.new_tasks(work))
+        return standing if updated.to_do else updated
+    return standing
+
+
+def _as_last_run(work: Work, name: str) -> Any:
+    """Read a verdict from its check's output, unless something since has outdated it."""
+
+    def count(cell: str) -> int:
+        number = at(getattr(work.theirs.get(cell), "stored", {}), "execution_count")
+        return number if isinstance(number, int) else 0
+
+    checked = count(f"check_{name}")
+    if count(name) > checked > 0:
+        return None
+    for other in verdicts.checked(work.released):
+        broke = at(saved_verdict(work, other), "broke")
+        if isinstance(broke, list) and name in broke and count(f"check_{other}") >= checked:
+            return {"status": "judged", "text": f"{name}: failed when `{other}` was checked."}
+    return saved_verdict(work, name)
+
+
+def _instructors_tests(home: Home, lesson: str, work: Work) -> dict[str, Result]:
+    """Run the test cells that an instructor has added to a kit. Only these need a kernel."""
+    tests = verdicts.instructors_tests(work.released)
+    if not tests:
+        return {}
+    rebuilt = rebuilding.rebuild(work)
+    texts = [cell["source"] for cell in rebuilt["cells"] if cell["cell_type"] == "code"]
+    key = storage.digest(json.dumps([texts, checks_digest()]).encode())
+    found = {name: home.remembered(lesson, name) for name in tests}
+    found = {name: verdict for name, verdict in found.items() if verdict.get("key") == key}
+    if home.runs and not all(at(found, name, "passed") for name in tests):
+        from minidata.school.workspace import running  # Loads nbgrader, which takes seconds.
+
+        with tempfile.TemporaryDirectory(prefix="minidata-", ignore_cleanup_errors=True) as folder:
+            private = {"IPYTHONDIR": folder, "MINIDATA_WORKSPACE": str(home.root or "")}
+            executed = running.run(rebuilt, Path(folder), environment=os.environ | private)
+        stamp = {"key": key, "checks": checks_digest()}
+        found = {name: asdict(v) | stamp for name, v in running.results(executed, work).items()}
+        home.remember(lesson, found)
+    points = {name: at(c.stored, "metadata", "nbgrader", "points") for name, c in tests.items()}
+    return {name: _result(name, found.get(name), not points[name]) for name in tests}

@@ -43,7 +43,7 @@ def work_of(notebook: Notebook, lesson: str | None = None) -> Work:
 def rebuild(work: Work) -> dict[str, Any]:
     """Return a valid notebook, as JSON, with no outputs. Added cells have the tag `added`."""
     cells = []
-    for number, step in enumerate(_with_early_tests(steps(work), work)):
+    for number, step in enumerate(with_early_tests(steps(work), work)):
         added = {"id": f"added-{number}", "metadata": {"tags": ["added"]}}
         cell: dict[str, Any] = copy.deepcopy(step.slot.stored) if step.slot else added
         cell |= {"cell_type": step.kind, "source": step.source}
@@ -75,7 +75,7 @@ def steps(work: Work) -> list[PlannedCell]:
     return listed
 
 
-def _with_early_tests(listed: list[PlannedCell], work: Work) -> list[PlannedCell]:
+def with_early_tests(listed: list[PlannedCell], work: Work) -> list[PlannedCell]:
     """Keep a test above its answer if the learner put it there, as Run All and Validate do."""
     labels = [cell.label for cell in work.notebook.cells]
     for answer in [step for step in listed if step.is_answer]:

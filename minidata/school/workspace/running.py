@@ -1,12 +1,15 @@
-"""Run a rebuilt notebook with nbgrader, so that one bad cell costs only what it must."""
+"""Run a rebuilt notebook in a kernel, for the cells that an instructor has added to a lesson.
+
+The course's own checks need none. One bad cell costs only what it must.
+"""
 
 import contextlib
 import logging
 import os
+import re
 import threading
 import time
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
@@ -16,22 +19,19 @@ from nbclient.exceptions import CellExecutionComplete, CellTimeoutError, DeadKer
 from nbformat import NotebookNode
 from nbformat.v4 import new_output
 from nbgrader.preprocessors import Execute
-from nbgrader.utils import determine_grade
 
 from minidata.errors import UsageError
 from minidata.runtime import watchdog
-from minidata.school.workspace import code
+from minidata.school.judge.saved import Verdict
+from minidata.school.workspace import code, verdicts
 from minidata.school.workspace.intake import at
 from minidata.school.workspace.kernel import COMMAND, ThisPython
+from minidata.school.workspace.limits import Limits
+from minidata.school.workspace.matching import Work
 
-
-@dataclass(frozen=True)
-class Limits:
-    cell_seconds: int = 30
-    test_seconds: int = 180  # A check has its own, shorter limits.
-    memory_bytes: int = 2_000_000_000  # Of any one process.
-    output_characters: int = 50_000  # Kept for each cell.
-    restarts: int = 20
+USUAL_LIMITS = Limits()
+COLOURS = re.compile(r"\x1b\[[0-9;]*[A-Za-z]")
+FAILING_LINE = re.compile(r"^-+> *\d+ (.*)", re.MULTILINE)
 
 
 class KernelError(UsageError):
@@ -45,9 +45,9 @@ def run(
     command: Sequence[str] = COMMAND,
     environment: Mapping[str, str] | None = None,
     manager: type[AsyncKernelManager] = AsyncKernelManager,
-    limits: Limits = Limits(),
+    limits: Limits = USUAL_LIMITS,
 ) -> NotebookNode:
-    """Return the notebook, executed in `folder`. A test cell has one output: a score or an error.
+    """Return the notebook, executed in `folder`.
 
     A cell that hangs or kills the kernel gets an error, and the rest runs in a new kernel.
     `manager` starts each kernel with `command`, and `environment` is all of its environment.
@@ -60,28 +60,55 @@ def run(
     for _ in range(limits.restarts + 1):
         runner = _Runner(notebook, folder, command, manager, limits)
         if runner.run_cells(done, variables):
-            for cell in filter(is_test, notebook.cells):
-                _keep_only_score(cell)
             return notebook
     raise KernelError(f"Its cells stopped the kernel more than {limits.restarts} times.")
 
 
-def is_test(cell: NotebookNode) -> bool:
-    return cell.cell_type == "code" and at(cell, "metadata", "nbgrader", "grade") is True
-
-
-def results(executed: NotebookNode) -> dict[str, dict[str, Any]]:
-    """Give each task its `passed`, `status`, `failed`, `text`, `score` and `max_score`."""
-    found = {}
-    for cell in filter(is_test, executed.cells):
-        name, output = cell.metadata.nbgrader.grade_id.removeprefix("check_"), cell.outputs[0]
-        score, most = determine_grade(cell)
-        text = f"{name}: {output.get('evalue')}"
-        stopped = {"passed": False, "status": "stopped", "failed": [], "text": text}
-        verdict = at(output, "metadata", "minidata") or stopped
-        found[name] = {key: verdict[key] for key in stopped}
-        found[name] |= {"score": float(score), "max_score": most}
+def results(executed: NotebookNode, work: Work) -> dict[str, Verdict]:
+    """Judge each test of the instructor's. It passes by not raising, as in stock nbgrader."""
+    cells, found = {cell.id: cell for cell in executed.cells}, {}
+    for name, test in verdicts.instructors_tests(work.released).items():
+        answer, outputs = verdicts.tested_by(test, work.released), cells[test.id].outputs
+        checks = (at(output, "metadata", "minidata") for output in outputs)
+        failed = [check for check in checks if at(check, "passed") is False]
+        if not (errors := _errors(cells[test.id])) and not failed:
+            found[name] = Verdict("judged", f"{name}: passed", passed=True)
+        elif answer and not work.answer(answer):
+            found[name] = Verdict(
+                "unanswered", f"{name}: not answered yet.", mistake="not answered"
+            )
+        elif answer and (own := _errors(cells[answer])):
+            text = f"{name}: the cell of `{answer}` does not run.\n    {output_text(own[-1])}"
+            found[name] = Verdict("stopped", text, mistake="its cell does not run")
+        elif errors:
+            found[name] = _failure(name, errors[-1], test.source)
+        else:
+            found[name] = Verdict("judged", str(failed[0].get("text")), mistake="fails its check")
     return found
+
+
+def output_text(output: NotebookNode) -> str:
+    if output.output_type == "error":
+        text = f"{output.ename}: {output.evalue}".removesuffix(": ")
+    else:
+        text = output.get("text") or output.get("data", {}).get("text/plain", "")
+    return COLOURS.sub("", str(text)).rstrip()
+
+
+def _errors(cell: NotebookNode) -> list[NotebookNode]:
+    return [output for output in cell.outputs if output.output_type == "error"]
+
+
+def _failure(name: str, error: NotebookNode, visible: str) -> Verdict:
+    """Quote the test that failed and its error, unless it is a hidden one."""
+    if error.ename == "Stopped":
+        return Verdict("stopped", f"{name}: {error.evalue}", mistake="its check did not finish")
+    found = FAILING_LINE.search(COLOURS.sub("", "\n".join(error.traceback)))
+    if found and (line := found[1].strip()) in map(str.strip, visible.split("\n")):
+        text = f"{name}: a test fails.\n    {line}\n    {output_text(error)}"
+        return Verdict("judged", text, mistake=f"fails: `{line}`")
+    text = f"{name}: a hidden test fails, with {error.ename}."
+    return Verdict("judged", text, mistake="fails a hidden test")
 
 
 class _Runner(Execute):  # type: ignore[misc]
@@ -126,7 +153,7 @@ class _Runner(Execute):  # type: ignore[misc]
         is_ours = at(cell, "metadata", "nbgrader", "locked")  # In a kit, set-up judges too.
         self.timeout = self.limits.test_seconds if is_ours else self.limits.cell_seconds
         self.deadline, self.room = time.monotonic() + self.timeout, self.limits.output_characters
-        self.exiting, kept = False, self.nb.cells[index]
+        self.exiting, self.reply, kept = False, dict[str, Any](), self.nb.cells[index]
         try:
             self.execute_cell(cell, index)
         except CellTimeoutError:
@@ -135,11 +162,15 @@ class _Runner(Execute):  # type: ignore[misc]
             return "This cell ended the kernel, or took too much memory."
         finally:
             self.nb.cells[index] = kept
+        if self.reply.get("status", "ok") != "ok" and not _errors(cell):  # Its output was cut.
+            about = {key: str(self.reply.get(key, "Error"))[:1000] for key in ("ename", "evalue")}
+            cell.outputs.append(new_output("error", traceback=[], **about))
         return "This cell ended the kernel." if self.exiting else ""
 
     def on_cell_executed(self, **kwargs: Any) -> None:
         # After `exit()` the kernel answers, and dies during the next cell.
-        payload = kwargs["execute_reply"]["content"].get("payload", [])
+        self.reply = kwargs["execute_reply"]["content"]
+        payload = self.reply.get("payload", [])
         self.exiting = any(at(item, "source") == "ask_exit" for item in payload)
 
     def process_message(self, msg: dict[str, Any], cell: NotebookNode, cell_index: int) -> Any:
@@ -148,7 +179,7 @@ class _Runner(Execute):  # type: ignore[misc]
         if msg["msg_type"] in ("stream", "display_data", "execute_result", "error"):
             content, room = msg["content"], self.room
             self.room -= len(str(content))
-            if self.room < 0 and not (msg["msg_type"] == "execute_result" and is_test(cell)):
+            if self.room < 0:
                 if room >= 0:
                     text = str(content.get("text", ""))[:room] + "\n[the rest is left out]\n"
                     cell.outputs.append(new_output("stream", name="stdout", text=text))
@@ -186,24 +217,6 @@ def _memory_watched(pid: int, most: int) -> Iterator[None]:
     finally:
         over.set()
         watchdog.kill_children(pid)
-
-
-def _keep_only_score(cell: NotebookNode) -> None:
-    """Leave the score alone in a test cell. nbgrader gives full marks where there is none."""
-    scores = [output for output in cell.outputs if _is_score(output, cell.metadata.nbgrader.points)]
-    errors = [output for output in cell.outputs if output.output_type == "error"]
-    cell.outputs = errors[-1:] or scores[-1:] or [_error("This check gave no score.")]
-
-
-def _is_score(output: NotebookNode, points: float) -> bool:
-    kinds = {"passed": bool, "status": str, "failed": list, "text": str}
-    if not all(isinstance(at(output, "metadata", "minidata", k), v) for k, v in kinds.items()):
-        return False
-    try:
-        score = float(at(output, "data", "text/plain"))
-    except (TypeError, ValueError):
-        return False
-    return bool(output.output_type == "execute_result" and 0 <= score <= points)
 
 
 def _error(problem: str) -> NotebookNode:

@@ -26,6 +26,10 @@ def lessons_in(root: Path) -> list[str]:
     return [name for name in catalogue.lesson_names() if notebook_path(root, name).is_file()]
 
 
+def notebooks_in(root: Path) -> dict[str, Path]:
+    return {lesson: notebook_path(root, lesson) for lesson in lessons_in(root)}
+
+
 def is_course_itself(folder: Path) -> bool:
     """Tell whether a folder holds the course's own notebooks, which nobody should work in."""
     own = (shipped.folder("course"), shipped.folder("solutions"))

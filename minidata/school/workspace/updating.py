@@ -9,8 +9,7 @@ from pathlib import Path
 
 from minidata.errors import UsageError
 from minidata.school import shipped
-from minidata.school.workspace import intake, rebuilding, storage
-from minidata.school.workspace.merging import is_of_another_edition, merge
+from minidata.school.workspace import intake, merging, progress, rebuilding, storage
 
 NBGRADER_CONFIG = '''"""Settings for the Validate button."""
 
@@ -71,9 +70,10 @@ def _update(root: Path, lesson: str, course_changed: bool) -> Iterator[str]:
     if (found := intake.recognise(notebook)) != lesson:
         raise intake.NotebookError(f"{path.name} holds lesson {found}.")
     work = rebuilding.work_of(notebook, lesson)
-    if not course_changed and not is_of_another_edition(work):
+    if not course_changed and not merging.is_of_another_edition(work):
         return  # So a cell that the learner deleted stays deleted.
-    merged = merge(work)
+    new = merging.new_tasks(work)
+    merged = merging.merge(work, new if new and progress.was_finished(root, lesson, new) else ())
     if merged.changes:
         backup = storage.back_up(root, path)
         storage.write(path, merged.data)

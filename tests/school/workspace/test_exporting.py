@@ -34,7 +34,11 @@ def export(root, target):
 
 
 def test_the_package_runs_an_answer_with_its_helper_on_numpy_alone(root, path, tmp_path):
-    answered().answer(shuffle=WITH_HELPER).below("setup", added(HELPER)).save(path)
+    helper = (
+        added(f"%%writefile mine.py\n{HELPER.partition('print')[0]}"),
+        added("from mine import draw"),
+    )
+    answered().answer(shuffle=WITH_HELPER).below("setup", *helper).save(path)
     target = tmp_path / "mine"
     assert export(root, target) == 0
     done = python(target, "-c", PROBE)

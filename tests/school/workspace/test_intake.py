@@ -1,3 +1,4 @@
+import ast
 import json
 
 import nbformat
@@ -136,7 +137,8 @@ def test_any_input_is_refused_or_rebuilt_and_carried_over_whole(data):
         return
     assert len(notebook.cells) == len(json.loads(data)["cells"])
     work = matching.match(notebook, RELEASED)
-    extraction.module_text(work, LESSON, "shuffle")
+    for names in ["shuffle"], ["draw", "test_*"]:
+        ast.parse(extraction.subject_text(work, LESSON, names))
 
     rebuilt = rebuilding.rebuild(work)
     nbformat.validate(rebuilt)

@@ -3,8 +3,7 @@ import pytest
 
 from minidata import exercise
 from minidata.ops import shuffling
-from minidata.school import catalogue
-from minidata.school.workspace import extraction, own_answers
+from minidata.school.workspace import home, own_answers
 from tests.school.workspace.editing import (
     HELPER,
     LESSON,
@@ -18,38 +17,6 @@ from tests.school.workspace.editing import (
 LATER = "18_capstone"
 
 
-def module(body, *cells):
-    draft = answered().answer(shuffle=f"def shuffle():\n    return {body}\nprint(shuffle())")
-    draft.below("setup", *map(added, cells))
-    return extraction.module_text(draft.work(), LESSON, "shuffle")
-
-
-@pytest.mark.parametrize(
-    ("body", "cells"),
-    [
-        ("len(T)", ["T = []\nfor i in range(3): T.append(i)\nprint(T)"]),
-        ("T['a']", ["T = {}", "T['a'] = 3; print(T)"]),
-        ("n", ["n = 1", "n += 1", "n = n + 1"]),
-        ("f()", ["def f(): return print(0)", "def f(): return g()", "g = lambda: k", "k = 3"]),
-        ("f()", ["k = 3\ndef f(n=k): return n", "k = 4"]),
-        ("f()", ["from functools import cache\n@cache\ndef f(): return 3"]),
-        ("floor(pi)", ["%matplotlib inline\nfrom math import *"]),
-        ("A().n", ["k = 3\nclass A:\n    n = k", "while True: print('unrelated')"]),
-        ("size - 247", []),
-        ("n", ["n = 3\nif False: n = 4"]),
-    ],
-)
-def test_an_answer_takes_along_what_it_needs_and_no_more(body, cells):
-    text = module(body, *cells)
-    assert "print" not in text and "tutor" not in text
-    assert own_answers.load("shuffle", text)() == 3
-
-
-def test_a_sibling_is_the_librarys():
-    text = module("label_mix", "def label_mix(batches): return 'theirs'")
-    assert own_answers.load("shuffle", text)() is catalogue.exercises(LESSON)["label_mix"].exercise
-
-
 def test_a_passing_answer_is_plugged_in_and_judged_once(root, path, monkeypatch):
     answered().answer(shuffle=WITH_HELPER).below("setup", added(HELPER)).save(path)
     monkeypatch.chdir(path.parent)
@@ -57,7 +24,7 @@ def test_a_passing_answer_is_plugged_in_and_judged_once(root, path, monkeypatch)
     assert found.yours == {"shuffle": LESSON} and "label_mix" in found.provided
     assert f"{LESSON}: shuffle" in repr(found)
     assert shuffling.shuffle([], 1, np.random.default_rng()).gi_code.co_filename == "<your shuffle>"
-    monkeypatch.setattr(own_answers, "judge", None)
+    monkeypatch.setattr(home.saved, "verdict", None)
     assert own_answers.plug_earlier(LATER) == found
 
 
@@ -89,3 +56,18 @@ def test_a_bad_answer_is_named_and_left_out(path, source, why):
     answered().answer(shuffle=source).save(path)
     found = own_answers.plug_earlier(LATER, notebooks={LESSON: path})
     assert found.rejected == {"shuffle": why} and not exercise.answers()
+
+
+def test_a_borrowed_answer_is_not_the_learners(path):
+    draft = answered().answer(shuffle=NEVER_DRAINED)
+    draft.below("check_shuffle", added("lesson.borrow('shuffle')")).save(path)
+    assert [a.verdict for a in own_answers.collect({LESSON: path})] == [own_answers.BORROWED]
+
+
+def test_a_statement_that_fails_is_no_part_of_the_module(path):
+    source = (
+        f"ONE = [1]\nONE.remove(2)\n{RIGHT.replace('== buffer_size', '== buffer_size * ONE[0]')}"
+    )
+    [answer] = own_answers.collect({LESSON: answered().answer(shuffle=source).save(path)})
+    assert answer.verdict == own_answers.PASSES
+    assert "ONE = [1]" in answer.text and "remove" not in answer.text

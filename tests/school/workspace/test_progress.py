@@ -3,8 +3,8 @@ import json
 import pytest
 
 from minidata.cli import main
-from minidata.school.workspace import course_map, progress, running
-from tests.school.workspace.editing import LESSON, NEVER_DRAINED, STUB, added, answered
+from minidata.school.workspace import course_map, home, progress
+from tests.school.workspace.editing import LESSON, NEVER_DRAINED, RIGHT, STUB, added, answered
 
 
 def saved(count=2, **verdict):
@@ -21,13 +21,13 @@ def test_check_grades_once_and_leaves_the_notebook_alone(root, path, capsys, mon
     assert path.read_bytes() == draft.data()
     assert "○●" in (root / course_map.PAGE).read_text(encoding="utf-8")
 
-    monkeypatch.setattr(running, "run", lambda *args, **kwargs: pytest.fail("graded again"))
-    draft.below("why", added("A note changes no grade.", "markdown")).save(path)
+    monkeypatch.setattr(home.saved, "verdict", lambda _, job: pytest.fail(job.answer.task.name))
+    draft.below("setup", added("print('An experiment changes no verdict.')")).save(path)
     assert main(["check", str(root)]) == 1
     printed = capsys.readouterr().out
     assert "✗" in printed and f"Next: `shuffle` in {LESSON}" in printed
-    draft.below("why", added("new_code = 1")).save(path)
-    with pytest.raises(pytest.fail.Exception, match="graded again"):
+    draft.answer(earliest_output="earliest_output = 650").save(path)
+    with pytest.raises(pytest.fail.Exception, match="earliest_output"):
         main(["check", str(root)])
 
 
@@ -71,3 +71,20 @@ def test_the_map_in_a_notebook_shows_the_workspace_around_it(root, path, monkeyp
     assert '<td style="text-align:left">●○' in course_map.course_map()._repr_html_()
     monkeypatch.chdir(tmp_path)
     assert course_map.course_map().summary().startswith("0 of ")
+
+
+def test_a_stage_that_a_later_check_found_broken_is_not_passed(root, path):
+    draft = answered().change("check_shuffle", **saved(2, passed=True, status="judged"))
+    draft.change("check_earliest_output", **saved(4, passed=True, broke=["shuffle"])).save(path)
+    assert not progress.glance(root)[0].results["shuffle"].passed
+    draft.change("check_shuffle", execution_count=5).save(path)
+    assert progress.glance(root)[0].results["shuffle"].passed
+
+
+def test_a_borrow_stands_until_the_learners_own_answer_passes(root, path):
+    draft = answered().below("setup", added('lesson.borrow("shuffle")'))
+    for source, status in {STUB: "borrowed", NEVER_DRAINED: "borrowed", RIGHT: "judged"}.items():
+        draft.answer(shuffle=source).save(path)
+        graded = progress.grade(path)
+        assert (graded.results["shuffle"].status, "shuffle" in graded.to_do) == (status, False)
+        assert progress.glance(root) == [graded]

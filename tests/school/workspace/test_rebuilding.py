@@ -1,12 +1,13 @@
-"""Every ordinary mishap, judged by what the rebuilt notebook would run."""
-
-import contextlib
-import io
+"""Every ordinary mishap, judged by the answers that are cut out of the notebook."""
 
 import pytest
 
+from minidata.school.judge import saved
+from minidata.school.judge.judging import judge
+from minidata.school.workspace import extraction
 from tests.school.workspace.editing import (
     HELPER,
+    LESSON,
     NEVER_DRAINED,
     RIGHT,
     STUB,
@@ -23,20 +24,16 @@ class FirstCard:
 
 
 def passes(draft):
-    """Run the rebuilt cells as a kernel would, and tell which answers are right at their checks."""
-    names, passed = {}, []
+    """Tell which answers are right, as they are cut out of the notebook."""
     tests = {
-        "check_shuffle": lambda: list(names["shuffle"](range(5), 3, FirstCard())) == [*range(5)],
-        "check_earliest_output": lambda: names["earliest_output"] == 651,
+        "shuffle": lambda shuffle: list(shuffle(range(5), 3, FirstCard())) == [*range(5)],
+        "earliest_output": lambda value: value == 651,
     }
-    for cell in draft.rebuilt()["cells"]:
-        if cell["cell_type"] != "code" or "demo" in cell["metadata"].get("tags", []):
-            continue
-        with contextlib.suppress(Exception), contextlib.redirect_stdout(io.StringIO()):
-            if cell["id"] in tests:
-                passed += [cell["id"].removeprefix("check_")] * tests[cell["id"]]()
-            elif "tutor.open" not in cell["source"]:
-                exec(cell["source"], names)
+    passed = []
+    for name, is_right in tests.items():
+        found = saved.load(judge, extraction.subject_excerpt(draft.work(), LESSON, [name]))
+        if name in found and is_right(found[name]):
+            passed.append(name)
     return passed
 
 
@@ -75,6 +72,22 @@ RIGHT_ALL_THE_SAME = {
     "the answer is assigned": answered().answer(
         shuffle=RIGHT.replace("def shuffle", "def mix") + "\nshuffle = mix"
     ),
+    "a helper is timed": helped().below("setup", added(f"%%time\n{HELPER}")),
+    "a helper is in a written file": helped().below(
+        "setup", added(f"%%writefile mine.py\n{HELPER}"), added("from mine import draw")
+    ),
+    "a written file is run": helped().below(
+        "setup", added(f"%%writefile mine.py\n{HELPER}"), added("%run mine.py")
+    ),
+    "the answer is in a written file": answered()
+    .answer(shuffle="import cards\nshuffle = cards.shuffle")
+    .below("setup", added(f"%%writefile cards.py\n{RIGHT}")),
+    "a file is written by hand": helped().below(
+        "setup", added(f"open('by_hand.py', 'w').write({HELPER!r})\nfrom by_hand import draw")
+    ),
+    "the stub's raise is left below": answered().answer(
+        shuffle=f"{RIGHT}\nraise NotImplementedError"
+    ),
     "a helper is above": helped().below("setup", added(HELPER)),
     "a helper below rebinds an import": answered()
     .answer(shuffle=f"from collections import deque\n{WITH_HELPER}")
@@ -89,6 +102,7 @@ RIGHT_ALL_THE_SAME = {
 WRONG_ALL_THE_SAME = {
     "wrong": answered().answer(shuffle=NEVER_DRAINED),
     "a syntax error": answered().answer(shuffle=RIGHT + " ("),
+    "it stands below a raise": answered().answer(shuffle=f"raise NotImplementedError\n{RIGHT}"),
     "the answer is deleted": answered().delete("shuffle"),
     "a later copy is wrong": answered().paste("shuffle", NEVER_DRAINED),
     "a later copy has a syntax error": answered().paste("shuffle", RIGHT + " ("),

@@ -10,6 +10,7 @@ import nbformat
 import pytest
 
 from minidata.errors import UsageError
+from minidata.school import catalogue
 from minidata.school.workspace import intake, matching, progress, rebuilding, storage, updating
 from tests.school.workspace.editing import (
     HELPER,
@@ -113,6 +114,27 @@ def test_exercises_may_come_and_go(root, path, release):
     said = update(root)
     assert "New: `label_mix`" in said and "Dropped: `shuffle`. Your answer stays" in said
     assert RIGHT in sources(path) and 'lesson.check("shuffle")' not in sources(path)
+
+
+@pytest.mark.parametrize(("value", "stays_finished"), [(651, True), (650, False)])
+def test_a_new_task_is_only_offered_to_one_who_had_finished(
+    root, path, release, monkeypatch, value, stays_finished
+):
+    tasks = {n: catalogue.tasks(LESSON)[n] for n in ("shuffle", "earliest_output", "label_mix")}
+    monkeypatch.setattr(catalogue, "tasks", lambda lesson: tasks if lesson == LESSON else {})
+    answered().answer(earliest_output=f"earliest_output = {value}").save(path)
+    for prose in ("New prose", "Newer prose"):
+        new = given("Now count."), *task("label_mix", "def label_mix(batches): ...", 2)
+        edition(prose=prose).below("why", *new).save(release)
+        if prose == "Newer prose":
+            assert (not progress.grade(path).to_do) == stays_finished
+        assert ("so it is optional" in update(root)) == (stays_finished and prose == "New prose")
+        shutil.rmtree(root / storage.PRIVATE)
+        standing = progress.grade(path)
+        assert standing.offered == (("label_mix",) if stays_finished else ())
+        assert standing.to_do == ([] if stays_finished else ["earliest_output", "label_mix"])
+    updating.reset(root, LESSON)
+    assert "label_mix" in progress.grade(path).to_do
 
 
 def test_an_edited_cell_outlives_its_rewording_and_pictures_their_notes(root, path, release):

@@ -1,0 +1,147 @@
+"""Verdicts on a learner's own notebooks. A workspace remembers each until its text changes."""
+
+import contextlib
+import json
+import os
+from collections.abc import Collection, Mapping
+from dataclasses import asdict, dataclass, field, replace
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+from minidata import __version__
+from minidata.errors import UsageError
+from minidata.school import catalogue, shipped
+from minidata.school.judge import saved
+from minidata.school.judge.judging import judge
+from minidata.school.judge.saved import Excerpt, Job, Verdict
+from minidata.school.workspace import code, intake, rebuilding, storage, verdicts
+from minidata.school.workspace.intake import at
+from minidata.school.workspace.limits import Limits
+from minidata.school.workspace.matching import Work, is_as_given
+from minidata.school.workspace.verdicts import Judged
+
+JUDGING = ("tutor", "school/checks", "school/judge", "school/lessons")
+
+
+@dataclass
+class Home:
+    """Judges notebooks with this copy of minidata. Unless it `runs` checks, it only remembers."""
+
+    notebooks: Mapping[str, Path]  # By lesson.
+    root: Path | None
+    runs: bool = True
+    _sound: dict[str, dict[str, Excerpt]] = field(default_factory=dict)
+
+    def __post_init__(self) -> None:
+        self._remembered = storage.recall(self.root, "results")
+
+    def work(self, lesson: str) -> Work:
+        return rebuilding.work_of(intake.read(self.notebooks[lesson]), lesson)
+
+    def judge(
+        self, lesson: str, work: Work, only: Collection[str] | None = None
+    ) -> dict[str, Judged]:
+        """Judge a lesson's answers. In a student kit they run on the learner's earlier ones."""
+        checks, new = checks_digest(), dict[str, Any]()
+
+        def run(answer: Excerpt, plugged: list[Excerpt]) -> Verdict:
+            name, seed = answer.task.name, os.environ.get("MINIDATA_SEED", "0")
+            job = Job(answer, plugged, seed, Limits.cell_seconds, Limits.memory_bytes)
+            key = storage.digest(json.dumps([asdict(job), checks]).encode())
+            known = self._recall(lesson, name, key)
+            if not self.runs:
+                return known or Verdict("unchecked", f"{name}: not checked.")
+            if known and known.status != "stopped":  # A stop may have been the machine's fault.
+                return known
+            verdict = saved.verdict(judge, job)
+            new[name] = asdict(verdict) | {"key": key, "checks": checks}
+            return verdict
+
+        found = verdicts.judge_lesson(
+            work,
+            saved.tasks(judge, lesson),
+            run,
+            self._earlier(lesson),
+            own=catalogue.withheld() & catalogue.exercises(lesson).keys(),
+            only=only,
+            threads=min(os.cpu_count() or 1, 4) if self.runs else 1,
+        )
+        self.remember(lesson, new)
+        borrowed = _borrowed(work) & catalogue.exercises(lesson).keys() - catalogue.withheld()
+        return {n: _as_borrowed(each) if n in borrowed else each for n, each in found.items()}
+
+    def remembered(self, lesson: str, name: str) -> dict[str, Any]:
+        """Return the last verdict on a task as it was stored, whatever its text was."""
+        stored = at(self._remembered, lesson, "verdicts", name)
+        return stored if isinstance(stored, dict) else {}
+
+    def remember(self, lesson: str, new: dict[str, Any]) -> None:
+        """Keep verdicts, if they are on the workspace's own notebook."""
+        own = self.root and storage.notebook_path(self.root, lesson).resolve()
+        if new and self.notebooks[lesson].resolve() == own:
+            old = at(self._remembered, lesson, "verdicts")
+            self._remembered[lesson] = {"verdicts": (old if isinstance(old, dict) else {}) | new}
+            storage.remember(self.root, "results", {lesson: self._remembered[lesson]})
+
+    def _recall(self, lesson: str, name: str, key: str) -> Verdict | None:
+        stored = dict(self.remembered(lesson, name))
+        with contextlib.suppress(TypeError, KeyError):
+            if stored.pop("key") == key and stored.pop("checks"):
+                return Verdict(**stored)
+        return None
+
+    def _earlier(self, lesson: str) -> dict[str, Excerpt]:
+        """Return the passing answers to earlier exercises that this copy has no solution to."""
+        found: dict[str, Excerpt] = {}
+        for other in (name for name in catalogue.earlier(lesson) if name in self.notebooks):
+            withheld = catalogue.withheld() & catalogue.exercises(other).keys()
+            if withheld and other not in self._sound:
+                self._sound[other] = {}
+                with contextlib.suppress(UsageError):
+                    judged = self.judge(other, self.work(other), withheld).items()
+                    self._sound[other] = {n: j.excerpt for n, j in judged if j.verdict.passed}
+            found |= self._sound.get(other, {})
+        return found
+
+
+def checks_digest() -> str:
+    """Digest what judges, so that a remembered verdict does not outlive it."""
+    setting = f"{__version__} {os.environ.get('MINIDATA_SEED')} {sorted(catalogue.withheld())}"
+    return storage.digest(f"{setting} {_files_digest()}".encode())
+
+
+def saved_verdict(work: Work, name: str) -> Any:
+    """Return what a task's check said when it was last run in the notebook, in any shape."""
+    outputs = getattr(work.theirs.get(f"check_{name}"), "stored", {}).get("outputs")
+    return at(
+        outputs[-1] if isinstance(outputs, list) and outputs else None, "metadata", "minidata"
+    )
+
+
+@cache
+def _files_digest() -> str:
+    files = [
+        path for folder in JUDGING for path in sorted((shipped.PACKAGE / folder).rglob("*.py"))
+    ]
+    return storage.digest(b"".join(map(Path.read_bytes, files)))
+
+
+def _borrowed(work: Work) -> set[str]:
+    """Find the exercises that a cell borrows, or whose check last found the provided version."""
+    cells = [cell for cell in work.notebook.cells if cell.kind == "code" and not is_as_given(cell)]
+    asking = (s for cell in cells if "borrow" in cell.source for s in code.statements(cell.source))
+    names = {name for statement in asking for name in intake.BORROWED.findall(statement.text)}
+    checked = verdicts.checked(work.released)
+    return names | {n for n in checked if at(saved_verdict(work, n), "status") == "borrowed"}
+
+
+def _as_borrowed(judged: Judged) -> Judged:
+    """A borrow stands until the learner's own answer passes."""
+    own = judged.verdict
+    if own.passed or own.status == "unchecked":
+        return judged
+    text = f"{judged.excerpt.task.name}: borrowed, which earns nothing."
+    if own.status != "unanswered":
+        text += f" Your own answer does not pass yet.\n{own.text}"
+    return replace(judged, verdict=Verdict("borrowed", text))
