@@ -33,7 +33,7 @@ def seaweed(weed, folder):
         "dir": folder,
         "master.telemetry": "false",
         "master.raftHashicorp": "true",  # It elects itself sooner.
-        "master.volumeSizeLimitMB": 100,
+        "master.volumeSizeLimitMB": 2000,
         "volume.max": 50,
         "volume.minFreeSpace": "100MiB",
         "filer.localSocket": "filer.sock",
@@ -44,7 +44,10 @@ def seaweed(weed, folder):
     }
     command = [weed, "server", *(f"-{name}={value}" for name, value in options.items())]
     with (folder / "log").open("wb") as log:
-        environment = {"HOME": str(folder), "TMPDIR": str(folder)}
+        # A new master makes one volume at once, and then waits 15 s before each further one. Writes
+        # time out in that wait, so a bucket gets one large volume in place of seven.
+        environment = {"WEED_MASTER_VOLUME_GROWTH_COPY_1": "1"}
+        environment |= {"HOME": str(folder), "TMPDIR": str(folder)}
         server = subprocess.Popen(command, cwd=folder, env=environment, stdout=log, stderr=log)
     try:
         deadline = time.monotonic() + 120

@@ -3,7 +3,6 @@
 import json
 import os
 import uuid
-from contextlib import suppress
 
 import fsspec
 import numpy as np
@@ -43,14 +42,16 @@ def settings(port, secret=SECRET):
     }
 
 
-def make_bucket():
-    """SeaweedFS finds room for a bucket at its first write, which a busy machine can time out."""
+def make_bucket(patch):
+    """SeaweedFS makes room at a bucket's first write, and can fail a write that comes meanwhile.
+
+    So the first is too small to be sent in pieces. And since `settings` turns botocore's retries
+    off, s3fs is told to heed the server's "please try again".
+    """
+    patch.setattr("s3fs.core.CUSTOM_ERROR_HANDLER", lambda error: "InternalError" in str(error))
     s3 = fsspec.filesystem("s3")
     s3.mkdir("bucket")
-    for _ in range(10):
-        with suppress(OSError):
-            return s3.pipe("bucket/first", NOISE)
-    return s3.pipe("bucket/first", NOISE)
+    s3.pipe("bucket/first", b"first")
 
 
 @pytest.fixture(scope="module")
@@ -71,7 +72,7 @@ def server(tmp_path_factory):
         patch.setenv("AWS_SHARED_CREDENTIALS_FILE", str(folder / "none"))
         patch.setitem(fsspec.config.conf, "s3", settings(proxy.port))
         patch.delitem(fsspec.config.conf, "s3a", raising=False)
-        make_bucket()
+        make_bucket(patch)
         yield proxy
         connections = psutil.Process(process.pid).net_connections("tcp")
         assert {end.ip for c in connections for end in (c.laddr, c.raddr) if end} == {HOST}
