@@ -32,19 +32,30 @@ Rounds = list[dict[str, float]]
 OURS, PLAIN = ("minidata", ""), ("minidata", "plain")
 TF_DATA = [("tensorflow", "sequential"), ("tensorflow", "AUTOTUNE")]
 GRAIN, TFRECORD = ("grain", ""), ("tfrecord", "")
+OWN_LIBRARIES = ("minidata", "numpy")  # These run in this Python, and the others in the peers'.
 
 WORKLOADS = {  # What it is, and the highest ratio to tf.data that meets the target.
     "memory": ("50,000 × 32 floats and labels: `shuffle(10000).batch(128)`", 0.15),
     "map": ("The same with a `map` on each element", 0.30),
-    "records": ("200,000 records of 300 B: `batch(1024)`", 0.8),
-    "clicks": ("50,000 clicks of 13 features: `batch(256)`, `parse_example`", 1.0),
-    "images": ("20,000 images of 3,072 B: `batch(256)`, parse, `decode_raw`", 1.0),
+    "records": ("200,000 records of 300 B: `batch(1024)`", 0.6),
+    "varied records": ("100,000 records of lognormal sizes, median 150 B: `batch(512)`", 0.6),
+    "clicks": ("50,000 clicks of 13 features: `batch(256)`, `parse_example`", 0.8),
+    "listings": ("25,000 listings of 17 mixed features, in any order or absent: `batch(128)`", 0.8),
+    "images": ("20,000 images of 3,072 B: `batch(256)`, parse, `decode_raw`", 0.7),
+    "small images": ("40,000 images of 576 B, among 5 features: `batch(128)`", 0.7),
+    "large images": ("2,000 images of 49,152 B, among 5 features: `batch(32)`", 0.7),
     "write": ("Write 50,000 click Examples from columns", 0.6),
     "csv": ("200,000 CSV rows of 8 columns: `batch(1024)`, `decode_csv`", 0.7),
     "single": ("10,000 clicks parsed one at a time, then batched", None),  # Ahead of tfrecord.
+    "serialize floats": ("`train.Example` of 100,000 floats: build and serialize, ten times", 3),
+    "serialize ids": ("The same, of integers below 50,000", 3),
+    "serialize hashes": ("The same, of any 64-bit integers", 3),
+    "read floats": ("`FromString` of 100,000 floats, and `list` of the values, ten times", 3),
+    "read ids": ("`FromString`, of integers below 50,000", 3),
+    "read hashes": ("`FromString`, of any 64-bit integers", 3),
 }
 LONG_ROUNDS = 3  # For ten times the data.
-NAMES = [*WORKLOADS, "start", "scaling", "buffer"]
+NAMES = [*WORKLOADS, "inspect", "start", "scaling", "buffer"]
 
 
 class Worker:
@@ -88,7 +99,7 @@ class Bench:
     with_plain: bool
 
     def worker(self, library: str) -> Worker:
-        if library != "minidata":
+        if library not in OWN_LIBRARIES:
             return Worker(self.peers, library, {})
         # pip compiled the peers' bytecode. A checkout may have none, so let it keep some.
         cache = str(self.data.with_name("bytecode"))
@@ -151,16 +162,37 @@ class Bench:
             *([f"{_ratio(times[PLAIN], best):.2f}"] if self.with_plain else []),
         )
 
-    def _warm_up(self) -> None:
+    def inspect(self) -> Iterator[str]:
+        yield _heading("`inspect`", "CPU ÷ reading and parsing", "Target", "Result", "CPU, s")
         with self.worker("minidata") as worker:
-            worker.ask("start")
+            for name in ("clicks", "listings", "images"):
+                times: dict[str, Rounds] = {f"inspect {name}": [], name: []}
+                for _ in range(1 + self.rounds):
+                    for workload, rounds in times.items():
+                        rounds.append(worker.ask("time", self.data, workload))
+                inspecting, parsing = (rounds[1:] for rounds in times.values())  # Once warm.
+                ratio, cpu = _ratio(inspecting, parsing), _median(inspecting, "cpu")
+                yield _row(
+                    f"The {name}", f"{ratio:.2f}", "1.25", _verdict(ratio <= 1.25), f"{cpu:.3f}"
+                )
+
+    def _warm_up(self) -> None:
+        for library in OWN_LIBRARIES:
+            with self.worker(library) as worker:
+                worker.ask("start")
 
     def start(self) -> Iterator[str]:
         yield _heading(
-            *("Fresh process to first batch", "÷ tf.data", "Target", "Result"),
-            *("minidata", "tf.data", "grain"),
+            *(
+                "Fresh process to first batch",
+                "÷ tf.data",
+                "NumPy alone ÷ tf.data",
+                "Target",
+                "Result",
+            ),
+            *("minidata", "NumPy alone", "tf.data", "grain"),
         )
-        times: dict[str, Rounds] = {"minidata": [], "tensorflow": [], "grain": []}
+        times: dict[str, Rounds] = {"minidata": [], "numpy": [], "tensorflow": [], "grain": []}
         self._warm_up()
         for _ in range(self.rounds):
             for library, rounds in times.items():
@@ -168,14 +200,14 @@ class Bench:
                 with self.worker(library) as worker:
                     rounds.append(worker.ask("start") | {"wall": time.perf_counter() - began})
         for title, key, target, unit in [
-            ("CPU, s", "cpu", 0.05, 1),
+            ("CPU, s", "cpu", None, 1),  # NumPy's import is most of it, and is shown apart.
             ("Wall, s", "wall", None, 1),
             ("Peak memory, MB", "peak", 0.10, 1e6),
         ]:
-            ratio = _ratio(times["minidata"], times["tensorflow"], key)
+            ratio, of_numpy = (_ratio(times[n], times["tensorflow"], key) for n in OWN_LIBRARIES)
             judged = (f"{target:.2f}", _verdict(ratio <= target)) if target else ("", "")
             figures = (f"{_median(rounds, key) / unit:.3g}" for rounds in times.values())
-            yield _row(title, f"{ratio:.3f}", *judged, *figures)
+            yield _row(title, f"{ratio:.3f}", f"{of_numpy:.3f}", *judged, *figures)
 
     def scaling(self) -> Iterator[str]:
         yield _heading(
@@ -264,7 +296,7 @@ def main() -> int:
     parser.add_argument("--plain", action="store_true", help="also time minidata without fast/")
     arguments = parser.parse_args()
     names, rounds = arguments.only or NAMES, arguments.rounds
-    has_peers = not {"scaling", "buffer"}.issuperset(names)
+    has_peers = not {"inspect", "scaling", "buffer"}.issuperset(names)
     print(_versions(arguments.peers).strip() + "; " if has_peers else "", end="")
     print(f"Python {platform.python_version()}, {os.cpu_count()} {platform.machine()} cores.")
     print(f"Medians of {rounds} rounds, on {arguments.fraction:.0%} of the data.")

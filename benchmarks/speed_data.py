@@ -1,6 +1,10 @@
-"""The files that `speed.py` reads, generated from a fixed seed."""
+"""The files that `speed.py` reads, generated from a fixed seed.
 
-from collections.abc import Iterable
+Records, Examples and images each come twice or more: all alike, as the lessons write them, and
+in other sizes and layouts, so that a fast path cannot pass by fitting one file.
+"""
+
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import Any
 
@@ -8,6 +12,7 @@ import numpy as np
 
 import minidata as md
 from minidata.datasets import click_columns
+from minidata.io.example import encode_example, encode_feature
 
 
 def write_data(folder: Path, fraction: float) -> None:
@@ -25,6 +30,11 @@ def write_data(folder: Path, fraction: float) -> None:
     pictures = {"image": _random_strings(rng, images, 3072), "label": rng.integers(10, size=images)}
     _write_records(folder / "images", md.io.serialize_examples(pictures))
     (folder / "csv").write_bytes("".join(_csv_lines(rng, records)).encode())
+    sizes = rng.lognormal(5, 1.2, records // 2).astype(int).tolist()
+    _write_records(folder / "varied records", map(rng.bytes, sizes))
+    _write_records(folder / "listings", _listings(rng, rows // 2))
+    _write_records(folder / "small images", _labelled_images(rng, 2 * images, 24, 1))
+    _write_records(folder / "large images", _labelled_images(rng, images // 10, 128, 3))
 
 
 def write_repeated(source: Path, folder: Path, name: str, times: int) -> None:
@@ -45,6 +55,38 @@ def _write_records(path: Path, records: Iterable[bytes]) -> None:
     with md.io.TFRecordWriter(path) as writer:
         for record in records:
             writer.write(record)
+
+
+def _listings(rng: np.random.Generator, count: int) -> Iterator[bytes]:
+    """Make Examples of every kind of list, with names in any order and some of them absent."""
+    for _ in range(count):
+        words = rng.integers(5000, size=rng.geometric(0.12))
+        required = {
+            "listing/id": ("int64_list", rng.integers(-(2**63), 2**63, 1).tolist()),
+            "listing/posted_at": ("int64_list", [1_700_000_000 + int(rng.integers(10**7))]),
+            "listing/embedding": ("float_list", rng.normal(size=24).tolist()),
+            "listing/title_words": ("bytes_list", [b"w%d" % word for word in words]),
+            "viewer_ids": ("int64_list", rng.integers(10**7, size=rng.integers(30)).tolist()),
+        }
+        optional = {f"measure_{n}": ("float_list", [rng.normal()]) for n in range(6)}
+        optional |= {
+            f"tag_{n}": ("bytes_list", [rng.bytes(n + 2).hex().encode()]) for n in range(6)
+        }
+        entries = [*required.items(), *(each for each in optional.items() if rng.random() < 0.8)]
+        shuffled = (entries[index] for index in rng.permutation(len(entries)))
+        yield encode_example({name: encode_feature(*stored) for name, stored in shuffled})
+
+
+def _labelled_images(rng: np.random.Generator, count: int, side: int, depth: int) -> list[bytes]:
+    """Make Examples of raw pixels, with features beside them that nobody asks for."""
+    columns = {
+        "file_name": [f"train/{number}.png" for number in range(count)],
+        "height": np.full(count, side),
+        "image": _random_strings(rng, count, side * side * depth),
+        "label": rng.integers(1000, size=count),
+        "width": np.full(count, side),
+    }
+    return md.io.serialize_examples(columns)
 
 
 def _csv_lines(rng: np.random.Generator, count: int) -> Iterable[str]:

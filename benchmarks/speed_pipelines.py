@@ -7,7 +7,9 @@ imported only in its own process, and the peers' Python need not have minidata.
 
 import itertools
 from collections.abc import Callable, Iterable, Iterator
+from functools import partial
 from pathlib import Path
+from types import SimpleNamespace
 from typing import Any
 
 import numpy as np
@@ -17,10 +19,12 @@ Workloads = dict[str, Callable[[], Pass]]
 
 CSV_DEFAULTS = [0, 0, 0, 0.0, 0.0, 0.0, "", ""]
 SHUFFLE_BUFFERS = (1_000, 1_000_000)
+LIST_LENGTH, LISTS_A_PASS = 100_000, 10
 
 
 def minidata(folder: Path, variant: str) -> Workloads:
     import minidata as md
+    from minidata.io.inspection import summarize
 
     def write() -> Pass:
         columns = _click_columns(folder)
@@ -36,10 +40,15 @@ def minidata(folder: Path, variant: str) -> Workloads:
     def shuffled(buffer_size: int) -> Callable[[], Pass]:
         return lambda: md.Dataset.range(2 * max(SHUFFLE_BUFFERS)).shuffle(buffer_size, 1).__iter__
 
+    def inspecting(name: str) -> Callable[[], Pass]:
+        return lambda: lambda: [summarize(folder / name)]
+
     pipelines = _shared_pipelines(md, md, folder, {})
     return {
         **{name: lambda build=build: build().__iter__ for name, build in pipelines.items()},
         **{f"buffer {size}": shuffled(size) for size in SHUFFLE_BUFFERS},
+        **{f"inspect {name}": inspecting(name) for name in ("clicks", "listings", "images")},
+        **_list_workloads(md.train),
         "write": write,
     }
 
@@ -47,9 +56,15 @@ def minidata(folder: Path, variant: str) -> Workloads:
 def tensorflow(folder: Path, variant: str) -> Workloads:
     import tensorflow as tf
 
+    def leaf(tensor: Any) -> Any:
+        if type(tensor) is not tf.SparseTensor:
+            return tensor.numpy()
+        parts = {"indices": tensor.indices, "values": tensor.values, "shape": tensor.dense_shape}
+        return SimpleNamespace(**{name: part.numpy() for name, part in parts.items()})
+
     def to_numpy(element: Any) -> Any:
         if isinstance(element, dict):
-            return {name: tensor.numpy() for name, tensor in element.items()}
+            return {name: leaf(tensor) for name, tensor in element.items()}
         return tuple(t.numpy() for t in element) if isinstance(element, tuple) else element.numpy()
 
     def reading(build: Callable[[], Any]) -> Pass:
@@ -76,7 +91,7 @@ def tensorflow(folder: Path, variant: str) -> Workloads:
     options = {"num_parallel_calls": tf.data.AUTOTUNE} if variant == "AUTOTUNE" else {}
     pipelines = _shared_pipelines(tf, tf.data, folder, options)
     readers = {name: lambda build=build: reading(build) for name, build in pipelines.items()}
-    return readers if options else readers | {"write": write}
+    return readers if options else readers | {"write": write} | _list_workloads(tf.train)
 
 
 def _shared_pipelines(
@@ -89,6 +104,15 @@ def _shared_pipelines(
         for name, column in np.load(folder / "clicks.npz").items()
     }
     images = {"image": fixed([], top.string), "label": fixed([], top.int64)}
+    listings = {
+        "listing/id": fixed([], top.int64),
+        "listing/posted_at": fixed([], top.int64),
+        "listing/embedding": fixed([24], top.float32),
+        "listing/title_words": top.io.VarLenFeature(top.string),
+        "viewer_ids": top.io.FixedLenSequenceFeature([], top.int64, allow_missing=True),
+        **{f"measure_{n}": fixed([], top.float32, 0.0) for n in range(6)},
+        **{f"tag_{n}": fixed([], top.string, "") for n in range(6)},
+    }
 
     def in_memory() -> Any:
         return data.Dataset.from_tensor_slices(_arrays(folder)).shuffle(10_000, seed=1)
@@ -98,6 +122,9 @@ def _shared_pipelines(
 
     def parse_clicks(batch: Any) -> Any:
         return top.io.parse_example(batch, clicks)
+
+    def parse_listings(batch: Any) -> Any:
+        return top.io.parse_example(batch, listings)
 
     def parse_click(record: Any) -> Any:
         return top.io.parse_single_example(record, clicks)
@@ -115,10 +142,48 @@ def _shared_pipelines(
         "records": lambda: records("records").batch(1024),
         "clicks": lambda: records("clicks").batch(256).map(parse_clicks, **options),
         "images": lambda: records("images").batch(256).map(parse_images, **options),
+        "varied records": lambda: records("varied records").batch(512),
+        "listings": lambda: records("listings").batch(128).map(parse_listings, **options),
+        "small images": lambda: records("small images").batch(128).map(parse_images, **options),
+        "large images": lambda: records("large images").batch(32).map(parse_images, **options),
         "csv": lambda: (
             data.TextLineDataset(str(folder / "csv")).batch(1024).map(parse_csv, **options)
         ),
         "single": lambda: records("few clicks").map(parse_click, **options).batch(256),
+    }
+
+
+def _list_workloads(train: Any) -> Workloads:
+    """Return the workloads on one long list of Python numbers in an Example."""
+
+    def drawn(name: str) -> tuple[str, list[Any]]:
+        rng = np.random.default_rng(0)
+        if name == "floats":
+            return "float_list", rng.normal(size=LIST_LENGTH).tolist()
+        low, high = (0, 50_000) if name == "ids" else (-(2**63), 2**63)
+        return "int64_list", rng.integers(low, high, LIST_LENGTH).tolist()
+
+    def serialized(kind: str, values: list[Any]) -> Any:
+        held = (train.FloatList if kind == "float_list" else train.Int64List)(value=values)
+        features = train.Features(feature={"x": train.Feature(**{kind: held})})
+        return train.Example(features=features).SerializeToString()
+
+    def values_in(record: bytes, kind: str) -> list[Any]:
+        return list(getattr(train.Example.FromString(record).features.feature["x"], kind).value)
+
+    def writing(name: str) -> Pass:
+        kind, values = drawn(name)
+        return lambda: (serialized(kind, values) for _ in range(LISTS_A_PASS))
+
+    def reading(name: str) -> Pass:
+        kind, values = drawn(name)
+        record = serialized(kind, values)
+        return lambda: (values_in(record, kind) for _ in range(LISTS_A_PASS))
+
+    return {
+        f"{way} {name}": partial(build, name)
+        for way, build in (("serialize", writing), ("read", reading))
+        for name in ("floats", "ids", "hashes")
     }
 
 

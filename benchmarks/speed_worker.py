@@ -15,6 +15,7 @@ from functools import cache
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 import speed_pipelines
 
 
@@ -24,7 +25,7 @@ def digests(batches: Iterable[Any]) -> dict[str, str]:
     for batch in batches:
         if isinstance(batch, dict):
             batch = tuple(batch[name] for name in sorted(batch))
-        leaves = batch if isinstance(batch, tuple) else (batch,)
+        leaves = list(map(_as_array, batch if isinstance(batch, tuple) else [batch]))
         layout.append([(leaf.dtype.str, leaf.shape) for leaf in leaves])
         columns = [
             leaf.tolist() if leaf.dtype == object else [row.tobytes() for row in leaf]
@@ -36,6 +37,17 @@ def digests(batches: Iterable[Any]) -> dict[str, str]:
         "in order": hashlib.sha256(start + b"".join(rows)).hexdigest(),
         "in any order": hashlib.sha256(start + b"".join(sorted(rows))).hexdigest(),
     }
+
+
+def _as_array(leaf: Any) -> Any:
+    """Make a batch of one of a string or a list, and a dense array of sparse strings."""
+    if isinstance(leaf, bytes | list):
+        return np.array([leaf], object if isinstance(leaf, bytes) else None)
+    if isinstance(leaf, np.ndarray):
+        return leaf
+    dense = np.full(leaf.shape, b"absent", object)
+    dense[tuple(leaf.indices.T)] = leaf.values
+    return np.array([b",".join(row) for row in dense], object)
 
 
 def peak_bytes() -> int:
@@ -56,7 +68,9 @@ def _built(library: str, folder: str, workload: str, variant: str) -> speed_pipe
 
 def _first_batch(library: str) -> dict[str, Any]:
     """Import the library, and take a first batch. The clock has run since the process began."""
-    if library == "minidata":
+    if library == "numpy":
+        batches = np.array([[1, 2]])
+    elif library == "minidata":
         import minidata as md
 
         batches = md.Dataset.from_tensor_slices([1, 2, 3]).batch(2)

@@ -11,8 +11,6 @@ import inspect
 from collections.abc import Callable
 from typing import Any, TypeVar, cast
 
-import numpy as np
-
 from minidata.exercise import is_provided
 from minidata.runtime.fast_path import UnusualError
 
@@ -31,11 +29,6 @@ _MODULES = {
     "io.record_file": ["records"],
     "io.serializing": ["writing"],
 }
-
-# glibc hands free memory back to the system once there is twice as much as the largest block
-# it has seen freed, and each batch's temporary arrays would then be paged in anew. Freeing one
-# block, never touched, raises that mark above what a batch needs.
-np.empty(4 * 2**20, np.uint8)
 
 
 def find(plain: Callable[..., Any]) -> Callable[..., Any] | None:

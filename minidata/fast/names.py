@@ -8,12 +8,12 @@ import numpy as np
 from minidata.fast.lockstep import MAX_WORDS, Buffer, Integers, Spans, all_of
 from minidata.runtime.fast_path import UnusualError
 
-_MAX_NAMES = 4096  # The hash table grows as the square of their count.
+_MAX_IN_TABLE = 256  # A table grows as the square of the count. More hashes are searched.
 _TRIES = 50
 
 
 class Names:
-    """Some names, and a hash table in which no two of them collide.
+    """Some names, and a hash under which no two of them collide.
 
     >>> buffer = Buffer([b"label", b"labels", b"image"])
     >>> Names(("image", "label")).look_up(buffer, buffer.records)
@@ -25,11 +25,12 @@ class Names:
             raise UnusualError  # It may stand for bytes that are not UTF-8.
         encoded = [name.encode() for name in names]
         self._count, self._words = len(names), max(map(len, encoded)) // 8 + 1
-        if self._count > _MAX_NAMES or self._words > MAX_WORDS:
+        if self._words > MAX_WORDS:
             raise UnusualError
         buffer = Buffer(encoded)
         self._spelling = self._spell(buffer, buffer.records)
-        self._bits = (self._count**2).bit_length()
+        self._has_table = self._count <= _MAX_IN_TABLE
+        self._bits = (self._count**2).bit_length() if self._has_table else 63
         rng = random.Random(0)
         for _ in range(_TRIES):  # Over half of all tries succeed.
             self._factors = np.frombuffer(rng.randbytes(8 * self._words), np.uint64)
@@ -37,13 +38,17 @@ class Names:
                 break
         else:
             raise UnusualError
-        self._places = np.zeros(1 << self._bits, np.uint16)
-        self._places[hashes] = np.arange(self._count)
+        self._places, self._sorted = hashes.argsort(), np.sort(hashes)
+        if self._has_table:
+            self._places = np.zeros(1 << self._bits, np.int64)
+            self._places[hashes] = np.arange(self._count)
 
     def look_up(self, buffer: Buffer, keys: Spans) -> Integers:
         """Return each key's place among the names, or their count if it is none of them."""
         spelling = self._spell(buffer, keys)
-        guesses = self._places.take(self._hash(spelling)).astype(np.int64)
+        hashes = self._hash(spelling)
+        slots = hashes if self._has_table else self._sorted.searchsorted(hashes)
+        guesses = self._places.take(slots, mode="clip")
         if not all_of(is_right := self._spelling.take(guesses, axis=0) == spelling):
             guesses[(~is_right).ravel().nonzero()[0] // self._words] = self._count
         return guesses

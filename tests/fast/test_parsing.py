@@ -134,6 +134,9 @@ ODD = {
     "an open varint": packed("n", b"\x01\x02\x80"),
     "a broken float": packed("x", b"12345", 2),
     "a padded size": b"\x0a" + bytes([GOOD[1] | 0x80, 0x80, 0]) + GOOD[2:],
+    "an entry's size padded": encode_field(
+        1, b"\x0a" + bytes([GOOD[3] | 0x80, 0x80, 0]) + GOOD[4:]
+    ),
     "a huge size": b"\x0a" + b"\xff" * 9 + b"\x01",
     "a name that only begins alike": example(**{"m\0": [1], "nn": [1, 2]}),
     "text": "not bytes",
@@ -178,11 +181,32 @@ def test_one_list_of_strings_that_is_far_longer_than_the_others():
 
 
 @pytest.mark.parametrize("pattern", ["{}", "feature_{:08}", "{}" + "x" * 40, "1234567{:9}"])
-def test_a_thousand_similar_names_are_told_apart(pattern):
-    spelt = [pattern.format(number) for number in range(1100)]
+@pytest.mark.parametrize("count", [1, 256, 5000])
+def test_similar_names_are_told_apart(pattern, count):
+    spelt = [pattern.format(number) for number in range(count + 100)]
     buffer = lockstep.Buffer([name.encode() for name in spelt])
-    places = names.Names(tuple(spelt[:1000])).look_up(buffer, buffer.records)
-    assert places.tolist() == [*range(1000), *[1000] * 100]
+    places = names.Names(tuple(spelt[:count])).look_up(buffer, buffer.records)
+    assert places.tolist() == [*range(count), *[count] * 100]
+
+
+# A tag is the byte 10, and so are a line feed and the size of ten bytes.
+words = st.sampled_from([b"", b"a", b"a\0", b"\n", b"\n\0", b"\n\1a", b"ten bytes.", b"w" * 1290])
+
+
+@fuzz
+@given(st.lists(st.lists(words, max_size=4), min_size=1, max_size=4), edits)
+def test_lists_of_words_that_look_like_their_own_tags(rows, changes):
+    lists = [b"".join(encode_field(1, word) for word in row) for row in rows]
+    spec = {"s": md.io.VarLenFeature(md.string)}
+
+    def records():
+        return [encode_field(1, encode_map({"s": encode_field(1, held)})) for held in lists]
+
+    parsed = batch_parsing.parse_example(records(), spec)["s"]
+    assert parsed.values.tolist() == [word for row in rows for word in row]
+    assert parsed.indices[:, 0].tolist() == [n for n, row in enumerate(rows) for _ in row]
+    lists[0] = edited(lists[0], changes)
+    assert_alike(lambda: md.io.parse_example(records(), spec))
 
 
 def test_only_so_many_heads_are_remembered(monkeypatch):
