@@ -4,6 +4,8 @@ from collections.abc import Callable, Iterable, Iterator, MutableMapping, Mutabl
 from textwrap import indent
 from typing import Any, ClassVar, Self
 
+import numpy as np
+
 from minidata.io.example import decode_feature, encode_feature
 from minidata.runtime.fast_path import replaceable
 
@@ -182,6 +184,12 @@ class Repeated(MutableSequence[Any]):
 
     def __iter__(self) -> Iterator[Any]:
         return iter(self._items)
+
+    def __array__(self, dtype: Any = None, copy: bool | None = None) -> Any:
+        """Give the array that a list of the values would, without a Python number for each."""
+        if dtype is None and getattr(self._items, "typecode", None) == "f":
+            dtype = np.float64
+        return np.array(self._items, dtype)
 
     def __getitem__(self, index: Any) -> Any:
         return list(self._items[index]) if isinstance(index, slice) else self._items[index]

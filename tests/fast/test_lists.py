@@ -3,6 +3,7 @@
 import struct
 from array import array
 
+import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -85,6 +86,8 @@ def test_numbers_look_like_a_list_of_python_numbers(held, kind):
         [expected, expected[::-3], expected[2]]
     )
     assert values == expected and repr(values) == repr(expected)
+    for dtype in None, np.float32, np.uint8:
+        assert exactly(np.array(values, dtype)) == exactly(np.array(expected, dtype))
 
 
 def test_a_number_that_does_not_fit_is_named():
