@@ -10,7 +10,7 @@ from typing import Any
 
 import nbformat
 
-from minidata.school.workspace import code
+from minidata.school.workspace import code, editions
 from minidata.school.workspace.intake import Cell, at
 from minidata.school.workspace.matching import Work, is_as_given, is_untouched
 from minidata.school.workspace.rebuilding import notebook_json
@@ -34,34 +34,11 @@ def merge(work: Work, offered: Collection[str] = ()) -> Merged:
     metadata = work.notebook.metadata | work.released.metadata
     if not _is_valid([], metadata):
         metadata = work.released.metadata
-    if names := [*optional(work), *offered]:
+    if names := [*editions.optional(work), *offered]:
         ours = at(work.released.metadata, "minidata") or {}
         metadata = metadata | {"minidata": ours | {"optional": names}}
     text = json.dumps(notebook_json(cells, metadata), indent=1, sort_keys=True, ensure_ascii=False)
     return Merged(f"{text}\n".encode(errors="replace"), list(_changes(work, altered, offered)))
-
-
-def optional(work: Work) -> list[str]:
-    """List the tasks that an update added after the learner had finished the lesson."""
-    names = at(work.notebook.metadata, "minidata", "optional")
-    return [name for name in names if isinstance(name, str)] if isinstance(names, list) else []
-
-
-def new_tasks(work: Work) -> list[str]:
-    """List the tasks of which the notebook has neither answer nor check, nor the text above."""
-    return [
-        slot.id
-        for above, slot in pairwise(work.released.cells)
-        if slot.flag("solution")
-        if work.theirs.keys().isdisjoint((above.id, slot.id, f"check_{slot.id}"))
-    ]
-
-
-def is_of_another_edition(work: Work) -> bool:
-    """Tell whether the notebook has a cell that was handed out, but not by this release."""
-    current = {slot.checksum or slot.id for slot in work.released.cells}
-    handed_out = (cell for cell in work.notebook.cells if cell.checksum or is_as_given(cell))
-    return any((cell.checksum or cell.id) not in current for cell in handed_out)
 
 
 def _cells(work: Work, altered: list[str]) -> Iterator[JSON]:

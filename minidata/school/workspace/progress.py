@@ -10,7 +10,7 @@ from typing import Any
 
 from minidata.errors import UsageError
 from minidata.school import catalogue, shipped
-from minidata.school.workspace import intake, merging, rebuilding, storage, verdicts
+from minidata.school.workspace import editions, intake, rebuilding, storage, verdicts
 from minidata.school.workspace.home import Home, checks_digest, saved_verdict
 from minidata.school.workspace.intake import at, text_at
 from minidata.school.workspace.matching import Work
@@ -126,9 +126,9 @@ def _standing(home: Home, lesson: str) -> Standing:
     unchecked = [name for name, verdict in found.items() if verdict["status"] == "unchecked"]
     standing = standing_of(lesson, found | {name: _as_last_run(work, name) for name in unchecked})
     standing = replace(standing, results=standing.results | added)
-    standing = standing.offering(merging.optional(work))
-    if merging.is_of_another_edition(work):  # `minidata start` has not updated it yet.
-        updated = standing.offering(merging.new_tasks(work))
+    standing = standing.offering(editions.optional(work))
+    if editions.is_of_another_edition(work):  # `minidata start` has not updated it yet.
+        updated = standing.offering(editions.new_tasks(work))
         return standing if updated.to_do else updated
     return standing
 

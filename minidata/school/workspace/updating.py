@@ -9,7 +9,7 @@ from pathlib import Path
 
 from minidata.errors import UsageError
 from minidata.school import shipped
-from minidata.school.workspace import intake, merging, progress, rebuilding, storage
+from minidata.school.workspace import editions, intake, merging, progress, rebuilding, storage
 
 NBGRADER_CONFIG = '''"""Settings for the Validate button."""
 
@@ -29,12 +29,12 @@ def prepare(root: Path) -> Iterator[str]:
         raise UsageError(f"{root} is read-only, so your work could not be saved there.")
     is_new = not storage.lessons_in(root)
     storage.refresh(root / storage.PRIVATE / ".gitignore", "*\n")
-    editions = storage.recall(root, "editions")  # What each file was last made from.
+    made_from = storage.recall(root, "editions")  # What each file was last made from.
     pages = {path.name: path.read_bytes() for path in shipped.pages()}
     for name, data in (pages | {"nbgrader_config.py": NBGRADER_CONFIG.encode()}).items():
         path = root / name
         found = storage.digest(path.read_bytes()) if path.exists() else None
-        if found != storage.digest(data) and found in (None, editions.get(name)):
+        if found != storage.digest(data) and found in (None, made_from.get(name)):
             storage.write(path, data)
         if path.read_bytes() == data:
             storage.remember(root, "editions", {name: storage.digest(data)})
@@ -46,7 +46,7 @@ def prepare(root: Path) -> Iterator[str]:
                 yield f"{lesson} was added."
         else:
             try:
-                yield from _update(root, lesson, editions.get(lesson) != storage.digest(data))
+                yield from _update(root, lesson, made_from.get(lesson) != storage.digest(data))
             except intake.NotebookError as error:
                 yield f"{error} It was left as it is. For a fresh one: minidata reset {lesson}"
                 continue
@@ -70,9 +70,9 @@ def _update(root: Path, lesson: str, course_changed: bool) -> Iterator[str]:
     if (found := intake.recognise(notebook)) != lesson:
         raise intake.NotebookError(f"{path.name} holds lesson {found}.")
     work = rebuilding.work_of(notebook, lesson)
-    if not course_changed and not merging.is_of_another_edition(work):
+    if not course_changed and not editions.is_of_another_edition(work):
         return  # So a cell that the learner deleted stays deleted.
-    new = merging.new_tasks(work)
+    new = editions.new_tasks(work)
     merged = merging.merge(work, new if new and progress.was_finished(root, lesson, new) else ())
     if merged.changes:
         backup = storage.back_up(root, path)

@@ -1,6 +1,7 @@
 """A verdict comes from an answer's saved text, whatever else its notebook does."""
 
 import os
+import subprocess
 import sys
 
 import pytest
@@ -49,6 +50,11 @@ def test_no_code_of_the_notebook_runs_in_this_process_and_no_kernel_starts(path,
     file = added(f"%%writefile mine.py\n{HELPER}")
     found = judged(draft.below("setup", file, added(f"{away}\nfrom mine import draw")), path)
     assert found["shuffle"].passed and found["earliest_output"].passed
+
+
+def test_a_check_that_imports_the_tutor_loads_nothing_slow():
+    program = "import sys, minidata.tutor; print({'nbformat', 'IPython'} & {*sys.modules})"
+    assert subprocess.check_output([sys.executable, "-c", program], text=True) == "set()\n"
 
 
 def test_a_question_may_use_the_lessons_folder(path):
