@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from minidata.fast import replaces, varints
+from minidata.fast import allocator, replaces, varints
 from minidata.fast.lockstep import FIELD_1, field
 from minidata.fast.parsing import TAGS
 from minidata.io import messages
@@ -24,6 +24,7 @@ def encode_list(kind: str, values: Sequence[Any]) -> bytes:
     if len(values) < MIN_LENGTH or kind == "bytes_list":
         return encode_feature(kind, list(values))
     numbers = np.array(values)
+    allocator.make_room(numbers.nbytes)
     packed = varints.encode(numbers)[0] if kind == "int64_list" else _floats(numbers, "<f4")
     return encode_field(TAGS[kind] >> 3, encode_field(1, packed))
 
@@ -44,6 +45,7 @@ def decode_list(data: bytes) -> tuple[str | None, Sequence[Any]]:
     start, end = field(data, inner, FIELD_1)
     if not inner_end == end == len(data):
         raise UnusualError
+    allocator.make_room(len(data))
     octets = np.frombuffer(data, np.uint8, offset=start)
     if data[0] == TAGS["int64_list"] and data[-1] < 0x80:
         return "int64_list", array("q", varints.decode(octets)[0].tobytes())

@@ -11,7 +11,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from minidata.fast import varints
+from minidata.fast import allocator, varints
 from minidata.io.wire import decode_varint
 from minidata.runtime.fast_path import UnusualError
 
@@ -73,16 +73,6 @@ def _masks(words: int) -> Integers:
     return (np.tri(8 * words + 1, 8 * words, k=-1, dtype=np.uint8) * 0xFF).view("<u8")
 
 
-@cache
-def _keep_free_memory(bits: int) -> None:
-    """Spare batches of under `2**bits` bytes the paging in of their temporary arrays.
-
-    glibc hands free memory back to the system once there is twice as much as the largest block
-    under 32 MiB that it has seen freed. So free a block, never touched, that is large enough.
-    """
-    np.empty(min(16 << bits, 31 << 20), np.uint8)
-
-
 class Buffer:
     """Records joined end to end. `records` says where each one lies.
 
@@ -93,7 +83,7 @@ class Buffer:
 
     def __init__(self, records: Sequence[bytes]) -> None:
         self.text = b"".join([*records, bytes(8 * MAX_WORDS)])
-        _keep_free_memory(len(self.text).bit_length())
+        allocator.make_room(len(self.text))
         self.octets = np.frombuffer(self.text, np.uint8)
         self._following = self.octets[1:]
         sizes = np.fromiter(map(len, records), np.int64, len(records))
