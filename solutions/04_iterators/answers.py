@@ -1,4 +1,5 @@
 from minidata.errors import OutOfRangeError
+from tests.school.lessons.designs import right_text, wrong_cell, wrong_edit
 from tests.school.lessons.samples import right, wrong
 
 MOVES = "returns the item at the position, and moves on by one"
@@ -181,3 +182,155 @@ def forgets_self(self):
 @wrong("get_next", fails="returns one element a call", says="itself the iterator")
 def looks_for_items(self):
     return next(self.items)
+
+
+LAST_TO_FIRST = "gives the items from the last to the first"
+AGAIN = "starts a new pass for each loop"
+
+right_text(
+    ["backwards", "numbered"],
+    "the_other_way_round",
+    """
+    class Backwards:
+        def __init__(self, items):
+            self.items = items
+
+        def __iter__(self):
+            return reversed(self.items)
+
+    class Numbered:
+        def __init__(self, function):
+            self.function = function
+
+        def __iter__(self):
+            number = 0
+            for element in self.function():
+                yield number, element
+                number += 1
+    """,
+)
+right_text(
+    ["backwards", "numbered"],
+    "with_a_class_for_the_position",
+    """
+    class Position:
+        def __init__(self, elements):
+            self.elements, self.count = elements, -1
+
+        def __iter__(self):
+            return self
+
+        def __next__(self):
+            self.count += 1
+            return self.count, next(self.elements)
+
+    class Numbered:
+        def __init__(self, start):
+            self.start = start
+
+        def __iter__(self):
+            return Position(self.start())
+
+    class Backwards:
+        def __init__(self, items):
+            self.turned = items[::-1]
+
+        def __iter__(self):
+            return iter(self.turned)
+    """,
+)
+wrong_edit(
+    "backwards",
+    "counts_from_zero",
+    ("range(1, len(self.items) + 1)", "range(len(self.items))"),
+    fails=LAST_TO_FIRST,
+    says="`items[-0]` is `items[0]`",
+)
+wrong_edit(
+    "backwards",
+    "stops_one_short",
+    ("len(self.items) + 1", "len(self.items)"),
+    fails=LAST_TO_FIRST,
+    says="It stopped early",
+)
+
+
+def backwards(name, init, each_pass, **verdict):
+    lines = ["class Backwards:", "def __init__(self, items):", "def __iter__(self):"]
+    text = "{}\n    {}\n        {init}\n    {}\n        {each_pass}"
+    each_pass = each_pass.replace("\n", "\n        ")
+    wrong_cell("backwards", name, text.format(*lines, init=init, each_pass=each_pass), **verdict)
+
+
+backwards(
+    "returns_a_list",
+    "self.items = items",
+    "return self.items[::-1]",
+    fails=LAST_TO_FIRST,
+    says="`__iter__` must give an iterator",
+)
+backwards(
+    "keeps_an_iterator",
+    "self.items = reversed(items)",
+    "return self.items",
+    fails=AGAIN,
+    says="used something up",
+)
+backwards(
+    "turns_at_each_pass",
+    "self.items = items",
+    "self.items.reverse()\nyield from self.items",
+    fails=AGAIN,
+    says="turns the list round again",
+)
+backwards(
+    "keeps_the_position",
+    "self.items = items",
+    "self.n = len(self.items)\nwhile self.n:\n    self.n -= 1\n    yield self.items[self.n]",
+    fails="gives each pass its own position",
+    says="share a position",
+)
+backwards(
+    "turns_the_callers_list",
+    "self.items = items; items.reverse()",
+    "yield from self.items",
+    fails="leaves the list as it was",
+    says="changes the caller's list",
+)
+
+NUMBERS = "yields each element with its number"
+KEEPS_IT = "self.start = start"
+
+wrong_edit(
+    "numbered", "never_calls", ("self.start()", "self.start"), fails=NUMBERS, says="with brackets"
+)
+wrong_edit(
+    "numbered", "from_one", ("self.start()", "self.start(), 1"), fails=NUMBERS, says="Count from 0"
+)
+wrong_edit(
+    "numbered",
+    "keeps_an_iterator",
+    (KEEPS_IT, "self.elements = start()"),
+    ("self.start()", "self.elements"),
+    fails=AGAIN,
+    says="It kept an iterator",
+)
+wrong_edit(
+    "numbered",
+    "keeps_the_count",
+    (KEEPS_IT, "self.start, self.count = start, -1"),
+    (
+        "return enumerate(self.start())",
+        "for x in self.start():\n            self.count += 1\n            yield self.count, x",
+    ),
+    fails=AGAIN,
+    says="The count went on",
+)
+wrong_edit(
+    "numbered",
+    "keeps_a_list",
+    (KEEPS_IT, "self.elements = list(start())"),
+    ("self.start()", "self.elements"),
+    fails="reads only what is asked for, and keeps none of it",
+    says="Make no list",
+)

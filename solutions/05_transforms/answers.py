@@ -2,6 +2,7 @@ import itertools
 from functools import partial
 
 from minidata.ops.mapping import call_with
+from tests.school.lessons.designs import right_text, wrong_cell, wrong_edit
 from tests.school.lessons.samples import right, wrong
 
 MAPS = "yields the function's result for each element"
@@ -158,3 +159,151 @@ def passes_the_tuple(elements, function):
 def lists_each_result(elements, function):
     for element in elements:
         yield from list(call_with(function, element))
+
+
+A_PREDICATE = "makes a predicate of an image and a label"
+IN_ORDER = "does its steps in order"
+AS_IT_WAS = "leaves the old formula as it was"
+STEPS = """
+class Formula:
+    def __init__(self, steps):
+        self.steps = steps
+
+    @classmethod
+    def start(cls):
+        return cls([])
+
+    def plus(self, number):
+        return Formula(self.steps + [(1, number)])
+
+    def times(self, number):
+        return Formula(self.steps + [(number, 0)])
+
+    def at(self, x):
+        for factor, amount in self.steps:
+            x = x * factor + amount
+        return x
+"""
+
+right_text(
+    ["label_tests"],
+    "a_default_argument",
+    """
+    def label_tests(wanted):
+        return [lambda image, label, own=own: label == own for own in wanted]
+    """,
+)
+right_text(
+    ["label_tests"],
+    "a_partial",
+    """
+    from functools import partial
+
+    def has_label(own, image, label):
+        return np.equal(label, own)
+
+    import numpy as np
+
+    def label_tests(wanted):
+        return [partial(has_label, own) for own in wanted]
+    """,
+)
+wrong_cell(
+    "label_tests",
+    "the_trap",
+    "def label_tests(wanted): return [lambda image, label: label == own for own in wanted]",
+    fails="gives each predicate a label of its own",
+    says="Every predicate tests for the last label",
+)
+wrong_cell(
+    "label_tests",
+    "one_name_for_two",
+    "def label_tests(wanted): return [lambda image, label: label == label for label in wanted]",
+    fails=A_PREDICATE,
+    says="the same name",
+)
+wrong_edit(
+    "label_tests",
+    "takes_no_image",
+    ("lambda image, label", "lambda label"),
+    fails=A_PREDICATE,
+    says="takes two arguments",
+)
+wrong_edit(
+    "label_tests",
+    "the_helper_returns_nothing",
+    ("return lambda", "test = lambda"),
+    fails=A_PREDICATE,
+    says="one function for each wanted label",
+)
+
+right_text(["formula"], "a_list_of_steps", STEPS)
+right_text(
+    ["formula"],
+    "two_numbers",
+    """
+    class Formula:
+        def __init__(self, slope=1, offset=0):
+            self.slope, self.offset = slope, offset
+
+        def start():
+            return Formula()
+
+        def plus(self, n):
+            return Formula(self.slope, self.offset + n)
+
+        def times(self, n):
+            return Formula(self.slope * n, self.offset * n)
+
+        def at(self, x):
+            return self.slope * x + self.offset
+    """,
+)
+wrong_edit(
+    "formula",
+    "start_takes_self",
+    ("    @staticmethod\n    def start():", "    def start(self):"),
+    fails="starts with no steps",
+    says="`@staticmethod`",
+)
+wrong_edit(
+    "formula",
+    "returns_the_closure",
+    ("Formula(lambda x: self.at(x) + number)", "lambda x: self.at(x) + number"),
+    fails=IN_ORDER,
+    says="an object of your own class",
+)
+wrong_edit(
+    "formula",
+    "forgets_the_old_steps",
+    ("self.at(x) * number", "x * number"),
+    fails=IN_ORDER,
+    says="Only the last step ran",
+)
+wrong_edit(
+    "formula",
+    "steps_in_reverse",
+    ("self.at(x) * number", "self.at(x * number)"),
+    fails=IN_ORDER,
+    says="It multiplied first",
+)
+wrong_cell(
+    "formula",
+    "shares_the_list",
+    STEPS.replace(
+        "return Formula(self.steps + [(number, 0)])",
+        "self.steps.append((number, 0))\n        return Formula(self.steps)",
+    ),
+    fails=AS_IT_WAS,
+    says="`times` changed the formula",
+)
+wrong_cell(
+    "formula",
+    "uses_up_its_steps",
+    STEPS.replace(
+        "for factor, amount in self.steps:",
+        "while self.steps:\n            factor, amount = self.steps.pop(0)",
+    ),
+    fails="can be used again and again",
+    says="`at` must leave the formula as it was",
+)

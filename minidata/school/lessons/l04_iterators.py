@@ -7,6 +7,7 @@ from typing import Any
 
 from minidata.errors import OutOfRangeError
 from minidata.runtime.iteration import Cursor, Pass
+from minidata.school.checks.bench import Bench
 from minidata.school.checks.expectations import (
     diagnosing,
     drain,
@@ -17,7 +18,7 @@ from minidata.school.checks.expectations import (
 )
 from minidata.school.checks.probes import CountingSource, awkward_elements
 from minidata.school.checks.showing import Words, show
-from minidata.school.checks.tasks import Answer, Checks, Question, Rng
+from minidata.school.checks.tasks import Answer, Checks, Contract, Question, Rng
 from minidata.tf1.iterators import OneShotIterator
 
 TITLE = "Iterators"
@@ -104,6 +105,117 @@ def advances_over_anything(advance: Answer, rng: Rng) -> None:
         for cursor in cursors:
             cause = "Each cursor has its own position. Keep it in `self`, and nowhere else."
             expect(advance(cursor), equals=item, cause=cause)
+
+
+backwards = Contract(
+    "backwards",
+    subjects=("Backwards",),
+    asks="Write the class `Backwards`, with `__init__` and `__iter__`.",
+    hints=(
+        "Look at `Doubled`. What does it keep in `self`, and what does it make anew for each pass?",
+        "`__init__` only keeps the list. `__iter__` yields its items from the end: `items[-1]` is "
+        "the last, and `items[-2]` the one before it.",
+        "Write `class Backwards:` with two methods, each with `self` first. In `__iter__`, count "
+        "from 1 up to and including the list's length, and yield the item that far from the end.",
+    ),
+    points=2,
+)
+
+LETTERS = 'letters = Backwards(["a", "b", "c"])'
+
+
+@backwards.add("gives the items from the last to the first")
+def goes_backwards(bench: Bench, rng: Rng) -> None:
+    bench.begin(LETTERS)
+    from_zero = "The first item came first. `items[-0]` is `items[0]`, and the last is `items[-1]`."
+    bench.expect("list(letters)", ["c", "b", "a"], (["a", "c", "b"], from_zero))
+    for items in [], [0, None, 0], rng.permutation(50)[:7].tolist():
+        bench.begin()
+        bench.expect(f"list(Backwards({items}))", items[::-1])
+
+
+@backwards.add("starts a new pass for each loop")
+def goes_backwards_again(bench: Bench, rng: Rng) -> None:
+    bench.begin(LETTERS, "list(letters)")
+    spent = (
+        "The first pass used something up. Start from the end in `__iter__`, not in `__init__`, "
+        "and take nothing out of the list."
+    )
+    turned = "Each pass turns the list round again. Read it without changing it."
+    bench.expect("list(letters)", ["c", "b", "a"], ([], spent), (["a", "b", "c"], turned))
+
+
+@backwards.add("gives each pass its own position")
+def keeps_passes_apart(bench: Bench, rng: Rng) -> None:
+    bench.begin(LETTERS, "one, other = iter(letters), iter(letters)")
+    shared = "The two passes share a position. Keep it in a plain variable, not in `self`."
+    bench.expect("[next(one), next(other)]", ["c", "c"], (["c", "b"], shared))
+    bench.expect("[next(one), next(other)]", ["b", "b"], (["b", "a"], shared))
+
+
+@backwards.add("leaves the list as it was")
+def leaves_the_list(bench: Bench, rng: Rng) -> None:
+    bench.begin("items = [1, 2, 3]", "list(Backwards(items))")
+    turned = "`items.reverse()` changes the caller's list. Read it from the end instead."
+    bench.expect("items", [1, 2, 3], ([3, 2, 1], turned), promise="The list is the caller's.")
+
+
+numbered = Contract(
+    "numbered",
+    subjects=("Numbered",),
+    asks="Write the class `Numbered`, which keeps a way to start an iterator.",
+    hints=(
+        "Each call of the function gives one pass. So in which of your two methods must it be "
+        "called?",
+        "`__init__` keeps the function, without brackets. `__iter__` calls it, with brackets, and "
+        "numbers what comes. `enumerate` (lesson 01) counts from 0.",
+        "In `__init__`, set `self.start`. In `__iter__`, loop over `enumerate` of what "
+        "`self.start` returns, and yield each pair.",
+    ),
+    points=2,
+)
+
+START = 'def start():\n    yield from ["a", "b"]'
+NOTING = "def start():\n    for n in range(1000):\n        read.append(n)\n        yield n"
+NOT_CALLED = "A function is no iterator. Call it, with brackets, to get one."
+
+
+@numbered.add("yields each element with its number")
+def numbers(bench: Bench, rng: Rng) -> None:
+    bench.begin(START)
+    slips = [
+        ([(1, "a"), (2, "b")], "Count from 0."),
+        ([("a", 0), ("b", 1)], "The number comes first in each pair."),
+    ]
+    with diagnosing(TypeError, "'function' object is not", cause=NOT_CALLED):
+        bench.expect("list(Numbered(start))", [(0, "a"), (1, "b")], *slips)
+    for items in [], [None, 0, None], rng.permutation(50)[:5].tolist():
+        bench.begin(f"def start():\n    return iter({items})")
+        bench.expect("list(Numbered(start))", list(enumerate(items)))
+
+
+@numbered.add("starts a new pass for each loop")
+def numbers_again(bench: Bench, rng: Rng) -> None:
+    spent = "It kept an iterator, which is now spent. Keep the function, and call it in `__iter__`."
+    went_on = "The count went on from the last pass. Keep it in a plain variable, not in `self`."
+    bench.begin(START, "numbered = Numbered(start)", "list(numbered)")
+    slips = [([], spent), ([(2, "a"), (3, "b")], went_on)]
+    bench.expect("list(numbered)", [(0, "a"), (1, "b")], *slips)
+    bench.begin(START, "numbered = Numbered(start)", "one, other = iter(numbered), iter(numbered)")
+    promise = "Each pass has an iterator and a count of its own, so neither belongs in `self`."
+    bench.expect("[next(one), next(other)]", [(0, "a"), (0, "a")], promise=promise)
+    bench.expect("list(one)", [(1, "b")], promise=promise)
+
+
+@numbered.add("reads only what is asked for, and keeps none of it")
+def numbers_lazily(bench: Bench, rng: Rng) -> None:
+    whole = "All of it was read. Make no list: the data may not fit in memory."
+    bench.begin("read = []", NOTING, "numbered = Numbered(start)")
+    bench.expect("len(read)", 0, (1000, whole), promise="Only a pass reads anything.")
+    bench.run("list(islice(numbered, 2))")
+    bench.expect("len(read)", 2, (1000, whole), promise="Read one element for each pair.")
+    bench.run("list(islice(numbered, 2))")
+    bench.expect("len(read)", 4, promise="Each pass calls the function, and reads afresh.")
 
 
 next_checks = Checks(

@@ -1,9 +1,11 @@
 """Lesson 05: running a function on each element."""
 
+import inspect
 from collections.abc import Callable
 from typing import Any
 
 from minidata.ops import mapping
+from minidata.school.checks.bench import Bench
 from minidata.school.checks.expectations import diagnosing, drain, expect, fail, iterator, same
 from minidata.school.checks.probes import CountingSource
 from minidata.school.checks.probes.nests import Pair
@@ -14,7 +16,8 @@ from minidata.school.checks.probes.streams import (
     stream_mistakes,
 )
 from minidata.school.checks.showing import Words, show_call
-from minidata.school.checks.tasks import Answer, Checks, Question, Rng
+from minidata.school.checks.tasks import Answer, Checks, Contract, Question, Rng
+from minidata.wording import counted
 
 TITLE = "Transforms"
 
@@ -263,3 +266,130 @@ map_calls = Question(
         "200": "`take` stops pulling when it has three, so most numbers are never made.",
     },
 )
+
+
+label_tests = Contract(
+    "label_tests",
+    subjects=("label_tests",),
+    asks="Write `label_tests(wanted)`, which returns a list of predicates.",
+    hints=(
+        "Each predicate must remember a label of its own. How did each `add` get its own `amount`?",
+        "Write a second function, like `adder`. It takes one label, and returns the predicate for "
+        "it. Each call of it makes a new variable.",
+        "The helper returns a function of `image` and `label`, which compares `label` with the "
+        "helper's parameter. `label_tests` calls the helper for each wanted label, into a list.",
+    ),
+    points=2,
+)
+
+
+def _begin_with_tests(bench: Bench, wanted: list[int]) -> None:
+    bench.begin(f"tests = label_tests({wanted})")
+    tests = bench.names["tests"]
+    if not isinstance(tests, list) or not all(map(callable, tests)) or len(tests) != len(wanted):
+        cause = "`return` a list, with one function for each wanted label. Do not call them."
+        fail(cause, expected=Words(f"a list of {counted(len(wanted), 'function')}"), got=tests)
+    bench.run("image = np.zeros((8, 8))")
+
+
+@label_tests.add("makes a predicate of an image and a label")
+def makes_one_test(bench: Bench, rng: Rng) -> None:
+    _begin_with_tests(bench, [3])
+    two = "`filter` unpacks each element, so a predicate takes two arguments: `image, label`."
+    always = "It says yes to every label. Do two of your variables have the same name?"
+    if not _takes_two(bench.names["tests"][0]):
+        fail(two)
+    answers = "[tests[0](image, label) for label in (2, 3, 4)]"
+    bench.expect(answers, [False, True, False], ([True, True, True], always))
+    _begin_with_tests(bench, [])
+
+
+def _takes_two(function: Callable[..., Any]) -> bool:
+    try:
+        inspect.signature(function).bind("image", "label")
+    except TypeError:
+        return False
+    return True
+
+
+@label_tests.add("gives each predicate a label of its own")
+def makes_each_test(bench: Bench, rng: Rng) -> None:
+    trap = (
+        "Every predicate tests for the last label. They all read one variable, after the loop has "
+        "ended. Make each of them in a call of its own, as `adder` does."
+    )
+    for wanted in [3, 7], rng.permutation(10)[:4].tolist():
+        _begin_with_tests(bench, wanted)
+        for label in wanted:
+            due, last = [label == each for each in wanted], [label == wanted[-1]] * len(wanted)
+            bench.expect(f"[test(image, {label}) for test in tests]", due, (last, trap))
+
+
+@label_tests.add("keeps the predicates of two calls apart")
+def makes_tests_twice(bench: Bench, rng: Rng) -> None:
+    _begin_with_tests(bench, [3])
+    bench.run("others = label_tests([7])")
+    promise = "A later call must change nothing. Keep no list or label outside your functions."
+    bench.expect("[test(image, 3) for test in tests + others]", [True, False], promise=promise)
+
+
+formula = Contract(
+    "formula",
+    subjects=("Formula",),
+    asks="Write the class `Formula`, with `start`, `plus`, `times` and `at`.",
+    hints=(
+        "What must a formula keep, so that `at` can do its work? And how do you make a longer one "
+        "of those from the old one, without changing that?",
+        "One way: a formula keeps a function of `x`, and `at` calls it. `plus` makes a closure "
+        "that calls `self.at` and then adds, and returns a new `Formula` that keeps this closure.",
+        "`__init__` keeps a function. `start`, under `@staticmethod`, returns a `Formula` of the "
+        "function that gives `x` back. `plus` and `times` each return a `Formula` of a `lambda`. "
+        "Only `__init__` sets an attribute.",
+    ),
+    points=2,
+)
+
+
+@formula.add("starts with no steps")
+def starts_plain(bench: Bench, rng: Rng) -> None:
+    for x in 5, int(rng.integers(6, 99)):
+        bench.begin()
+        bench.expect(f"Formula.start().at({x})", x, promise="With no steps, `at` returns its `x`.")
+
+
+@formula.add("does its steps in order")
+def does_steps(bench: Bench, rng: Rng) -> None:
+    for line, due in ("Formula.start().plus(3).at(5)", 8), ("Formula.start().times(3).at(5)", 15):
+        bench.begin()
+        bench.expect(line, due)
+    bench.begin()
+    slips = [
+        (21, "It multiplied first. The steps run in the order of the calls."),
+        (20, "Only the last step ran. A new formula has all the steps of the old one too."),
+    ]
+    bench.expect("Formula.start().plus(1).times(10).at(2)", 30, *slips)
+    line, due = "Formula.start()", 7
+    for step in rng.permutation(["plus", "times"] * 3):
+        number = int(rng.integers(2, 10))
+        line, due = f"{line}.{step}({number})", due + number if step == "plus" else due * number
+    bench.begin()
+    bench.expect(f"{line}.at(7)", due)
+
+
+@formula.add("leaves the old formula as it was")
+def leaves_the_old(bench: Bench, rng: Rng) -> None:
+    for step, changed in ("plus", 16), ("times", 60):
+        cause = (
+            f"`{step}` changed the formula that it was called on. Return a new one, and do not "
+            "change a list that the old one holds."
+        )
+        bench.begin("short = Formula.start().plus(1)", f"long = short.{step}(10)")
+        bench.expect("short.at(5)", 6, (changed, cause))
+        bench.expect("long.at(5)", changed)
+
+
+@formula.add("can be used again and again")
+def works_again(bench: Bench, rng: Rng) -> None:
+    bench.begin("formula = Formula.start().plus(1).times(10)")
+    promise = "`at` must leave the formula as it was."
+    bench.expect("[formula.at(2), formula.at(2), formula.at(0)]", [30, 30, 10], promise=promise)
