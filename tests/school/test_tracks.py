@@ -80,3 +80,9 @@ def test_the_whole_map_leads_with_the_core():
 )
 def test_each_track_has_a_finish(track, lessons, passed, words):
     assert words in course_map.CourseMap(standings(lessons, passed), track).summary()
+
+
+def test_the_map_offers_what_came_after_a_lesson_was_finished():
+    verdicts = {name: {"passed": name != "formula"} for name in catalogue.tasks("05_transforms")}
+    standing = standing_of("05_transforms", verdicts).offering(["label_tests", "formula"])
+    assert "done, new and optional: formula\n" in str(course_map.CourseMap([standing]))

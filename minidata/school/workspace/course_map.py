@@ -94,11 +94,14 @@ class CourseMap:
         for standing in self.standings:
             lesson, required = standing.lesson, standing.required
             part = next(title for title, lessons in PARTS.items() if lesson in lessons)
+            extras = [name for name, r in standing.results.items() if r.stretch and r.passed]
+            new = [name for name in standing.offered if name not in extras]
             notes = {
                 "next": standing is following,
                 "done": standing.passed == len(required),
                 "some borrowed": any(result.status == "borrowed" for result in required.values()),
-                "stretch passed": any(r.stretch and r.passed for r in standing.results.values()),
+                "stretch passed": any(name not in standing.offered for name in extras),
+                f"new and optional: {' and '.join(new)}": bool(new),
                 "cannot be graded": bool(standing.problem),
             }
             row = (
