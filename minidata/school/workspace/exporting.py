@@ -1,9 +1,12 @@
 """Make a learner's own package: the library, with their answers in place of the provided code."""
 
 import ast
+import contextlib
 import inspect
+import os
 import re
 import tempfile
+from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path
 from string import Template
@@ -23,8 +26,7 @@ TEMPLATES = Path(__file__).with_name("templates")
 
 def export(root: Path, target: Path) -> list[OwnAnswer]:
     """Write the package to the new or empty folder `target`, and return the answers found."""
-    if target.exists() and (not target.is_dir() or any(target.iterdir())):
-        raise UsageError(f"{target} exists already. Name a new folder: nothing is overwritten.")
+    require_new(target)
     notebooks = {lesson: storage.notebook_path(root, lesson) for lesson in storage.lessons_in(root)}
     for path in notebooks.values():
         intake.read(path)  # An unreadable notebook must not pass for one without answers.
@@ -33,13 +35,26 @@ def export(root: Path, target: Path) -> list[OwnAnswer]:
         replace(answer, verdict="needs the course") if NEEDS_COURSE.search(answer.text) else answer
         for answer in own_answers.collect(notebooks, root, only=exercises)
     ]
+    with new_project(target) as draft:
+        _write_library(draft / "minidata", [a for a in answers if is_used(a)])
+        _write_project(draft, answers)
+    return answers
+
+
+def require_new(target: Path) -> None:
+    if os.path.lexists(target) and (not os.path.isdir(target) or any(target.glob("*"))):
+        raise UsageError(f"{target} exists already. Name a new folder: nothing is overwritten.")
+
+
+@contextlib.contextmanager
+def new_project(target: Path) -> Iterator[Path]:
+    """Give the path of a draft, which becomes `target` once all of it has been written."""
     target = target.resolve()
     try:
         target.parent.mkdir(parents=True, exist_ok=True)
         with tempfile.TemporaryDirectory(prefix=".minidata-", dir=target.parent) as scratch:
-            draft = Path(scratch, "package")
-            _write_library(draft / "minidata", [a for a in answers if is_used(a)])
-            _write_project(draft, answers)
+            yield (draft := Path(scratch, "package"))
+            require_new(target)
             if not target.exists():
                 draft.rename(target)
             for path in draft.glob("*"):  # An empty folder may be someone's current one.
@@ -47,7 +62,6 @@ def export(root: Path, target: Path) -> list[OwnAnswer]:
     except OSError as error:
         cause = error.strerror or "the disk is full or read-only"
         raise UsageError(f"Cannot write {target}: {cause}.") from None
-    return answers
 
 
 def is_used(answer: OwnAnswer) -> bool:
