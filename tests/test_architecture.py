@@ -39,7 +39,8 @@ LAYERS = [
     "school",
     "school.judge",
     "school.workspace",
-    "tutor school.classroom school.authoring school.own_package",
+    "school.own_package",
+    "tutor school.classroom school.authoring",
     "cli",
     "__init__ __main__",
 ]

@@ -31,6 +31,12 @@ class Stage:
     derive_spec: Callable[..., Any] | None = spec_rules.unchanged
     extras: dict[str, Any] = field(default_factory=dict)
     has_threads: bool = False
+    depth: int = 1  # Worked out: how many stages a pass nests. Nested `concatenate`s count as one.
+
+    def __post_init__(self) -> None:
+        if self.inputs:
+            depths = [s.depth - (s.name == self.name == "concatenate") for s in self.inputs]
+            object.__setattr__(self, "depth", 1 + max(depths))
 
     def fold(self, rule: Callable[..., T], results: MutableMapping["Stage", T]) -> T:
         """Store `rule(stage, *its inputs' results)` for each stage that `results` lacks.

@@ -8,6 +8,7 @@ upstream takes its next epoch at that moment.
 import itertools
 import os
 from collections.abc import Callable, Iterable, Iterator
+from dataclasses import replace
 from functools import partial
 from typing import Any
 
@@ -39,6 +40,7 @@ from minidata.pipeline.arguments import AUTOTUNE
 from minidata.pipeline.seeds import Epochs
 from minidata.pipeline.stage import Stage
 from minidata.runtime.iteration import Cursor, Runner
+from minidata.runtime.journal import Journal
 from minidata.tf1.feed_context import per_initialisation
 
 AUTOTUNED_PREFETCH = 4
@@ -78,7 +80,7 @@ def mapped(source: Runner, map_func: Function, num_parallel_calls: int | None) -
     function = mapping.giving_element(map_func)
     if num_parallel_calls is None:
         return mapping.map_elements(iter(source), function)
-    return threads.parallel_map(iter(source), function, _or_cores(num_parallel_calls))
+    return threads.parallel_map(iter(source), function, or_cores(num_parallel_calls))
 
 
 def filtered(source: Runner, predicate: Function) -> Elements:
@@ -96,7 +98,7 @@ def interleaved(
     block_length: int,
     num_parallel_calls: int | None,
 ) -> Elements:
-    function, slots = giving_runner(map_func, source), _or_cores(cycle_length)
+    function, slots = giving_runner(map_func, source), or_cores(cycle_length)
     if num_parallel_calls is None:
         return interleaving.interleave(iter(source), function, slots, block_length)
     inner = mapping.map_elements(iter(source), function)
@@ -106,8 +108,8 @@ def interleaved(
 def interleaved_in_threads(
     inner: Iterable[Iterable[Any]], cycle_length: int, block_length: int, calls: int
 ) -> Elements:
-    slots, ahead = _or_cores(cycle_length), max(READ_AHEAD, 2 * block_length)
-    running = threads.running_sources(inner, slots, ahead, at_once=_or_cores(calls))
+    slots, ahead = or_cores(cycle_length), max(READ_AHEAD, 2 * block_length)
+    running = threads.running_sources(inner, slots, ahead, at_once=or_cores(calls))
     return interleaving.interleave(running, iter, slots, block_length)
 
 
@@ -166,7 +168,7 @@ def sharded(source: Runner, num_shards: int, index: int) -> Elements:
 
 
 def concatenated(first: Runner, second: Runner) -> Elements:
-    passes: Iterator[Elements] = map(iter, _parts(first, second))
+    passes: Iterator[Elements] = map(iter, parts(first, second))
     if first.stage.spec is None or second.stage.spec is None:
         passes = map(partial(joining.checked_on_arrival, specs=[]), passes)
     return basics.concatenate(next(passes), itertools.chain.from_iterable(passes))
@@ -179,7 +181,13 @@ def enumerated(source: Runner, start: int) -> Elements:
 def cached(source: Runner, memory: caching.Memory) -> Elements:
     if source.stage.needs_feed():
         memory = per_initialisation(memory, partial(caching.Memory, memory.length))
-    return caching.cache(iter(source) if memory.elements is None else (), memory)
+    if memory.elements is not None:
+        return caching.cache((), memory)
+
+    def start(journal: Journal, path: str) -> Elements:
+        return iter(replace(source, journal=journal, path=path))
+
+    return caching.cache(source.journal.fill(memory, source.path, start), memory)
 
 
 def prefetched(source: Runner, buffer_size: int | None) -> Elements:
@@ -193,25 +201,27 @@ def when_needed(source: Runner) -> Elements:
     return itertools.chain(source)
 
 
-def _or_cores(count: int | None) -> int:
+def or_cores(count: int | None) -> int:
     """Return a count, or for `None` and `AUTOTUNE` the number of processor cores."""
     return (os.cpu_count() or 1) if count is None or count == AUTOTUNE else count
 
 
 def giving_runner(map_func: Function, source: Runner) -> Callable[..., Runner]:
     """Wrap the function of `flat_map` or `interleave` so that anything but a dataset is refused."""
-    return lambda *values: source.on(check.dataset(map_func(*values), "map_func must return"))
+    build = partial(source.journal.build, map_func)
+    return lambda *values: source.on(check.dataset(build(*values), "map_func must return"))
 
 
-def _parts(first: Runner, second: Runner) -> Iterator[Runner]:
+def parts(first: Runner, second: Runner) -> Iterator[Runner]:
     """Yield all that nested `concatenate` calls join, so that 1,000 run no deeper than two."""
-    pending = [second.stage, first.stage]
-    while pending:
-        stage = pending.pop()
-        if stage.step is concatenated:
-            pending += reversed(stage.inputs)
-        else:
-            yield first.on(stage)
+    for side in first, second:
+        pending = [side.stage]
+        while pending:
+            stage = pending.pop()
+            if stage.step is concatenated:
+                pending += reversed(stage.inputs)
+            else:
+                yield side if stage is side.stage else side.on(stage)
 
 
 def _window(group: list[Any], spec: Any, as_dataset: Function) -> Any:

@@ -96,6 +96,12 @@ class OneShotIterator(Iterator):
     def current(self, feed_dict: dict[Any, Any]) -> Any:
         return self.start_once()
 
+    def get_state(self) -> Any:
+        return self.start_once().get_state()
+
+    def set_state(self, state: Any) -> None:
+        self.start_once().set_state(state)
+
     @exercise
     def start_once(self) -> Any:
         """Return this iterator's one pass over `self.dataset`, starting it if need be.

@@ -1,9 +1,15 @@
 """Every stage starts in one place, where the runtime applies what no algorithm knows of."""
 
+import sys
+import time
 from collections import Counter
+from concurrent.futures import ThreadPoolExecutor
+
+import pytest
 
 import minidata as md
 from minidata.pipeline import seeds
+from minidata.runtime import iteration
 from minidata.runtime.iteration import Runner
 
 D = md.Dataset
@@ -41,3 +47,65 @@ def test_a_probe_draws_no_seed_and_takes_no_epoch_inside_a_function():
             return list(dataset), list(D.range(9).shuffle(9))
 
     assert orders(ask=True) == orders(ask=False)
+
+
+def test_threads_can_share_an_iterator():
+    def slowly():
+        for number in range(12):
+            time.sleep(0.002)
+            yield number
+
+    elements = iter(D.from_generator(slowly, md.int64))
+    with ThreadPoolExecutor(3) as pool:
+        shares = list(pool.map(list, [elements] * 3))
+    assert sorted(number for share in shares for number in share) == list(range(12))
+    assert elements.get_state()["position"] == 12
+
+
+def test_an_iterator_has_tensorflows_other_methods():
+    elements = D.from_tensor_slices([[1], [2]]).map(abs).as_numpy_iterator()
+    assert elements.element_spec == md.TensorSpec([1], md.int32)
+    assert elements.next() == [1]
+    assert elements.get_next_as_optional().get_value() == [2]
+    end = elements.get_next_as_optional()
+    assert not end.has_value()
+    with pytest.raises(md.errors.InvalidArgumentError, match="no value"):
+        end.get_value()
+
+
+@pytest.fixture
+def usual_stack():
+    limit = sys.getrecursionlimit()
+    sys.setrecursionlimit(1000)
+    yield
+    sys.setrecursionlimit(limit)
+
+
+DEEPER = {
+    "map": lambda dataset: dataset.map(abs),
+    "shuffle": lambda dataset: dataset.shuffle(1),
+    "repeat": lambda dataset: dataset.repeat(1),
+    "filter": lambda dataset: dataset.filter(lambda x: True),
+    "cache": lambda dataset: dataset.cache(),
+    "flat_map": lambda dataset: dataset.flat_map(D.from_tensors),
+}
+
+
+@pytest.mark.parametrize("name", DEEPER)
+def test_the_deepest_pipeline_runs_and_resumes_and_one_stage_more_is_refused(name, usual_stack):
+    dataset = D.range(3)
+    for _ in range(iteration.MAX_DEPTH - 2):
+        dataset = DEEPER[name](dataset)
+    elements = iter(dataset := dataset.prefetch(1))
+    assert next(elements) == 0
+    elements.set_state(elements.get_state())
+    assert list(elements) == [1, 2]
+    with pytest.raises(md.errors.InvalidArgumentError, match="501 stages deep, and at most 500"):
+        iter(dataset.take(1))
+
+
+def test_a_long_chain_of_maps_has_a_spec(usual_stack):
+    dataset = D.range(3)
+    for _ in range(260):
+        dataset = dataset.map(abs)
+    assert dataset.element_spec == md.TensorSpec([], md.int64)
