@@ -49,19 +49,23 @@ def add_features(summary: FileSummary, records: Sequence[bytes]) -> None:
     lists = _entries(buffer, second, tuple(summary.feature_lists))
     if len(context.names) + len(lists.names) > inspection.MAX_NAMES:
         raise UnusualError
-    steps, owners = buffer.repeated_field(lists.values)
-    of_context, of_steps = _features(buffer, context.values), _features(buffer, steps)
-
-    found = [summary.features.setdefault(name, FeatureSummary()) for name in context.names]
-    _add_values(found, context.places, of_context, buffer)
-    _add_present(found, context.places[of_context.kinds > 0])
+    stored = _features(buffer, context.values)
     if len(lists.places):
-        summary.kind = "sequence_example"
-        found = [summary.feature_lists.setdefault(name, FeatureSummary()) for name in lists.names]
-        _add_values(found, lists.places.take(owners), of_steps, buffer)
-        _add_present(found, lists.places)
-        step_counts = np.bincount(owners, minlength=len(lists.places))
-        _widen([each.steps for each in found], lists.places, step_counts)
+        _add_lists(summary, lists, buffer)
+    found = [summary.features.setdefault(name, FeatureSummary()) for name in context.names]
+    _add_values(found, context.places, stored, buffer)
+    _add_present(found, context.places[stored.kinds > 0])
+
+
+def _add_lists(summary: FileSummary, lists: _Map, buffer: Buffer) -> None:
+    steps, owners = buffer.repeated_field(lists.values)
+    stored = _features(buffer, steps)
+    summary.kind = "sequence_example"
+    found = [summary.feature_lists.setdefault(name, FeatureSummary()) for name in lists.names]
+    _add_values(found, lists.places.take(owners), stored, buffer)
+    _add_present(found, lists.places)
+    step_counts = np.bincount(owners, minlength=len(lists.places))
+    _widen([each.steps for each in found], lists.places, step_counts)
 
 
 def _maps(buffer: Buffer) -> tuple[Spans, Spans]:
@@ -76,9 +80,9 @@ def _maps(buffer: Buffer) -> tuple[Spans, Spans]:
 
 def _entries(buffer: Buffer, maps: Spans, names: tuple[str, ...]) -> _Map:
     """Read maps. Any names that are new are put after those that are known."""
+    if all_of(maps.starts == maps.ends):
+        return _Map(names, maps.starts[:0], maps.pick(slice(0)))
     keys, values, rows = buffer.entries(maps)
-    if not len(rows):
-        return _Map(names, rows, values)
     places = names_of(names).look_up(buffer, keys) if names else np.zeros_like(rows)
     if not all_of(is_known := places < len(names)):
         new = dict.fromkeys(buffer.strings(keys.pick(~is_known)))

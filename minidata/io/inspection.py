@@ -16,7 +16,7 @@ from minidata.runtime.fast_path import replaceable
 MAX_NAMES = 10_000  # Names that differ in every record must not make memory grow with the file.
 MAX_DECODED_BYTES = 64 << 20  # Each level of nesting holds its own copy of a record's bytes.
 SAMPLE_VALUES, SAMPLE_BYTES = 8, 40
-BATCH_BYTES = 1 << 19
+BATCH_BYTES = 1 << 20
 
 
 @dataclass
