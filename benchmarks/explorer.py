@@ -1,59 +1,60 @@
-"""Time a move of the shuffle explorer at 10,000 elements: `python benchmarks/explorer.py`.
+"""Time a move of the lab's sliders at 10,000 elements: `python benchmarks/explorer.py`.
 
-A move is all that the kernel does: shuffle, measure, draw, and encode the picture as HTML.
-Its peer, timed in turn with it, is one scatter of 10,000 points that matplotlib saves as a PNG.
+A move runs in Chromium, from the slider's event until the frame is painted. Its peer, timed in turn
+with it, is the kernel's work to draw the still for the same size: what a move took when each one
+asked the kernel for a picture.
 """
 
 import argparse
-import io
+import os
+import shutil
 import statistics
 import time
-from collections.abc import Callable
-from functools import partial
 
-import numpy as np
-from matplotlib.figure import Figure
+from playwright.sync_api import sync_playwright
 
 from minidata import viz
-from minidata.viz.explorer import BUFFER_SIZES
-from minidata.viz.widget import Widget
 
 N = 10_000
-
-
-def move(explorer: Widget, buffer_size: int) -> None:
-    explorer.controls["buffer_size"].value = buffer_size
-    assert explorer.picture, explorer.problem
-    explorer.picture.html(quick=True)
-
-
-def plain_scatter() -> None:
-    figure = Figure(figsize=(7.6, 5.5))
-    figure.subplots().scatter(np.arange(N), np.random.default_rng(0).permutation(N), s=1)
-    figure.savefig(io.BytesIO(), format="png")
-
-
-def seconds(job: Callable[[], None]) -> tuple[float, float]:
-    """Return the wall time and the processor time that a job takes."""
-    wall, processor = time.perf_counter(), time.process_time()
-    job()
-    return time.perf_counter() - wall, time.process_time() - processor
+MOVES = {
+    "the explorer's buffer": (lambda: viz.shuffle_explorer(N, 100), "buffer size", "buffer_size"),
+    "the mixer's shards": (lambda: viz.shard_mixer(N), "shards", "shards"),
+}
+MOVE = """(slider, share) => new Promise((done) => requestAnimationFrame(() => {
+    const start = performance.now();
+    slider.value = Math.round(share * slider.max);
+    slider.dispatchEvent(new Event("input"));
+    const afterPaint = new MessageChannel();
+    afterPaint.port1.onmessage = () => done([performance.now() - start, slider.ariaValueText]);
+    afterPaint.port2.postMessage(null);
+}))"""
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--moves", type=int, help="default: one to each place of the slider")
-    sizes = BUFFER_SIZES[: parser.parse_args().moves]
-    explorer = viz.shuffle_explorer(N, 100)
-    pairs = [(seconds(partial(move, explorer, s)), seconds(plain_scatter)) for s in sizes]
-    print(f"{len(pairs)} moves of the buffer's slider, at {N:,} elements")
-    for clock, name in enumerate(["wall", "processor"]):
-        moves = [ours[clock] for ours, _ in pairs]
-        ratio = statistics.median(ours[clock] / peer[clock] for ours, peer in pairs)
-        print(
-            f"{name:>9} time: median {statistics.median(moves):.2f} s, slowest {max(moves):.2f} s, "
-            f"{ratio:.1f} times a plain scatter"
-        )
+    parser.add_argument("--moves", type=int, default=20, help="spread over the slider")
+    moves = parser.parse_args().moves
+    print(f"{moves} moves of each slider, at {N:,} elements")
+    with sync_playwright() as playwright:
+        browser = os.environ.get("MINIDATA_CHROMIUM") or shutil.which("chromium")
+        page = playwright.chromium.launch(executable_path=browser).new_page()
+        for name, (make, label, control) in MOVES.items():
+            widget, ours, peers = make(), [], []
+            page.set_content(widget.html())
+            slider = page.get_by_role("slider", name=label)
+            for move in range(moves):
+                milliseconds, value = slider.evaluate(MOVE, (move + 0.5) / moves)
+                start = time.perf_counter()
+                widget.controls[control].value = int(value.replace(",", ""))
+                assert widget.picture, widget.problem
+                widget.picture.html(quick=True)
+                peers.append(1000 * (time.perf_counter() - start))
+                ours.append(milliseconds)
+            median, peer = statistics.median(ours), statistics.median(peers)
+            print(
+                f"{name}: median {median:.0f} ms, slowest {max(ours):.0f} ms; "
+                f"{median / peer:.3f} of the still's {peer:.0f} ms"
+            )
 
 
 if __name__ == "__main__":

@@ -11,6 +11,7 @@ from minidata.analysis.law import (
     position_law,
     position_probabilities,
     reachable_orders,
+    score_spread,
     smallest_buffer,
 )
 from minidata.analysis.measures import label_mix, shuffle_score
@@ -34,6 +35,7 @@ __all__ = [
     "position_probabilities",
     "reachable_orders",
     "run_shuffle",
+    "score_spread",
     "shuffle_score",
     "smallest_buffer",
     "trace_shuffle",

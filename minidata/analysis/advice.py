@@ -8,12 +8,20 @@ import math
 from collections.abc import Callable, Iterator
 
 from minidata.analysis.code_text import draft
-from minidata.analysis.findings import Finding, finding, fitted, is_too_small, with_seed
+from minidata.analysis.findings import (
+    SOME_BUFFER,
+    Fault,
+    fitted,
+    is_too_small,
+    new_shuffle,
+    with_seed,
+)
 from minidata.analysis.law import expected_score
 from minidata.analysis.routes import (
     BATCHES,
     CUTS,
     JOINS,
+    OPENERS,
     Route,
     epoch_length,
     is_built_in,
@@ -24,26 +32,23 @@ from minidata.analysis.routes import (
     routes,
     same_grain,
     shuffles,
+    was_split,
 )
-from minidata.analysis.zip_advice import zip_out_of_step
 from minidata.pipeline.cardinality import INFINITE
-from minidata.pipeline.split_warning import is_split
 from minidata.pipeline.stage import Stage
 
-OPENERS = {"flat_map", "interleave", "unbatch"}
+CACHE, REPEAT, SPLIT = "cache after shuffle", "repeat before shuffle", "leaking split"
 WORK = {"map", "filter", "flat_map", "interleave"}  # What a cache is there to save.
 # A shuffle that is moved ahead of one of these changes which elements are kept, or paired.
 SELECTORS = CUTS | JOINS | {"cache", "shard", "filter"}
-SOME_BUFFER = 10_000  # For a mended line, where the number of elements is unknown.
 
 
-def findings(last: Stage) -> list[Finding]:
-    """Apply every rule to every stage, from the sources on."""
-    found = [f for s in last.walk() for rule in RULES.get(s.name, ()) for f in rule(s, last)]
-    return list({(f.kind, f.mended, *f.inputs.values()): f for f in found}.values())
+def faults_at(stage: Stage, last: Stage) -> list[Fault]:
+    """Apply every rule to one stage."""
+    return [fault for rule in RULES.get(stage.name, ()) for fault in rule(stage, last)]
 
 
-def batch_before_shuffle(shuffle: Stage, last: Stage) -> Iterator[Finding]:
+def batch_before_shuffle(shuffle: Stage, last: Stage) -> Iterator[Fault]:
     for route in _frozen_batches(shuffle, last)[:1]:
         batch, size = route[0], route[0].arguments["batch_size"]
         problem = (
@@ -51,15 +56,15 @@ def batch_before_shuffle(shuffle: Stage, last: Stage) -> Iterator[Finding]:
             "share a batch in every epoch."
         )
         if not names(route) & SELECTORS:
-            yield finding("batch before shuffle", shuffle, problem, *_shuffle_first(route))
+            yield Fault("batch before shuffle", shuffle, problem, *_shuffle_first(route))
         elif "enumerate" not in names(route):  # A batch's number cannot be unbatched.
             scale = size if isinstance(size, int) else 1
             mixed = fitted(shuffle, epoch_length(shuffle) * scale, scale)
             mended = [draft("unbatch"), mixed, batch]
-            yield finding("batch before shuffle", shuffle, problem, [shuffle], mended)
+            yield Fault("batch before shuffle", shuffle, problem, [shuffle], mended)
 
 
-def repeat_before_shuffle(shuffle: Stage, last: Stage) -> Iterator[Finding]:
+def repeat_before_shuffle(shuffle: Stage, last: Stage) -> Iterator[Fault]:
     # Behind a join, a repeat gives one branch more weight, or makes it last as long as another.
     found = routes(shuffle, lambda s: s.name not in JOINS and not shuffles(s))
     loops = [route for route in found if repeats(route[0]) and epoch_length(route[0]) not in (0, 1)]
@@ -77,10 +82,10 @@ def repeat_before_shuffle(shuffle: Stage, last: Stage) -> Iterator[Finding]:
         "repeat comes before shuffle, so the epochs blend: an element can come twice before "
         "another has come once."
     )
-    yield finding("repeat before shuffle", shuffle, problem, route, mended)
+    yield Fault(REPEAT, shuffle, problem, route, mended)
 
 
-def small_buffer(shuffle: Stage, last: Stage) -> Iterator[Finding]:
+def small_buffer(shuffle: Stage, last: Stage) -> Iterator[Fault]:
     size, n = shuffle.arguments["buffer_size"], epoch_length(shuffle)
     if not is_too_small(size, n) or _frozen_batches(shuffle, last):
         return
@@ -94,15 +99,15 @@ def small_buffer(shuffle: Stage, last: Stage) -> Iterator[Finding]:
         f"{score:.{digits}f}, where 0 is no shuffle and 1 a full one. That does harm unless the "
         "data is stored in random order. If it does not all fit in memory, store it so."
     )
-    yield finding("small buffer", shuffle, problem, [shuffle], [fitted(shuffle, n)])
+    yield Fault("small buffer", shuffle, problem, [shuffle], [fitted(shuffle, n)])
 
 
-def leaking_split(cut: Stage, last: Stage) -> Iterator[Finding]:
+def leaking_split(cut: Stage, last: Stage) -> Iterator[Fault]:
     if cut.arguments["count"] in (0, -1):
         return
     # A cut after a repeat counts steps. A cut after a cut is mended with the first.
     found = routes(cut, lambda s: s.name not in CUTS | {"cache"} and not repeats(s))
-    leaks = [r for r in found if reshuffles(r[0]) and (cut.name == "skip" or is_split(r[0]))]
+    leaks = [r for r in found if reshuffles(r[0]) and (cut.name == "skip" or was_split(r[0]))]
     problem = (
         f"{cut.name} cuts a dataset that is shuffled anew on every pass, so it keeps other "
         "elements each time, and a take/skip split leaks test data into training. Cut both "
@@ -111,12 +116,14 @@ def leaking_split(cut: Stage, last: Stage) -> Iterator[Finding]:
     joined = any(names(route) & JOINS for route in leaks)
     for route in [route[:1] for route in leaks] if joined else leaks[-1:]:
         mended = [with_seed(stage, reshuffle_each_iteration=False) for stage in route]
-        yield finding("leaking split", cut, problem, route, mended)
+        yield Fault(SPLIT, cut, problem, route, mended)
 
 
-def cache_after_shuffle(cache: Stage, last: Stage) -> Iterator[Finding]:
+def cache_after_shuffle(cache: Stage, last: Stage) -> Iterator[Fault]:
     if any(endless_cache(cache, last)) or any(map(reshuffles, later(cache, last))):
         return
+    if names(later(cache, last, lambda s: same_grain(s) and not repeats(s))) & CUTS:
+        return  # It holds the order still for a split.
     # A cache after a cut holds a random sample still, on purpose.
     found = routes(cache, lambda s: s.name not in CUTS | {"cache"})
     frozen = [route for route in found if reshuffles(route[0]) and not is_built_in(route[0])]
@@ -125,13 +132,13 @@ def cache_after_shuffle(cache: Stage, last: Stage) -> Iterator[Finding]:
     problem = "cache comes after shuffle, so it keeps the first epoch's order and replays it."
     if names(frozen[-1]) & (JOINS | OPENERS | {"window", "shard"}):
         n = cache.cardinality
-        lines = [cache], [cache, draft("shuffle", buffer_size=n if n > 0 else SOME_BUFFER)]
+        lines = [cache], [cache, new_shuffle(n if n > 0 else SOME_BUFFER)]
     else:
         lines = frozen[-1], _cache_first(frozen[-1])
-    yield finding("cache after shuffle", cache, problem, *lines)
+    yield Fault(CACHE, cache, problem, *lines)
 
 
-def endless_cache(cache: Stage, last: Stage) -> Iterator[Finding]:
+def endless_cache(cache: Stage, last: Stage) -> Iterator[Fault]:
     def stays_endless(stage: Stage) -> bool:
         return stage.cardinality == INFINITE or stage.name not in {"take", "zip"}
 
@@ -144,14 +151,14 @@ def endless_cache(cache: Stage, last: Stage) -> Iterator[Finding]:
         "and never replays anything."
     )
     if names(loops[-1]) & JOINS:
-        yield finding("endless cache", cache, problem, [cache], [])
+        yield Fault("endless cache", cache, problem, [cache], [])
         return
     mixed = [r for r in found if reshuffles(r[0]) and not names(r) & (JOINS | CUTS | OPENERS)]
     route = max([loops[-1], *mixed], key=len)
-    yield finding("endless cache", cache, problem, route, _cache_first(route))
+    yield Fault("endless cache", cache, problem, route, _cache_first(route))
 
 
-def shard_after_shuffle(shard: Stage, last: Stage) -> Iterator[Finding]:
+def shard_after_shuffle(shard: Stage, last: Stage) -> Iterator[Fault]:
     found = [r for r in routes(shard) if shuffles(r[0]) and r[0].arguments["seed"] is None]
     if not found or shard.arguments["num_shards"] == 1:
         return
@@ -161,10 +168,10 @@ def shard_after_shuffle(shard: Stage, last: Stage) -> Iterator[Finding]:
     )
     kind = "shard after shuffle"
     if not any(names(r[:-1]) & (JOINS | CUTS | OPENERS | {"window", "enumerate"}) for r in found):
-        yield finding(kind, shard, problem, found[-1], [shard, *found[-1][:-1]])
+        yield Fault(kind, shard, problem, found[-1], [shard, *found[-1][:-1]])
         return
     for shuffle, *_ in found:
-        yield finding(kind, shard, problem, [shuffle], [with_seed(shuffle)])
+        yield Fault(kind, shard, problem, [shuffle], [with_seed(shuffle)])
 
 
 def _frozen_batches(shuffle: Stage, last: Stage) -> list[Route]:
@@ -211,11 +218,10 @@ def _cache_first(route: Route) -> Route:
     return [*work, cache, *(stage for stage in rest if stage not in work)]
 
 
-RULES: dict[str, tuple[Callable[[Stage, Stage], Iterator[Finding]], ...]] = {
+RULES: dict[str, tuple[Callable[[Stage, Stage], Iterator[Fault]], ...]] = {
     "shuffle": (batch_before_shuffle, repeat_before_shuffle, small_buffer),
     "take": (leaking_split,),
     "skip": (leaking_split,),
     "cache": (cache_after_shuffle, endless_cache),
     "shard": (shard_after_shuffle,),
-    "zip": (zip_out_of_step,),
 }

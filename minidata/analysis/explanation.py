@@ -4,8 +4,8 @@ import textwrap
 from dataclasses import dataclass
 
 from minidata.analysis import diagram
-from minidata.analysis.advice import findings
 from minidata.analysis.findings import Finding
+from minidata.analysis.repair import findings
 from minidata.analysis.stage_rows import SOUND, StageRow, rows_of
 from minidata.dataset import Dataset
 from minidata.wording import aligned
@@ -20,7 +20,7 @@ class Explanation:
 
     @property
     def advice(self) -> list[str]:
-        """One text for each fault, with the mended line. It is empty for a sound pipeline."""
+        """One text for each mended line, with its faults. It is empty for a sound pipeline."""
         return [str(finding) for finding in self.findings]
 
     def __repr__(self) -> str:

@@ -2,17 +2,33 @@
 
 from dataclasses import dataclass
 
-from minidata.analysis.code_text import as_written, chain, changed
+from minidata.analysis.code_text import as_written, chain, changed, draft
 from minidata.analysis.law import expected_score
 from minidata.analysis.routes import Route
 from minidata.pipeline.stage import Stage
 
 MIN_SCORE = 0.5  # Under this, the output still looks more like the input than like a shuffle.
+SOME_BUFFER = 10_000  # For a mended line, where the number of elements is unknown.
+
+
+@dataclass(frozen=True, eq=False)
+class Fault:
+    """What one rule finds at one stage: the stages of `route` should be those of `mended`."""
+
+    kind: str
+    stage: Stage
+    problem: str
+    route: Route
+    mended: Route
+    remark: str = ""
 
 
 @dataclass(frozen=True)
 class Finding:
-    """A fault at one stage. `inputs` says which stage each name in the two lines stands for."""
+    """One or more faults, the first of them at `stage`, and the line that mends them all.
+
+    `inputs` says which stage each name in the two lines stands for.
+    """
 
     kind: str
     stage: Stage
@@ -20,16 +36,27 @@ class Finding:
     written: str
     mended: str
     inputs: dict[str, Stage]
+    other_stages: tuple[Stage, ...] = ()
 
     def __str__(self) -> str:
         return f"{self.problem} In place of `{self.written}` write `{self.mended}`."
 
 
-def finding(kind: str, stage: Stage, problem: str, route: Route, mended: Route) -> Finding:
+def finding(faults: list[Fault], route: Route, mended: Route) -> Finding:
     """Advise that the stages of `route` be replaced by those of `mended`."""
     source = route[0].inputs[0]
     lines = as_written("dataset", route), chain("dataset", source, mended)
-    return Finding(kind, stage, problem, *lines, {"dataset": source})
+    kind = " and ".join(dict.fromkeys(fault.kind for fault in faults))
+    texts = [text for fault in faults for text in (fault.problem, fault.remark) if text]
+    first, *others = (fault.stage for fault in faults)
+    return Finding(
+        kind, first, " ".join(dict.fromkeys(texts)), *lines, {"dataset": source}, (*others,)
+    )
+
+
+def new_shuffle(size: int, seed: int | None = None) -> Stage:
+    """Return a shuffle for a mended line."""
+    return draft("shuffle", buffer_size=size, seed=seed, reshuffle_each_iteration=True)
 
 
 def is_too_small(size: object, n: int) -> bool:

@@ -13,6 +13,8 @@ from numpy.typing import NDArray
 
 from minidata.exercise import exercise
 
+MAX_EXACT_SPREAD = 10_000
+
 
 @exercise
 def position_law(n: int, buffer_size: int, i: int) -> list[float]:
@@ -60,11 +62,12 @@ def band_probabilities(n: int, buffer_size: int, edges: NDArray[np.int64]) -> ND
     n, size = checked_sizes(n, buffer_size)
     if n == 0:
         return np.zeros((0, 0))
-    enters = np.maximum(np.arange(n) - size + 1, 0)[:, None]
-    draws_survived = np.maximum(np.minimum(edges, n - size) - enters, 0)
-    powers = (1 - 1 / size) ** np.arange(n)
-    still_in = powers[draws_survived] * np.minimum((n - edges) / size, 1)
-    bands = np.add.reduceat(still_in, edges[:-1]) / np.diff(edges)[:, None]
+    # Of the inputs below each edge, how many are expected not to have left at each other edge.
+    stops, steps = edges[:, None], np.minimum(edges, n - size)
+    waited = steps - np.maximum(stops - size, 0)  # Draws since the last of them went in.
+    survivors = np.minimum(stops, size) * (1 - 1 / size) ** np.maximum(waited, 0)
+    still_in = np.where(waited > 0, survivors, stops - steps) * np.minimum((n - edges) / size, 1)
+    bands = np.diff(still_in, axis=0) / np.diff(edges)[:, None]
     return np.asarray(bands[:, :-1] - bands[:, 1:])
 
 
@@ -145,6 +148,36 @@ def expected_score(n: int, buffer_size: int) -> float:
         later = (b - 1) / 2 * ((n - 1) * plain - weighted)
         first = b * (b - 1) * ((2 * b - 1) / 6 - (b - 1) * (1 - stays / 2) / 2)
         return float(12 * (first + later) / (n**3 - n))
+
+
+def score_spread(n: int, buffer_size: int) -> float:
+    """Return the standard deviation of one run's score.
+
+    It is exact up to 10,000 elements, and beyond that is scaled from 10,000.
+
+    >>> round(score_spread(10, 10), 3), score_spread(10, 1)
+    (0.333, 0.0)
+    """
+    n, size = checked_sizes(n, buffer_size)
+    if size < 2:
+        return 0.0
+    if n > MAX_EXACT_SPREAD:
+        scale = MAX_EXACT_SPREAD / n
+        return score_spread(MAX_EXACT_SPREAD, int(size * scale) or 1) * math.sqrt(scale)
+    # A pick moves the expected Σ i × j by (pick - the buffer's mean) × (how much later the others
+    # will leave). Those moves are uncorrelated, so their variances add up. The loop follows the
+    # expected mean of the buffer, the variance of that mean, and the expected variance inside it.
+    stay = 1 - 1 / size
+    mean, mean_variance, variance, total = (size - 1) / 2, 0.0, (size**2 - 1) / 12, 0.0
+    for step in range(n - size):
+        total += variance * (1 + (size - 1) * (1 - stay ** (n - size - step - 1) / 2)) ** 2
+        mean_variance += variance / (size - 1) ** 2
+        arrival = ((step + size - mean) ** 2 + mean_variance) * stay
+        variance = variance * (size - 2) / (size - 1) + arrival / size
+        mean = mean * stay + (step + size) / size
+        mean_variance *= stay**2
+    total += variance * size**2 * (size + 1) / 12  # The drain, which is a full shuffle.
+    return 12 * math.sqrt(total) / (n**3 - n)
 
 
 def smallest_buffer(n: int, score: float) -> int:

@@ -1,8 +1,10 @@
 """Finding one's way along a pipeline's stages, without starting any."""
 
+from collections import Counter
 from collections.abc import Callable, Iterator
 
 from minidata.pipeline.cardinality import UNKNOWN
+from minidata.pipeline.split_warning import is_split
 from minidata.pipeline.stage import Stage
 
 Route = list[Stage]  # Stages that follow one another, in the order in which elements pass them.
@@ -10,6 +12,7 @@ Route = list[Stage]  # Stages that follow one another, in the order in which ele
 BATCHES = {"batch", "padded_batch"}
 JOINS = {"zip", "concatenate"}
 CUTS = {"take", "skip"}
+OPENERS = {"flat_map", "interleave", "unbatch"}
 ONE_FOR_ONE = {"map", "prefetch", "cache", "enumerate", "shuffle"}
 # After one of these an element is still one element: it is neither grouped nor opened up.
 SAME_GRAIN = ONE_FOR_ONE | CUTS | JOINS | {"filter", "shard", "repeat"}
@@ -42,6 +45,23 @@ def later(first: Stage, last: Stage, through: Callable[[Stage], bool] = lambda _
             if through(stage):
                 feeding.add(stage)
     return found
+
+
+def chains(last: Stage) -> list[Route]:
+    """Cut a pipeline at its sources, joins and forks, into routes that have none."""
+    readers = Counter(source for stage in last.walk() for source in stage.inputs)
+    by_end: dict[Stage, Route] = {}
+    for stage in last.walk():
+        if len(stage.inputs) == 1 and stage.name not in JOINS:
+            [source] = stage.inputs
+            by_end[stage] = by_end.pop(source, []) if readers[source] == 1 else []
+            by_end[stage].append(stage)
+    return list(by_end.values())
+
+
+def was_split(shuffle: Stage) -> bool:
+    """Tell whether a `take` and a `skip` were cut from a shuffle, or from what it is a copy of."""
+    return is_split(shuffle) or shuffle.extras.get("was_split", False)
 
 
 def names(stages: Route) -> set[str]:

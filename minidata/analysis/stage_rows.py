@@ -37,7 +37,7 @@ def rows_of(last: Stage, findings: list[Finding]) -> list[StageRow]:
             stage.call(),
             describe(stage.spec),
             words.get(stage.cardinality, f"{stage.cardinality:,}"),
-            tuple(k for k, finding in enumerate(findings, 1) if finding.stage is stage),
+            tuple(k for k, f in enumerate(findings, 1) if stage in (f.stage, *f.other_stages)),
         )
         for stage, number in numbers.items()
     ]

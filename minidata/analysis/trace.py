@@ -1,7 +1,7 @@
 """Watch a shuffle from outside. Whatever it has read and not yielded, it holds."""
 
-from collections.abc import Iterator
-from dataclasses import dataclass
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -19,12 +19,20 @@ class ShuffleStep:
     pick: int | None  # What it yields; None when it ends.
     before: tuple[int, ...]  # What it yielded earlier.
     fault: str  # What no right shuffle would do here, if anything.
+    is_cut_short: bool = False  # Whether an error ended the shuffle here.
 
 
 def trace_shuffle(
-    n: int, buffer_size: int, seed: int = 0, shuffle: Shuffle | None = None
+    n: int,
+    buffer_size: int,
+    seed: int = 0,
+    shuffle: Shuffle | None = None,
+    on_error: Callable[[Exception], str] | None = None,
 ) -> list[ShuffleStep]:
     """Return a step for each element that the shuffle yields, and one for its end.
+
+    With `on_error`, an error after the first read ends the steps, and is put into words as the
+    last one's fault.
 
     >>> [(step.slots, step.pick) for step in trace_shuffle(3, 1)]
     [((0,), 0), ((1,), 1), ((2,), 2), ((None,), None)]
@@ -38,9 +46,17 @@ def trace_shuffle(
             read += 1
             yield element
 
-    outputs = checked_outputs(source(), n, buffer_size, first_rng(seed), shuffle)
-    picks = [(read, pick) for pick in outputs]
-    return _steps([*picks, (read, None)], n, buffer_size)
+    picks: list[tuple[int, int | None]] = []
+    ending = ""
+    try:
+        for pick in checked_outputs(source(), n, buffer_size, first_rng(seed), shuffle):
+            picks.append((read, pick))
+    except Exception as error:
+        if on_error is None or not read:
+            raise
+        ending = on_error(error)
+    *steps, last = _steps([*picks, (read, None)], n, buffer_size)
+    return [*steps, replace(last, fault=ending or last.fault, is_cut_short=bool(ending))]
 
 
 def trace_order(order: Order, buffer_size: int | None = None) -> list[ShuffleStep]:

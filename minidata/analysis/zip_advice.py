@@ -12,7 +12,7 @@ from minidata.pipeline.stage import Stage
 SHAREABLE = BATCHES | {"repeat", "prefetch", "take", "skip", "shard", "shuffle"}
 
 
-def zip_out_of_step(join: Stage, last: Stage) -> Iterator[Finding]:
+def zip_out_of_step(join: Stage) -> Iterator[Finding]:
     branches = [_branch(stage) for stage in join.inputs]
     mixed = [route for route in branches if any(map(shuffles, route))]
     if not mixed or _holds_whole_examples(join):

@@ -12,11 +12,15 @@ def configure(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "folder", nargs="?", type=Path, default=Path("site"), metavar="DIR", help="default: site"
     )
+    parser.add_argument(
+        "--url", default=book.INDEX, help="where the book will be published, for the essay's link"
+    )
 
 
 def run(options: argparse.Namespace) -> int:
     if not shipped.lessons("solutions"):
         raise UsageError("The book's figures come from the solutions, which this copy lacks.")
-    book.write(book.pages(), options.folder)
+    book.write(book.pages(options.url), options.folder)
     print(f"Open {(options.folder / book.INDEX).resolve()} in a browser.")
+    print(f"The essay, {book.ESSAY}, is one file that works anywhere.")
     return 0

@@ -14,6 +14,7 @@ from minidata.viz.padding import padded_batches
 from minidata.viz.picture import Picture
 from minidata.viz.pull_figures import element_flow, pull_trace
 from minidata.viz.record_maps import damage_map, record_map
+from minidata.viz.shard_mixing import shard_mixer
 from minidata.viz.shards import file_turns, mixing_compared, worker_shares
 from minidata.viz.shuffle_law import landing_chances, position_scatter, probability_map, score_curve
 from minidata.viz.shuffle_training import accuracy_by_buffer, batch_labels, label_mix_by_buffer
@@ -53,6 +54,7 @@ __all__ = [
     "record_map",
     "resumed_run",
     "score_curve",
+    "shard_mixer",
     "show_batches",
     "show_digits",
     "shuffle_explorer",

@@ -1,20 +1,22 @@
 """A shuffle step by step: its input, its buffer and its output, as a still and as a widget."""
 
+import textwrap
 from collections.abc import Iterable
 from typing import Any
 
-import ipywidgets
 from matplotlib.axes import Axes
 
 from minidata.analysis.orders import order_of
 from minidata.analysis.runs import Shuffle
-from minidata.analysis.trace import ShuffleStep, trace_order, trace_shuffle
+from minidata.analysis.trace import ShuffleStep, trace_order
 from minidata.viz import style
 from minidata.viz.guard import FigureError, guarded
 from minidata.viz.picture import Picture
-from minidata.viz.widget import Widget, slider
+from minidata.viz.recording import is_yours, recorded_steps
+from minidata.viz.widget import Control, Live, Widget
 
 MAX_ELEMENTS = 24  # Elements whose boxes fit in a row.
+TITLE_WIDTH = 70
 
 
 @guarded
@@ -35,7 +37,7 @@ def shuffle_steps(
     if any(_has_room(step, n) for step in steps):
         title = f"This shuffle picks while its buffer of {size} has room, and input is waiting"
     if faults:
-        title = f"This is not a buffer shuffle of {size}: {faults[0]}"
+        title = textwrap.fill(f"This is not a buffer shuffle of {size}: {faults[0]}", TITLE_WIDTH)
     figure, ax = style.canvas(title, height=0.9 + 0.27 * len(steps))
     unread = max(n - steps[0].read, 3)
     left = max(len(steps) - 1, 3) + 1.5  # The buffer's first slot.
@@ -65,20 +67,36 @@ def step_through(
 ) -> Widget:
     """Play a shuffle, or move through it step by step. The arguments are `shuffle_steps`'s."""
     steps, n, size = guarded(_trace)(data, buffer_size, seed, shuffle)
-    position = slider("step", 1, 1, len(steps))
-    player = ipywidgets.Play(value=1, min=1, max=len(steps), interval=1200)
-    ipywidgets.jslink((player, "value"), (position, "value"))
-    return Widget(
-        lambda step: draw_step(steps, step - 1, n, size), {"step": position}, [player, position]
+    is_order = isinstance(data, Iterable)
+    recording = {
+        "n": n,
+        "size": min(size, n),
+        "origin": "a given order" if is_order else "a right shuffle",
+        "steps": [
+            {
+                "read": step.read,
+                "slots": step.slots,
+                "pick": step.pick,
+                "caption": _caption(steps, index, n),
+                "is_wrong": bool(step.fault),
+                "reads_ahead": _reads_ahead(step, size),
+            }
+            for index, step in enumerate(steps)
+        ],
+    }
+    watched = "" if is_order or shuffle else "shuffle"
+    live = Live(
+        "steps", lambda step: recording, not is_order and is_yours(shuffle), watched, is_fixed=True
     )
+    controls = {"step": Control(1, 1, len(steps))}
+    return Widget(lambda step: draw_step(steps, step - 1, n, size), controls, live=live)
 
 
 def draw_step(steps: list[ShuffleStep], index: int, n: int, size: int) -> Picture:
     """Draw one step: the input on top, the buffer below it, and the output below that."""
     step = steps[index]
-    newly_read = range(steps[index - 1].read if index else 0, step.read)
-    title = _caption(step, index, newly_read, n)
-    figure = style.figure(title, height=2.7)
+    title = _caption(steps, index, n)
+    figure = style.figure(textwrap.fill(title, TITLE_WIDTH), height=2.7)
     figure.set_layout_engine("none")
     ax = figure.add_axes((0.0, 0.0, 1.0, 0.88))
     width = max(n, len(steps) - 1, 12)
@@ -90,7 +108,7 @@ def draw_step(steps: list[ShuffleStep], index: int, n: int, size: int) -> Pictur
             style.box(ax, element, 0, str(element), style.tint(style.SOURCE, 0.5))
     _draw_buffer(ax, step, size, left, 2)
     _draw_output(ax, step, 4)
-    for element in newly_read:
+    for element in _newly_read(steps, index):
         if element in step.slots:
             x = left + step.slots.index(element)
             style.arrow(ax, (element, 0.35), (x, 1.55), style.MUTED, "-|>", lw=1.1)
@@ -119,7 +137,7 @@ def _trace(
         steps = trace_order(order, buffer_size)
         return steps, n, buffer_size or len(steps[0].slots)
     size = 4 if buffer_size is None else buffer_size
-    return trace_shuffle(_checked_count(data), size, seed, shuffle), data, size
+    return recorded_steps(_checked_count(data), size, seed, shuffle), data, size
 
 
 def _checked_count(n: int) -> int:
@@ -136,7 +154,14 @@ def _has_room(step: ShuffleStep, n: int) -> bool:
     return step.pick is not None and None in step.slots and step.read < n
 
 
-def _caption(step: ShuffleStep, index: int, newly_read: range, n: int) -> str:
+def _newly_read(steps: list[ShuffleStep], index: int) -> range:
+    return range(steps[index - 1].read if index else 0, steps[index].read)
+
+
+def _caption(steps: list[ShuffleStep], index: int, n: int) -> str:
+    step, newly_read = steps[index], _newly_read(steps, index)
+    if step.is_cut_short:
+        return f"Step {index + 1} fails: {step.fault}"
     if step.pick is None:
         return f"The end: {step.fault or 'the buffer is empty, and every element has come out'}"
     reads = f"read {newly_read[0]}" if newly_read else "read nothing"

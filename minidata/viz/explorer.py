@@ -1,20 +1,24 @@
-"""Everything about one shuffle on one page, and sliders that change the shuffle."""
+"""Everything about one shuffle on one page, as a still and as a widget."""
 
 from collections.abc import Iterable
 from typing import Any
 
-from minidata.analysis.law import checked_sizes, expected_score
-from minidata.analysis.runs import Shuffle
-from minidata.viz import shuffle_panels, style
+import numpy as np
+
+from minidata.analysis.law import checked_sizes
+from minidata.analysis.runs import Shuffle, first_rng, run_shuffle
+from minidata.viz import piece, shuffle_panels, style
 from minidata.viz.guard import guarded
 from minidata.viz.picture import Picture
+from minidata.viz.recording import at_each_size, is_yours
 from minidata.viz.shuffle_law import sample_of, sizes_of
-from minidata.viz.widget import Widget, slider, stops
+from minidata.viz.widget import Control, Live, Widget
 
-DATA_SIZES = (10, 20, 50, 100, 200, 500, 1000, 2000, 5000, 10_000)
-BUFFER_SIZES = (1, 2, 3, 5, 10, 20, 30, 50, 100, 200, 300, 500, 1000, 2000, 3000, 5000, 10_000)
+MAX_LIVE = 100_000  # Elements. With more, the explorer is only its still.
+RECORDED_ELEMENTS = 100_000  # About so many are kept in the notebook, over all buffer sizes.
+RUNGS = (1, 1.5, 2, 3, 4, 5, 7)
 
-# Placed by hand, as left, bottom, width, height: working a layout out would double a redraw.
+# Placed by hand, as left, bottom, width, height, to leave room for the keys below.
 _TOP = [(0.085 + 0.328 * column, 0.585, 0.225, 0.295) for column in range(3)]
 _BOTTOM = [(0.085 + 0.328 * column, 0.135, 0.225, 0.295) for column in range(3)]
 
@@ -32,8 +36,8 @@ def shuffle_report(
     Otherwise `data` is already shuffled: a dataset, a list of indices or a list of such lists.
     """
     sample = sample_of(data, buffer_size, 300, seed, shuffle, budget=20_000)
-    score, expected = sample.score(), expected_score(sample.n, sample.buffer_size)
-    verdict = str(sample.faults()) or f"{shuffle_panels.scored(score)}, expected {expected:.3f}"
+    score, expected = sample.score(), shuffle_panels.expected(sample.n, sample.buffer_size)
+    verdict = str(sample.faults()) or f"{shuffle_panels.scored(score)}, {expected}"
     figure = style.figure(f"{sizes_of(sample)}: {verdict}", height=5.5)
     figure.set_layout_engine("none")
     axes = [style.tidy(figure.add_axes(place)) for place in _TOP + _BOTTOM]
@@ -43,7 +47,7 @@ def shuffle_report(
         shuffle_panels.curve(axes[2], sample.n, {sample.buffer_size: score}),
         shuffle_panels.maps(axes[3:], sample, bands=20),
     ]
-    keys = "Darker is likelier.", "", "Red: too common. Blue: too rare."
+    keys = "Stronger is likelier,", f"on a {style.ROOT_SCALE}.", "Red: too common. Blue: too rare."
     for ax, key in zip(axes[3:], keys, strict=True):
         style.note(ax, 0.45, -0.35, key, style.MUTED, transform=ax.transAxes, ha="center")
     names = ["one run", "how far elements move", "how shuffled"]
@@ -58,14 +62,50 @@ def shuffle_report(
 def shuffle_explorer(
     n: int = 1000, buffer_size: int = 100, seed: int = 0, shuffle: Shuffle | None = None
 ) -> Widget:
-    """Put sliders for the data's size, the buffer's size and the seed on `shuffle_report`.
+    """Drag a shuffle's buffer size, and watch what it does.
 
-    `shuffle(elements, buffer_size, rng)` is the plugged-in one unless you pass another.
+    `shuffle(elements, buffer_size, rng)` is the plugged-in one unless you pass another. Your own
+    is recorded at a range of buffer sizes. For other settings the browser runs a right shuffle.
     """
     guarded(checked_sizes)(n, buffer_size)
     controls = {
-        "data": stops("elements", n, DATA_SIZES),
-        "buffer_size": stops("buffer", buffer_size, BUFFER_SIZES),
-        "seed": slider("seed", seed, min(seed, 0), max(seed, 50)),
+        "data": Control(n, 1, 10_000),
+        "buffer_size": Control(buffer_size, 1, 10_000),
+        "seed": Control(seed, 0, 50),
     }
-    return Widget(lambda **values: shuffle_report(**values, shuffle=shuffle), controls)
+
+    def record(data: int, buffer_size: int, seed: int) -> dict[str, Any]:
+        orders = recorded_orders(data, buffer_size, seed, shuffle) if is_yours(shuffle) else {}
+        return {"recorded": orders, "global_seed": piece.global_seed()}
+
+    live = Live("explorer", record, is_yours(shuffle), "" if shuffle else "shuffle")
+    return Widget(
+        lambda **values: shuffle_report(**values, shuffle=shuffle),
+        controls,
+        live=live if n <= MAX_LIVE else None,
+    )
+
+
+def recorded_orders(
+    n: int, buffer_size: int, seed: int, shuffle: Shuffle | None
+) -> dict[int, list[int] | str | None]:
+    """Map buffer sizes to the shuffle's order, its error, or `None` if that is TensorFlow's."""
+    ladder = sorted({int(rung * 10**power) for rung in RUNGS for power in range(6)})
+    sizes = [size for size in ladder if size < n]
+    stride = 1 + len(sizes) * n // RECORDED_ELEMENTS
+
+    def order_at(size: int) -> list[int] | None:
+        order = run_shuffle(n, size, seed, shuffle)
+        return None if _is_seeded_order(order, n, size, seed) else order.tolist()
+
+    orders, problems = at_each_size({*sizes[::-stride], 1, buffer_size, n, 2 * n}, order_at)
+    return dict(sorted({**orders, **problems}.items()))
+
+
+def _is_seeded_order(order: Any, n: int, size: int, seed: int) -> bool:
+    """Tell whether the browser can make this order by itself."""
+    rng, due = first_rng(seed), list(range(n))
+    for step in range(n):
+        pick = step + rng.integers(min(size, n - step))
+        due[step], due[pick] = due[pick], due[step]
+    return np.array_equal(order, due)

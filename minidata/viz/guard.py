@@ -24,6 +24,7 @@ T = TypeVar("T")
 MAX_CPU_SECONDS = 15.0  # Processor time, so that a busy machine does not stop a right answer.
 MAX_WALL_SECONDS = 90.0  # For code that waits for ever, and so uses no processor.
 MAX_MEMORY_BYTES = 1_000_000_000
+MAX_SHUFFLED = 3_000_000  # Elements, in all the runs of one figure.
 
 
 class FigureError(UsageError):
@@ -58,7 +59,7 @@ def guarded(draw: Callable[P, T]) -> Callable[P, T]:
         error = outcome.exception()
         if error is None or isinstance(error, UnsolvedError | FigureError):
             return outcome.result()
-        raise FigureError(_one_line(error)) from error
+        raise FigureError(f"No figure: {reason(error)}.") from error
 
     return run
 
@@ -78,7 +79,16 @@ def at_most(elements: Iterable[T], limit: int, what: str = "the dataset") -> lis
 def check_room(count: int, limit: int, things: str) -> None:
     """Stop the figure unless there are from 1 to `limit` things to draw."""
     if not 0 < count <= limit:
-        raise FigureError(f"No figure: there is room for 1 to {limit} {things}, not {count}.")
+        raise FigureError(f"No figure: there is room for 1 to {limit:,} {things}, not {count:,}.")
+
+
+def check_work(elements: int) -> None:
+    """Refuse at once to shuffle more elements than there is time for."""
+    if elements > MAX_SHUFFLED:
+        raise FigureError(
+            f"No figure: it would shuffle {elements:,} elements, and the limit is "
+            f"{MAX_SHUFFLED:,}. `analysis.expected_score` takes any size."
+        )
 
 
 @contextlib.contextmanager
@@ -131,12 +141,14 @@ def _stop(worker: threading.Thread) -> None:
             worker.join(patience)
 
 
-def _one_line(error: BaseException) -> str:
+def reason(error: BaseException) -> str:
     """Name the error, and the last line outside any library on the way to it."""
+    if isinstance(error, FigureError):
+        return str(error).removeprefix("No figure: ").removesuffix(".")
     text = " ".join(error_text(error).split())[:300].rstrip(":. ")
     places = [
         f" (in `{frame.f_code.co_name}`, line {line})"
         for frame, line in traceback.walk_tb(error.__traceback__)
         if frame.f_globals.get("__name__") == "__main__"
     ]
-    return f"No figure: {text}{places[-1] if places else ''}."
+    return text + (places[-1] if places else "")

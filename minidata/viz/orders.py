@@ -1,18 +1,18 @@
 """Batches as strips coloured by epoch: what the order of shuffle, batch and repeat does."""
 
 from collections.abc import Iterable, Sequence
+from dataclasses import replace
 from typing import Any
 
-import ipywidgets
 from matplotlib.axes import Axes
 from matplotlib.patches import Rectangle
 
 from minidata.dataset import Dataset
-from minidata.viz import style
+from minidata.viz import piece, style
 from minidata.viz.guard import FigureError, guarded
 from minidata.viz.picture import Picture
 from minidata.viz.strips import ORDERS, USUAL_MARKS, Cell, Strip, run_order, strip_of
-from minidata.viz.widget import Widget, menu, slider
+from minidata.viz.widget import Control, Live, Widget
 
 ROOM = 36.0  # The width of a line, in cells.
 GAP = 0.6
@@ -21,6 +21,7 @@ INCHES = 0.235  # Of height, for one cell.
 EPOCH_STYLES = ("normal", "bold")  # So that neighbouring epochs differ in more than colour.
 DUPLICATE_MARK: dict[str, Any] = {"marker": "_", "ms": 11, "mew": 3, "color": style.BAD}
 EARLY_MARK: dict[str, Any] = {"marker": "v", "ms": 4, "color": style.BAD}
+LIVE_MARKS = ("short", "frozen", "straddling", "with a duplicate", "early")
 DEFINITIONS = {
     "short": "short: fewer elements than the batch size",
     "unmixed": "unmixed: a full batch of neighbours, as stored",
@@ -83,27 +84,26 @@ def order_playground(
     drop_remainder: bool = False,
     seed: int = 1,
 ) -> Widget:
-    """Choose the order of shuffle, batch and repeat, and their sizes, and see the batches."""
+    """Drag shuffle, batch and repeat into any order, choose their sizes, and see the batches."""
     if tuple(order) not in ORDERS:
         raise ValueError(f"order must hold shuffle, batch and repeat, each once; got {order!r}")
-    options = [(" → ".join(stages), stages) for stages in ORDERS]
     controls = {
-        "order": menu("order", tuple(order), options),
-        "n": slider("elements", n, 1, max(24, n)),
-        "epochs": slider("epochs", epochs, 1, max(4, epochs)),
-        "batch_size": slider("batch_size", batch_size, 1, max(12, batch_size)),
-        "buffer_size": slider("buffer_size", buffer_size, 1, max(48, buffer_size)),
-        "seed": slider("seed", seed, min(0, seed), max(20, seed)),
-        "drop_remainder": ipywidgets.Checkbox(
-            drop_remainder, description="drop_remainder", indent=False
-        ),
+        "order": Control(tuple(order), options=ORDERS),
+        "n": Control(n, 1, 24),
+        "epochs": Control(epochs, 1, 4),
+        "batch_size": Control(batch_size, 1, 12),
+        "buffer_size": Control(buffer_size, 1, 48),
+        "seed": Control(seed, 0, 20),
+        "drop_remainder": Control(drop_remainder, options=[False, True]),
     }
 
     def draw(**settings: Any) -> Picture:
-        title = "The order of the stages decides what shares a batch"
-        return _picture(title, [run_order(**settings)])
+        strip = run_order(**settings)
+        strip = replace(strip, code=f"md.Dataset.{strip.code}")
+        return _picture("The order of the stages decides what shares a batch", [strip], LIVE_MARKS)
 
-    return Widget(draw, controls)
+    live = Live("playground", lambda **_: {"global_seed": piece.global_seed()})
+    return Widget(draw, controls, live=live)
 
 
 def _picture(title: str, strips: list[Strip], shown: Sequence[str] = USUAL_MARKS) -> Picture:

@@ -15,8 +15,11 @@ from minidata.analysis.law import expected_score, position_law
 from minidata.analysis.runs import Shuffle
 from minidata.analysis.sample import Sample
 from minidata.viz import shuffle_panels, style
-from minidata.viz.guard import FigureError, guarded
+from minidata.viz.guard import FigureError, check_room, check_work, guarded
 from minidata.viz.picture import Picture
+from minidata.viz.recording import at_each_size, left_out
+
+MAX_BARS = 10_000
 
 
 @guarded
@@ -81,6 +84,7 @@ def landing_chances(
     """Draw where input `i` came out in many runs, under what `position_law` predicts."""
     if not 0 <= i < n:
         raise FigureError(f"No figure: i must be from 0 to {n - 1}, not {i}.")
+    check_room(n, MAX_BARS, "positions")
     sample = sample_of(n, buffer_size, runs, 0, shuffle)
     measured, exact = sample.position_of(i), np.array(position_law(n, buffer_size, i), float)
     if exact.shape != (n,):
@@ -107,7 +111,12 @@ def score_curve(
     n: int, buffer_sizes: Sequence[int], seed: int = 0, shuffle: Shuffle | None = None
 ) -> Picture:
     """Draw the score of one run for each buffer size, on the curve of the expected score."""
-    scores = {size: Sample.run(n, size, 1, seed, shuffle).score() for size in buffer_sizes}
+    check_work(n * len(buffer_sizes))
+    samples, problems = at_each_size(
+        buffer_sizes, lambda size: sample_of(n, size, 1, seed, shuffle)
+    )
+    scores = {size: sample.score() for size, sample in samples.items()}
+    unscored = {size: str(samples[size].faults()) for size in scores if scores[size] is None}
     tenth = expected_score(n, max(n // 10, 1))
     figure, [ax] = style.panels(f"A buffer of a tenth of the data scores only {tenth:.2f}")
     said = shuffle_panels.curve(ax, n, scores)
@@ -117,7 +126,8 @@ def score_curve(
         if score is not None:
             style.note(ax, min(size / n, 1), score + 0.07, f"{score:z.2f}", style.DATA, ha="center")
     ax.set(xlim=(-0.025, 1.025), ylim=(ax.get_ylim()[0], ax.get_ylim()[1] + 0.1))
-    return Picture(figure, f"Score against buffer size for {n:,} elements. {said}")
+    missing = style.warn(figure, left_out(problems), left_out(unscored, "No score"))
+    return Picture(figure, f"Score against buffer size for {n:,} elements. {said}{missing}")
 
 
 def sample_of(
@@ -134,7 +144,10 @@ def sample_of(
     if not isinstance(data, Iterable):
         if buffer_size is None:
             raise FigureError(f"No figure: give a buffer size with which to shuffle {data!r}.")
+        check_work(data)
         return Sample.run(data, buffer_size, _runs_within(runs, data, budget), seed, shuffle)
+    if hasattr(data, "cardinality"):
+        check_work(int(data.cardinality()))
     if _lists_orders(data):
         return Sample.of(data, buffer_size)
     first = Sample.of([data], buffer_size)
@@ -150,7 +163,7 @@ def sizes_of(sample: Sample) -> str:
 
 
 def _more_ticks(*scales: Axis) -> None:
-    """The panels have few ticks, to be quick in the explorer. A still can afford more."""
+    """The panels have few ticks, so that six fit on a page. Larger ones have room for more."""
     for scale in scales:
         scale.set_major_locator(MaxNLocator(5, integer=True, steps=[1, 2, 5, 10], min_n_ticks=1))
         scale.set_major_formatter("{x:,.0f}")

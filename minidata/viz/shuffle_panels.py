@@ -1,4 +1,4 @@
-"""The panels from which the shuffle's figures and its explorer are put together.
+"""The panels from which the shuffle's figures are put together.
 
 Each draws on the axes that it is given, and returns a sentence for the alt text.
 """
@@ -10,7 +10,7 @@ from matplotlib.axes import Axes
 from matplotlib.colors import Normalize, PowerNorm
 from matplotlib.ticker import MaxNLocator, PercentFormatter
 
-from minidata.analysis.law import expected_score
+from minidata.analysis.law import expected_score, score_spread
 from minidata.analysis.orders import displacements
 from minidata.analysis.sample import Sample
 from minidata.viz import style
@@ -80,18 +80,27 @@ def curve(ax: Axes, n: int, scores: Mapping[int, float | None]) -> str:
     """Draw measured scores, by buffer size, on the curve of the expected score."""
     sizes = np.unique(np.linspace(1, n, 41).astype(int))
     ax.plot(sizes / n, [expected_score(n, s) for s in sizes], c=style.INK, lw=1.1, label="exact")
+    sizes = sizes[:: 2 if len(sizes) == 41 else 1]
+    mean, spread = (np.array([law(n, s) for s in sizes]) for law in (expected_score, score_spread))
+    low, high = np.maximum(mean - 2 * spread, 0), mean + 2 * spread
+    ax.fill_between(sizes / n, low, high, color=style.FAINT, lw=0, zorder=0, label="band")
     known = {size: score for size, score in scores.items() if score is not None}
     shares = [min(size / n, 1) for size in known]
     ax.plot(shares, list(known.values()), "o", c=style.DATA, clip_on=not known, label="measured")
     _draw_key(ax, "●", x=0.04, side="left")
-    ax.set(xlim=(0, 1), ylim=(min([0, *known.values()]), max([1.05, *known.values()])))
+    style.note(ax, 0.04, 0.77, "▒ 19 runs in 20", style.MUTED, transform=ax.transAxes)
+    ax.set(xlim=(0, 1), ylim=(min([0, *known.values()]), max([1.05, *high, *known.values()])))
     ax.set_xticks([0, 0.5, 1], ["0", "50%", "100%"])
     ax.set_yticks([0, 1])
     style.label(ax, "buffer size / data size", "score")
     return " ".join(
-        f"Buffer {size:,}: {scored(score)}, expected {expected_score(n, size):.3f}."
-        for size, score in scores.items()
+        f"Buffer {size:,}: {scored(score)}, {expected(n, size)}." for size, score in scores.items()
     )
+
+
+def expected(n: int, size: int) -> str:
+    """Give the mean score, and two standard deviations: about 19 runs in 20 are that near it."""
+    return f"expected {expected_score(n, size):.3f} ± {2 * score_spread(n, size):.3f}"
 
 
 def scored(score: float | None) -> str:
@@ -100,7 +109,7 @@ def scored(score: float | None) -> str:
 
 
 def _draw_key(ax: Axes, mark: str, x: float, side: str) -> None:
-    """Name the two layers in a top corner. A legend would slow the explorer."""
+    """Name the two layers in a top corner."""
     for y, text, color in (0.95, f"{mark} measured", style.DATA), (0.86, "— exact", style.INK):
         style.note(ax, x, y, text, color, transform=ax.transAxes, ha=side)
 

@@ -12,8 +12,9 @@ from numpy.typing import NDArray
 from minidata.analysis.measures import label_mix
 from minidata.analysis.runs import Shuffle, run_shuffle
 from minidata.viz import style
-from minidata.viz.guard import FigureError, at_most, guarded
+from minidata.viz.guard import FigureError, at_most, check_work, guarded
 from minidata.viz.picture import Picture
+from minidata.viz.recording import at_each_size, left_out
 
 
 @guarded
@@ -51,16 +52,21 @@ def label_mix_by_buffer(
     if batch_size < 1 or len(buffer_sizes) == 0:
         raise FigureError("No figure: give at least one buffer size, and a batch_size above 0.")
     stored, names = np.asarray(labels), np.unique(labels)
+    check_work(len(stored) * len(buffer_sizes))
+
+    def batches_at(size: int) -> list[NDArray[Any]]:
+        shuffled = stored[run_shuffle(len(stored), size, seed, shuffle)]
+        if not len(shuffled):
+            raise FigureError("No figure: no element came out of the shuffle.")
+        return [shuffled[at : at + batch_size] for at in range(0, len(shuffled), batch_size)]
+
+    found, problems = at_each_size(buffer_sizes, batches_at)
     title = "A batch can only mix the labels that are in the buffer together"
     figure, axes = style.panels(
-        title, 2, len(buffer_sizes), height=4.0, sharex=True, sharey="row", height_ratios=[3, 2]
+        title, 2, len(found), height=4.0, sharex=True, sharey="row", height_ratios=[3, 2]
     )
     said = []
-    for size, top, bottom in zip(buffer_sizes, axes, axes[len(buffer_sizes) :], strict=False):
-        shuffled = stored[run_shuffle(len(stored), size, seed, shuffle)]
-        batches = [shuffled[at : at + batch_size] for at in range(0, len(shuffled), batch_size)]
-        if not batches:
-            raise FigureError("No figure: no element came out of the shuffle.")
+    for (size, batches), top, bottom in zip(found.items(), axes, axes[len(found) :], strict=False):
         mix = np.array(label_mix(batches), float)
         if mix.shape != (len(batches),):
             raise FigureError("No figure: `label_mix` did not return one number for each batch.")
@@ -71,7 +77,8 @@ def label_mix_by_buffer(
         style.label(top, y=top_name, title=f"buffer of {size:,}")
         style.label(bottom, "batch", bottom_name, f"{mix.mean():.1f} on average")
         said.append(f"{mix.mean():.1f} with a buffer of {size:,}")
-    return Picture(figure, f"Different labels in a batch of {batch_size}: {', '.join(said)}.")
+    alt = f"Different labels in a batch of {batch_size}: {', '.join(said)}."
+    return Picture(figure, alt + style.warn(figure, left_out(problems)))
 
 
 @guarded
@@ -81,9 +88,10 @@ def accuracy_by_buffer(
     """Draw `train_and_test(buffer_size, seed)`, an accuracy from 0 to 1, for each size and seed."""
     if seeds < 1 or len(buffer_sizes) == 0:
         raise FigureError("No figure: give at least one buffer size and one seed.")
-    runs = np.array(
-        [[train_and_test(size, seed) for seed in range(seeds)] for size in buffer_sizes]
+    found, problems = at_each_size(
+        buffer_sizes, lambda size: [train_and_test(size, seed) for seed in range(seeds)]
     )
+    buffer_sizes, runs = list(found), np.array(list(found.values()))
     means = runs.mean(axis=1)
     title = f"The buffer alone takes test accuracy from {means[0]:.0%} to {means[-1]:.0%}"
     figure, [ax] = style.panels(title)
@@ -99,7 +107,8 @@ def accuracy_by_buffer(
     ax.legend(fontsize=style.SMALL, frameon=False, loc="lower right")
     style.label(ax, "buffer size (log scale)", "test accuracy")
     said = [f"{mean:.0%} with {size:,}" for size, mean in zip(buffer_sizes, means, strict=True)]
-    return Picture(figure, f"Test accuracy by buffer size: {', '.join(said)}.")
+    missing = style.warn(figure, left_out(problems))
+    return Picture(figure, f"Test accuracy by buffer size: {', '.join(said)}.{missing}")
 
 
 def label_shares(batches: Sequence[NDArray[Any]], names: NDArray[Any]) -> NDArray[np.float64]:

@@ -6,6 +6,7 @@ a marker or a hatch. A dark theme turns the lightness over, so no text says "dar
 Nothing here touches pyplot or `rcParams`, so a learner's own plots look as they always did.
 """
 
+import textwrap
 from typing import Any
 
 from matplotlib.axes import Axes
@@ -87,6 +88,15 @@ def label(ax: Axes, x: str = "", y: str = "", title: str = "") -> None:
     ax.set_xlabel(x, size=TEXT, color=INK)
     ax.set_ylabel(y, size=TEXT, color=INK)
     ax.set_title(title, size=TEXT, color=INK, loc="left")
+
+
+def warn(made: Figure, *sentences: str) -> str:
+    """Write what is missing from a figure below it, and return that for the end of its alt text."""
+    said = [sentence for sentence in sentences if sentence]
+    if said:
+        lines = "\n".join(textwrap.fill(sentence, 115) for sentence in said)
+        made.supxlabel(lines, x=0.012, ha="left", size=SMALL, color=BAD, parse_math=False)
+    return "".join(f" {sentence}" for sentence in said)
 
 
 def note(ax: Axes, x: float, y: float, text: str, color: str = INK, **options: Any) -> None:

@@ -15,7 +15,7 @@ pytestmark = pytest.mark.filterwarnings("ignore:take and skip")
 
 BATCH, REPEAT, SMALL = "batch before shuffle", "repeat before shuffle", "small buffer"
 SPLIT, CACHE, ENDLESS = "leaking split", "cache after shuffle", "endless cache"
-SHARD, ZIP = "shard after shuffle", "zip out of step"
+SHARD, ZIP, FROZEN = "shard after shuffle", "zip out of step", "frozen batches"
 
 
 def same(x):
@@ -106,10 +106,23 @@ FAULTS = [
     (
         SPLIT,
         "split(d.shuffle(100, 5).map(same).batch(2))[0].cache()",
-        "dataset.shuffle(100, seed=5, reshuffle_each_iteration=False).map(same).batch(2).take(4)",
+        "dataset.shuffle(100, seed=5, reshuffle_each_iteration=False).map(same).batch(2).take(4)"
+        ".cache().unbatch().shuffle(8, seed=5).batch(2)",
     ),
     (SPLIT, "split(files('*.x'))[0]", f"{LISTED}.shuffle(8, {FIXED}).take(4)"),
     (SPLIT, "split(e.concatenate(d.shuffle(100)))[1]", f"dataset.shuffle(100, {FIXED})"),
+    (
+        SPLIT,
+        "d.shuffle(100, 7).skip(20).repeat(20).batch(10)",
+        "dataset.shuffle(100, seed=7, reshuffle_each_iteration=False).skip(20).shuffle(80, seed=7)",
+    ),
+    (BATCH, f"d.batch(10).shuffle(10, {FIXED})", "dataset.shuffle(100, seed=0).batch(10)"),
+    (FROZEN, f"d.shuffle(100, {FIXED}).batch(10).repeat()", "dataset.shuffle(100, seed=0)"),
+    (
+        FROZEN,
+        f"d.shuffle(100, {FIXED}).take(80).repeat(2).batch(10)",
+        "dataset.take(80).shuffle(80, seed=0)",
+    ),
     (CACHE, "d.shuffle(100).cache()", "dataset.cache().shuffle(100)"),
     (
         CACHE,
@@ -208,6 +221,9 @@ SOUND = [
     f"split(d.shuffle(100, {FIXED}))[1].shuffle(10).batch(4)",
     "split(d)[1].shuffle(96).take(1)",
     f"d.shuffle(100, {FIXED}).cache()",
+    f"d.shuffle(100, {FIXED}).take(20).batch(10)",
+    f"d.shuffle(100, {FIXED}).skip(20).shuffle(80).batch(10).repeat()",
+    "split(d.shuffle(100).cache())[1]",
     "d.cache().repeat()",
     "d.repeat(2).cache()",
     "d.repeat().take(500).cache()",
@@ -254,10 +270,11 @@ def test_a_global_seed_counts_for_shard_but_not_for_zip():
     "code", ["d.repeat(2).batch(10).shuffle(9)", "d.batch(10).repeat(2).shuffle(9)"]
 )
 def test_two_faults_of_one_shuffle_share_a_line_that_mends_both(code, names):
-    first, second = md.explain(eval(code, names)).findings
-    assert (first.kind, second.kind) == (BATCH, REPEAT)
-    assert first.mended == second.mended
-    batches = list(mend(first, names))
+    explanation = md.explain(eval(code, names))
+    [found] = explanation.findings
+    assert found.kind == f"{BATCH} and {REPEAT}"
+    assert repr(explanation).count(found.mended) == 1
+    batches = list(mend(found, names))
     assert blended_epochs(np.concatenate(batches), 100) == []
     assert frozen_batches(batches[:10], batches[10:]) == 0
 
@@ -309,15 +326,44 @@ CALLS = [
 ]
 
 
-def test_in_random_pipelines_every_mended_line_runs_and_mends(names):
-    rng, kinds = random.Random(0), set()
-    for _ in range(400):
-        code = ".".join(["d", *rng.sample(CALLS, rng.randint(2, 5))])
-        for found in md.explain(eval(code, names)).findings:
-            kinds.add(found.kind)
-            dataset = mend(found, names)
-            new = set(dataset.stage.walk()) - set(found.inputs["dataset"].walk())
-            again = [f for f in md.explain(dataset).findings if f.stage in new]
-            assert found.kind not in [f.kind for f in again], f"{code}: {found}"
-            assert list(itertools.islice(dataset, 1)), f"{code}: {found}"
-    assert kinds == {BATCH, REPEAT, SMALL, SPLIT, CACHE, ENDLESS, SHARD}
+def with_line_replaced(dataset, found, names):
+    """Write the mended line in place of the other, and keep the stages that follow it."""
+    stages = dataset.stage.walk()
+    start = stages.index(found.inputs["dataset"]) + 1
+    written = "".join(f".{stage.call()}" for stage in stages[start:])
+    assert f"dataset{written}".startswith(found.written)
+    line = f"dataset{written}".replace(found.written, found.mended, 1)
+    return eval(line, names | {"dataset": Dataset(found.inputs["dataset"])})
+
+
+@pytest.mark.parametrize("count", [400, pytest.param(3000, marks=pytest.mark.slow)])
+def test_in_random_pipelines_the_mended_line_has_none_of_the_courses_faults(names, count):
+    rng, kinds = random.Random(count), set()
+    for _ in range(count):
+        code = ".".join(["d", *rng.choices(CALLS, k=rng.randint(2, 6))])
+        dataset = eval(code, names) if code.count("batch") < 2 else names["d"]
+        for found in md.explain(dataset).findings:
+            kinds.update(found.kind.split(" and "))
+            mended = with_line_replaced(dataset, found, names)
+            assert md.explain(mended).advice == [], f"{code}: {mended}"
+            assert list(itertools.islice(mended, 1)), f"{code}: {mended}"
+            assert faults_in_output(mended) == [], f"{code}: {mended}"
+    assert kinds >= {BATCH, REPEAT, SMALL, SPLIT, CACHE, ENDLESS, SHARD}
+
+
+def faults_in_output(dataset):
+    """Ask lesson 08's detectors about the stages before the first repeat, and about the whole."""
+    stages = dataset.stage.walk()
+    calls = [stage.name for stage in stages]
+    if "shuffle" not in calls:
+        return []
+    repeat = calls.index("repeat") if "repeat" in calls else len(calls)
+    n = sum(np.size(element) for element in Dataset(stages[repeat - 1]))
+    first, second = (list(itertools.islice(dataset, n)) for _ in range(2))
+    found = []
+    if "batch" in calls and len(first) > 8 and frozen_batches(first, second) == len(first):
+        found += [FROZEN] if n > 20 else []
+    is_cut_later = {"skip", "shard", "take"} & set(calls[repeat:])
+    if not is_cut_later and blended_epochs(np.hstack(first), n):
+        found.append(REPEAT)
+    return found

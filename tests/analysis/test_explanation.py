@@ -53,7 +53,7 @@ def test_it_reads_nothing_and_spends_no_epoch():
 
     source = Dataset.from_generator(never, md.int64)
     explanation = md.explain(source.map(never).flat_map(never).batch(2).shuffle(2).cache())
-    assert len(explanation.advice) == 2 and explanation._repr_html_()
+    assert len(explanation.advice) == 1 and explanation._repr_html_()
     explained, untouched = (Dataset.range(50).shuffle(5, seed=1).map(abs) for _ in range(2))
     assert str(md.explain(explained)) and md.explain(explained)._repr_html_()
     assert list(explained) == list(untouched)

@@ -8,6 +8,7 @@ from decimal import Decimal
 import numpy as np
 import pytest
 
+from minidata import analysis
 from minidata.analysis import law
 from minidata.analysis.measures import shuffle_score
 from minidata.ops.shuffling import shuffle
@@ -106,3 +107,17 @@ def test_numpy_integers_do_not_overflow():
 def test_impossible_arguments_are_named(call, message):
     with pytest.raises((TypeError, ValueError), match=message):
         call()
+
+
+@pytest.mark.parametrize(("n", "size"), [(2, 2), (5, 2), (6, 3), (7, 4), (6, 6)])
+def test_the_spread_is_that_of_all_the_orders_that_can_come_out(n, size):
+    orders = np.array(list(itertools.permutations(range(n))))
+    moves = (orders - np.arange(n))[(orders - np.arange(n)).max(axis=1) < size]
+    scores = 6 * (moves**2).sum(axis=1) / (n**3 - n)
+    assert analysis.score_spread(n, size) == pytest.approx(scores.std())
+
+
+def test_about_19_runs_in_20_fall_in_the_band():
+    orders = analysis.Sample.run(100, 30, runs=1000).orders
+    gaps = [analysis.shuffle_score(order) - analysis.expected_score(100, 30) for order in orders]
+    assert 0.93 < np.mean(np.abs(gaps) < 2 * analysis.score_spread(100, 30)) < 0.98

@@ -1,89 +1,101 @@
-"""The shuffle's widgets, moved in JupyterLab."""
+"""The lab's pieces in JupyterLab: run, reopened with no kernel, not trusted, and on wrong code."""
 
-import re
+import shutil
 
 import nbformat
 import pytest
 from playwright.sync_api import expect
 
-from minidata import viz
+from tests.browser import pieces
 
 pytestmark = [pytest.mark.chromium, pytest.mark.slow]
 
-BREAK = "exercise.plug('shuffle', lambda *_: [1 / 0])"
+WRONG = """def blocks(elements, size, rng):
+    elements = list(elements)
+    return [x for at in range(0, len(elements), size) for x in elements[at : at + size][::-1]]
+exercise.plug("shuffle", blocks)"""
+
+
+def piece(lab, name):
+    """Bring a cell into JupyterLab's window, and return its piece."""
+    cell = lab.cell(pieces.CELLS[name].partition("(")[0])
+    cell.scroll_into_view_if_needed()
+    return cell.locator(".lab")
+
+
+def open_without_kernel(lab, name):
+    lab.page.goto(f"{lab.base}/lab/tree/{name}.ipynb?reset&token={lab.token}")
+    lab.wait_until_idle()
+    lab.command("kernelmenu:shutdown")
+    expect(lab.page.locator("#jp-main-statusbar")).to_contain_text("No Kernel")
 
 
 @pytest.fixture(scope="module")
-def requests(lab):
-    """Open the notebook, and note every address that the page asks for."""
+def saved(lab):
+    """Run and save a notebook of all four pieces, and note every address that is asked for."""
     asked = []
     lab.page.on("request", lambda request: asked.append(request.url))
-    lab.new_notebook(
-        "shuffle_lab",
-        "from minidata import exercise, viz",
-        "viz.step_through(10, 3, seed=42)",
-        "viz.shuffle_explorer(1000, 100)",
-        BREAK,
-        "exercise.restore()",
-    )
-    lab.run(lab.cell("import exercise"))
+    lab.page.set_viewport_size({"width": 1280, "height": 3000})
+    lab.new_notebook("pieces", "from minidata import viz", *pieces.CELLS.values())
+    lab.command("notebook:run-all-cells")
+    expect(piece(lab, "shards")).to_be_visible()
+    lab.command("docmanager:save")
     return asked
 
 
-def nudge(output, name, key="ArrowRight"):
-    output.locator(".widget-slider", has_text=name).get_by_role("slider").press(key)
-
-
-def test_the_step_through_moves_plays_and_pauses(lab, requests):
-    output = lab.run(lab.cell("step_through"))
-    picture = output.locator("img")
-    expect(picture).to_have_attribute("alt", re.compile(r"^Step 1: .* Buffer: 0 1 2\. Output: 0\."))
-    first = picture.get_attribute("src")
-    nudge(output, "step")
-    expect(picture).to_have_attribute("alt", re.compile(r"^Step 2: .* Buffer: 3 1 2\. Output: 0 3"))
-    assert picture.get_attribute("src") != first
-
-    output.locator("button:has(.fa-play)").click()
-    expect(picture).to_have_attribute("alt", re.compile(r"Output: 0 3 4 2"))
-    output.locator("button:has(.fa-pause)").click()
-    paused_at = output.locator(".widget-readout").inner_text()
-    lab.page.wait_for_timeout(3000)  # Over two of the player's beats.
-    expect(output.locator(".widget-readout")).to_have_text(paused_at)
-
-    output.locator("button:has(.fa-play)").click()
-    expect(picture).to_have_attribute("alt", re.compile(r"^The end.* 0 3 4 2 1 5 8 6 7 9\.$"))
-
-
-def test_each_slider_of_the_explorer_redraws_it(lab, requests):
-    output = lab.run(lab.cell("shuffle_explorer"))
-    picture = output.locator("img")
-    expect(picture).to_have_attribute("alt", viz.shuffle_report(1000, 100).alt)
-    moves = {"elements": (2000, 100, 0), "buffer": (2000, 200, 0), "seed": (2000, 200, 1)}
-    for name, values in moves.items():
-        before = picture.get_attribute("src")
-        nudge(output, name)
-        expect(picture).to_have_attribute("alt", viz.shuffle_report(*values).alt)
-        assert picture.get_attribute("src") != before
-    assert all(url.startswith((lab.base, "data:", "blob:")) for url in requests)
-
-
-def test_a_broken_answer_is_one_line_until_it_is_mended(lab, requests):
-    output = lab.run(lab.cell("shuffle_explorer"))
-    lab.run(lab.cell("exercise.plug"))
-    nudge(output, "seed")
-    expect(output).to_contain_text("No figure: ZeroDivisionError: division by zero")
-    expect(output.locator("img")).to_have_count(0)
-    refused = lab.run(lab.cell("step_through"))
-    expect(refused).to_have_text(re.compile(r"^\s*No figure: ZeroDivisionError[^\n]*\.\s*$"))
-    lab.run(lab.cell("exercise.restore"))
-    nudge(output, "seed")
-    expect(output.locator("img")).to_have_attribute("alt", viz.shuffle_report(1000, 100, 2).alt)
-
-
-def test_the_saved_notebook_keeps_the_last_picture(lab, requests):
-    output = lab.run(lab.cell("step_through"))
-    nudge(output, "step")
-    expect(output.locator("img")).to_have_attribute("alt", re.compile("^Step 2"))
+def test_each_piece_works_and_keeps_its_keys(lab, saved):
+    for name, drive in pieces.DRIVERS.items():
+        drive(piece(lab, name))
+    lab.page.keyboard.press("ControlOrMeta+s")
     lab.command("docmanager:save")
-    still = nbformat.read(lab.folder / "shuffle_lab.ipynb", 4).cells[1].outputs[-1]
-    assert still.data["text/html"].startswith('<img alt="Step 2')
+    cells = nbformat.read(lab.folder / "pieces.ipynb", 4).cells
+    assert [cell.cell_type for cell in cells] == ["code"] * 5
+    assert all(url.startswith((lab.base, "data:", "blob:")) for url in saved)
+
+
+def test_each_piece_works_after_a_reload_with_the_kernel_shut_down(lab, saved):
+    open_without_kernel(lab, "pieces")
+    for name, drive in pieces.DRIVERS.items():
+        drive(piece(lab, name))
+
+
+def test_pieces_and_stills_follow_the_theme(lab, saved):
+    brightness = "lab => +getComputedStyle(lab).backgroundColor.match(/\\d+/)[0]"
+    assert piece(lab, "steps").evaluate(brightness) == 255
+    lab.theme("Dark")
+    assert piece(lab, "steps").evaluate(brightness) < 30
+    lab.theme("Light")
+
+
+def test_a_notebook_that_is_not_trusted_shows_stills(lab, saved):
+    path = shutil.copy(lab.folder / "pieces.ipynb", lab.folder / "foreign.ipynb")
+    path.write_bytes(path.read_bytes().replace(b"import viz", b"import  viz"))
+    lab.open("foreign.ipynb")
+    expect(lab.page.locator(".jp-OutputArea img:visible")).to_have_count(4)
+    expect(lab.cell("step_through")).to_contain_text("This is a still picture")
+    expect(lab.page.locator(".lab")).to_have_count(0)
+
+
+def test_wrong_code_looks_wrong_and_is_marked_old_once_mended(lab):
+    shown = pieces.CELLS["steps"], pieces.CELLS["explorer"]
+    lab.new_notebook("wrong", f"from minidata import exercise, viz\n{WRONG}", *shown)
+    lab.command("notebook:run-all-cells")
+    explorer = piece(lab, "explorer")
+    expect(piece(lab, "steps").get_by_role("status")).to_contain_text("it holds 16, not 4")
+    expect(piece(lab, "steps").locator("[data-wrong]")).to_have_count(12)
+    tags = explorer.locator(".source")
+    yours = ["your code", "the law", "your code", "your code", "your code"]
+    expect(tags).to_have_text(yours)
+    explorer.get_by_role("slider", name="buffer size").press("End")
+    expect(explorer.get_by_role("status")).to_contain_text("score 2.000")
+    explorer.get_by_role("slider", name="seed").press("ArrowRight")
+    expect(tags).to_have_text([tag.replace("your code", "a right shuffle") for tag in yours])
+    explorer.get_by_role("button", name="Your shuffle").click()
+    expect(explorer.get_by_role("status")).to_contain_text("score 2.000")
+
+    mended = lab.cell("import exercise")
+    lab.type(mended, "from minidata import exercise\nexercise.restore()")
+    lab.run(mended)
+    for call in shown:
+        expect(lab.cell(call)).to_contain_text("Out of date")
+    expect(lab.run(lab.cell("step_through"))).not_to_contain_text("Out of date")

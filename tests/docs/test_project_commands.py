@@ -33,7 +33,7 @@ def test_the_check_of_the_build(line):
 def test_the_book(line, tmp_path):
     run(line, folder=tmp_path)
     pages = {path.stem for path in tmp_path.glob("site/*.html")}
-    assert pages >= {"index", "glossary", "cheat-sheet", *catalogue.lesson_names()}
+    assert pages >= {"index", "shuffle", "glossary", "cheat-sheet", *catalogue.lesson_names()}
 
 
 @runs("pytest .+")
@@ -59,10 +59,12 @@ def test_the_benchmark_of_the_checks(line):
     assert printed.startswith("2 checks") and "median" in printed
 
 
+@pytest.mark.chromium
 @runs("python benchmarks/explorer.py")
-def test_the_benchmark_of_the_explorer(line):
+def test_the_benchmark_of_the_explorer(line, monkeypatch):
+    monkeypatch.setenv("MINIDATA_CHROMIUM", needs.chromium())
     printed = run(line, "--moves", "2", folder=ROOT)
-    assert printed.startswith("2 moves") and printed.count("times a plain scatter") == 2
+    assert printed.startswith("2 moves") and printed.count("of the still's") == 2
 
 
 @runs(r"python benchmarks/grading.py --students \d+")

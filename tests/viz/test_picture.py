@@ -5,8 +5,8 @@ import matplotlib
 import pytest
 from PIL import Image
 
-from minidata import exercise, viz
-from minidata.viz import style, widget
+from minidata import viz
+from minidata.viz import style
 from minidata.viz.picture import Picture
 
 
@@ -51,24 +51,3 @@ def test_drawing_leaves_matplotlibs_settings_alone():
     before = matplotlib.rcParams.copy()
     viz.shuffle_steps(3, 2).image()
     assert dict.items(matplotlib.rcParams) == dict.items(before)
-
-
-def test_a_widget_updates_its_still_and_outlives_a_broken_answer(monkeypatch):
-    shown = []
-    monkeypatch.setattr(widget, "display", lambda what, **how: shown.append((what, how)))
-    explorer = viz.shuffle_explorer(10, 2)
-    explorer._ipython_display_()
-    (controls, _), (still, first) = shown
-    assert "application/vnd.jupyter.widget-view+json" in controls
-    assert still is explorer.picture
-
-    exercise.plug("shuffle", lambda *_: ["<b>"])
-    explorer.controls["seed"].value = 1
-    assert "yielded &#x27;&lt;b&gt;&#x27;" in shown[-1][0]["text/html"]
-    assert repr(explorer).startswith("No figure")
-
-    exercise.restore()
-    explorer.controls["buffer_size"].value = 5
-    bundle, how = shown[-1]
-    assert 'alt="Six views of a shuffle of 10 elements, buffer of 5' in bundle["text/html"]
-    assert (how["display_id"], how["update"]) == (first["display_id"], True)

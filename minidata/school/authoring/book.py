@@ -1,18 +1,19 @@
 """The learner's edition as static pages: every figure, no solution, nothing from the network."""
 
 import json
+import re
 from html import escape
 from pathlib import Path
 from typing import Any
 
 from minidata import __version__
 from minidata.errors import UsageError
-from minidata.school import catalogue, shipped
-from minidata.school.authoring import rendering
+from minidata.school import catalogue, shipped, tracks
+from minidata.school.authoring import essay, rendering
 from minidata.school.lessons import PARTS
 from minidata.school.workspace import storage
 
-INDEX, STYLE = "index.html", "book.css"
+INDEX, STYLE, ESSAY = "index.html", "book.css", "shuffle.html"
 RECORD = ".minidata-book.json"  # The digest of each file that was written.
 FORMAT = 1
 PAGE = """<!DOCTYPE html>
@@ -34,23 +35,31 @@ PAGE = """<!DOCTYPE html>
 """
 WELCOME = f"""# minidata
 
-A course in which you rebuild TensorFlow's `tf.data` in NumPy, one short function at a time.
+A course in which you rebuild TensorFlow's `tf.data` in NumPy. Parts I and II are the core: they
+end in a small package that is all your own. The other parts are electives. For a short tour of why
+order and buffer size matter, read lessons 00, 01, 06, 07 and 08, or start with the essay
+[{essay.TITLE}]({ESSAY}).
 
 These pages are for reading. The exercises are blank, and the outputs and figures are what right
-answers give. To write your own, have them checked and move the sliders, run `minidata start`.
+answers give. To write your own and have them checked, run `minidata start`.
 This is version {__version__}.
 """
+READING = """<p class="reading">This is the reading copy. Cells are run in the notebook, which
+<code>minidata start</code> opens. Here, “your” code stands for the provided solution.</p>"""
+TERM = re.compile(r"<tr>\s*<td[^>]*><strong>(.*?)</strong>")
 
 
-def pages() -> dict[str, str]:
-    """Return the text of each file of the book, by name. Nothing is executed."""
+def pages(url: str = INDEX) -> dict[str, str]:
+    """Return the text of each file of the book, by name. The essay links to the book at `url`."""
     lessons = shipped.lessons()
-    chapters = [(f"{name}.html", _title(name), _lesson(name)) for name in lessons]
     extras = [_extra(path) for path in reversed(shipped.pages())]
+    terms = {term for _, _, body in extras for term in re.findall(r'<tr id="(.+?)"', body)}
+    chapters = [(f"{name}.html", _title(name), READING + _lesson(name, terms)) for name in lessons]
     contents = (INDEX, "Contents", _contents(lessons))
     menu = " ".join(_link(name, title) for name, title, _ in [contents, *extras])
+    menu += f" {_link(ESSAY, 'Essay')}"
     order = [contents, *chapters, *extras]
-    files = {STYLE: rendering.style_sheet()}
+    files = {STYLE: rendering.style_sheet(), ESSAY: essay.page(url)}
     for place, (name, title, body) in enumerate(order):
         turn = []
         if place > 0:
@@ -59,6 +68,7 @@ def pages() -> dict[str, str]:
         if place + 1 < len(order):
             to, text, _ = order[place + 1]
             turn.append(_link(to, f"{text} →", "next"))
+        body = rendering.with_unique_ids(body)
         files[name] = PAGE.format(
             title=escape(title), style=STYLE, menu=menu, body=body, turn=" ".join(turn)
         )
@@ -100,19 +110,20 @@ def _in_the_way(path: Path) -> UsageError:
     )
 
 
-def _lesson(lesson: str) -> str:
+def _lesson(lesson: str, terms: set[str]) -> str:
     """Take every cell from the learner's notebook, and from the solution only demos' outputs."""
     solved = _cells(shipped.path(lesson, "solutions"))
-    outputs = {c["id"]: c.get("outputs", []) for c in solved if not _gives_away(c, lesson)}
+    outputs = {cell["id"]: _shown_outputs(cell, lesson) for cell in solved}
     cells = _cells(shipped.path(lesson))
-    return "\n".join(rendering.cell(cell, outputs.get(cell["id"], [])) for cell in cells)
+    return "\n".join(rendering.cell(cell, outputs.get(cell["id"], []), terms) for cell in cells)
 
 
-def _gives_away(cell: dict[str, Any], lesson: str) -> bool:
-    """Tell whether a cell's output is a verdict, or the diagram of a pipeline that is an answer."""
+def _shown_outputs(cell: dict[str, Any], lesson: str) -> list[dict[str, Any]] | None:
+    """Leave out verdicts, and withhold the diagram of a pipeline that is an answer."""
     source = "".join(cell["source"])
-    drawn = any(f"explain({name}(" in source for name in catalogue.exercises(lesson))
-    return drawn or "nbgrader" in cell["metadata"]
+    if any(f"explain({name}(" in source for name in catalogue.exercises(lesson)):
+        return None
+    return [] if "nbgrader" in cell["metadata"] else list(cell.get("outputs", []))
 
 
 def _cells(path: Path) -> list[dict[str, Any]]:
@@ -124,20 +135,38 @@ def _cells(path: Path) -> list[dict[str, Any]]:
 
 def _extra(path: Path) -> tuple[str, str, str]:
     text = path.read_text(encoding="utf-8")
-    return f"{path.stem}.html", text.partition("\n")[0].lstrip("# "), rendering.markdown(text)
+    name, body = f"{path.stem}.html", rendering.markdown(text)
+    if name == rendering.GLOSSARY:
+        body = _with_term_anchors(body)
+    return name, text.partition("\n")[0].lstrip("# "), body
+
+
+def _with_term_anchors(glossary: str) -> str:
+    """Give each term's row an anchor. A term with two meanings has it at the first."""
+    seen = set()
+
+    def anchored(row: re.Match[str]) -> str:
+        if (term := rendering.term_id(row[1])) in seen:
+            return row[0]
+        seen.add(term)
+        return row[0].replace("<tr", f'<tr id="{term}"')
+
+    return TERM.sub(anchored, glossary)
 
 
 def _contents(lessons: list[str]) -> str:
     lines = [WELCOME]
     for lesson in lessons:
-        lines += [f"\n## {part}\n" for part, names in PARTS.items() if lesson == names[0]]
-        built = ", ".join(f"`{name}`" for name in catalogue.exercises(lesson))
+        parts = [part for part, names in PARTS.items() if lesson == names[0]]
+        lines += [f"\n## {tracks.heading(part, lesson)}\n" for part in parts]
+        tasks = [*catalogue.exercises(lesson), *catalogue.contracts(lesson)]
+        built = ", ".join(f"`{name}`" for name in tasks)
         lines.append(f"- [{_title(lesson)}]({lesson}.html)<br><small>{built}</small>")
     return rendering.markdown("\n".join(lines))
 
 
 def _title(lesson: str) -> str:
-    return f"{catalogue.short_name(lesson)} · {catalogue.title(lesson)}"
+    return f"{catalogue.label(lesson)} · {catalogue.title(lesson)}"
 
 
 def _link(name: str, text: str, relation: str = "") -> str:

@@ -7,7 +7,7 @@ import pytest
 
 from minidata.cli import main
 from minidata.school import shipped
-from minidata.school.authoring import book, rendering
+from minidata.school.authoring import book, essay, rendering
 
 LESSONS = shipped.lessons()
 
@@ -21,7 +21,7 @@ def pages():
 def command(pages, tmp_path, monkeypatch):
     """Run `minidata book` in an empty folder, without rendering the pages anew."""
     monkeypatch.chdir(tmp_path)
-    monkeypatch.setattr(book, "pages", lambda: dict(pages))
+    monkeypatch.setattr(book, "pages", lambda url: dict(pages))
     return lambda *arguments: main(["book", *arguments])
 
 
@@ -63,13 +63,37 @@ def test_a_page_has_every_figure_with_its_alt_text(pages, lesson):
     assert [a["alt"] for tag, a in elements(pages[f"{lesson}.html"]) if tag == "img"] == due != []
 
 
-def test_every_link_stays_in_the_book_and_no_script_is_needed(pages):
+def test_every_link_leads_to_its_place_in_the_book_and_nothing_is_fetched(pages):
     assert not re.search(r"@import|url\(", pages[book.STYLE])
-    for name, page in pages.items():
-        for tag, attributes in elements(page):
-            assert tag not in ("script", "iframe"), name
-            assert attributes.get("href", book.INDEX) in pages, name
+    found = {name: elements(page) for name, page in pages.items()}
+    ids = {name: [a["id"] for _, a in tags if "id" in a] for name, tags in found.items()}
+    for name, tags in found.items():
+        assert len(set(ids[name])) == len(ids[name]), name
+        for tag, attributes in tags:
+            page, _, anchor = attributes.get("href", book.INDEX).partition("#")
+            assert (page or name) in pages and anchor in ["", *ids[page or name]], name
             assert attributes.get("src", "data:").startswith("data:"), name
+            assert "id" in attributes or tag not in ("h1", "h2", "h3"), name
+
+
+@pytest.mark.parametrize("lesson", LESSONS)
+def test_each_term_that_a_lesson_defines_links_to_the_glossary(pages, lesson):
+    defined = re.findall(rf'<tr id="([^"]+)"(?:(?!</tr>).)*"{lesson}', pages["glossary.html"], re.S)
+    assert set(defined) <= set(re.findall(r'"glossary.html#(.+?)"', pages[f"{lesson}.html"]))
+    assert defined or not lesson[0].isdigit()
+
+
+def test_text_fits_the_page(pages):
+    assert "double-click the text" not in pages["08_ordering.html"]
+    assert rendering.WITHHELD in pages["08_ordering.html"]
+    assert " data-yours>" not in pages["07_shuffle.html"]
+
+
+def test_the_essay_is_one_file_that_links_to_the_course():
+    page = essay.page('https://example.org/"a"/')
+    links = [a["href"] for _, a in elements(page) if not a.get("href", "#").startswith("#")]
+    assert links == ['https://example.org/"a"/']
+    assert "a tenth of the data scores 0.05." in words(page)
 
 
 def test_the_pages_turn_in_order_both_ways(pages):
