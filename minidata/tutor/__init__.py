@@ -1,5 +1,7 @@
 """The course's teacher: it opens a lesson in a notebook, judges answers and gives hints."""
 
+from minidata.school.checks.probes.nests import Pair
+from minidata.school.checks.probes.sources import CountingSource as stream
 from minidata.school.judge.judging import judge
 from minidata.school.judge.report import Report
 from minidata.school.workspace.course_map import course_map
@@ -8,4 +10,14 @@ from minidata.tutor.extending import extend
 from minidata.tutor.lesson import Lesson
 from minidata.tutor.lesson import open_lesson as open
 
-__all__ = ["Lesson", "Report", "course_map", "extend", "judge", "open", "plug_earlier"]
+__all__ = [
+    "Lesson",
+    "Pair",
+    "Report",
+    "course_map",
+    "extend",
+    "judge",
+    "open",
+    "plug_earlier",
+    "stream",
+]

@@ -131,7 +131,7 @@ def test_replay_shows_the_failing_call_and_the_learners_prints(notebook, lesson,
     assert capsys.readouterr().out == ""
     lesson.replay("shuffle")
     printed = capsys.readouterr().out
-    assert "shuffle(range(0, 5), 3, rng)" in printed
+    assert "shuffle(range(5), 3, np.random.default_rng(0))" in printed
     assert "Your code printed:\nsize 3" in printed
 
 

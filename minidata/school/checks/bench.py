@@ -16,14 +16,13 @@ from typing import Any
 import numpy as np
 
 from minidata.school.checks.differences import difference
-from minidata.school.checks.expectations import Endless, drain, fail
+from minidata.school.checks.expectations import Endless, Slip, drain, fail
 from minidata.school.checks.ownership import NOT_THE_LEARNERS, OURS, learners_place
 from minidata.school.checks.showing import Words, show
 from minidata.wording import error_text
 
 MAX_STEPS = 200_000
 SCHOOL = os.path.join(OURS, "school", "")
-Slip = tuple[Any, str]  # What a known wrong answer gives, and its cause.
 
 
 class Bench:

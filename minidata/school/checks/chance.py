@@ -6,7 +6,7 @@ import random
 from collections import Counter
 from collections.abc import Callable, Hashable, Mapping
 from fractions import Fraction
-from typing import Any, NoReturn, TypeVar
+from typing import NoReturn, TypeVar
 
 from minidata.school.checks.expectations import fail
 from minidata.school.checks.showing import Words, show
@@ -20,21 +20,24 @@ MAX_DRAWS = 40
 
 
 class Dice:
-    """A source of random numbers that offers `integers(n)` and nothing else."""
+    """A source of random numbers that offers NumPy's `integers` and nothing else."""
 
     def __init__(self, draw: Callable[[int], int]) -> None:
         self._draw = draw
 
-    def integers(self, *args: Any, **kwargs: Any) -> int:
-        if len(args) != 1 or kwargs:
-            fail("Here `rng.integers` takes one number, `n`, and gives one of 0, 1, ..., n - 1.")
-        if (n := operator.index(args[0])) < 1:
+    def integers(
+        self, low: int, high: int | None = None, size: None = None, *, endpoint: bool = False
+    ) -> int:
+        if size is not None:
+            fail("Here `rng.integers` gives one number at a time, so leave out `size`.")
+        start, stop = map(operator.index, (0, low) if high is None else (low, high))
+        if (n := stop + endpoint - start) < 1:
             fail(
                 "There is nothing to choose from. Is the buffer empty, or the count off by one?",
                 expected=Words("rng.integers(n) with n >= 1"),
                 got=Words(f"rng.integers({show(n)})"),
             )
-        return self._draw(n)
+        return start + self._draw(n)
 
     def __getattr__(self, name: str) -> NoReturn:
         if name.startswith("_"):
@@ -42,7 +45,7 @@ class Dice:
         fail(f"`rng.{name}` is not on offer. All randomness comes from `rng.integers(n)`.")
 
     def __repr__(self) -> str:
-        return "rng"
+        return "np.random.default_rng(0)"
 
 
 def fair_dice(seed: Rng | int) -> Dice:

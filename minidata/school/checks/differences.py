@@ -1,96 +1,145 @@
 """Say how a value differs from the one that was due, from the two values alone."""
 
+from collections import Counter
+from collections.abc import Iterable
 from typing import Any
 
 import numpy as np
 
-from minidata.school.checks.showing import show
+from minidata.school.checks.showing import Words, show
 from minidata.wording import counted
 
-KINDS = {
-    "b": "a truth value",
-    "i": "an integer",
-    "u": "an integer",
-    "f": "a float",
-    "S": "bytes",
-    "U": "text",
-}
+NUMBERS = {"b": "a truth value", "i": "an integer", "u": "an integer", "f": "a float"}
+KINDS = {bool: "a truth value", int: "an integer", float: "a float", bytes: "bytes", str: "text"}
 
 
-def difference(got: Any, due: Any) -> str:
+def difference(got: Any, due: Any, exact: bool = False) -> str:
     """Describe the first difference, or return "" if there is none.
 
-    A NumPy number is as good as a Python one, and any integer type as good as another.
+    A NumPy number is as good as a Python one, and any integer type as good as another. If `exact`
+    is set, a NumPy value that is due must have its dtype, and a tuple its class.
 
     >>> difference([0, 1], [0, 1, 2])
     'It stopped early: 2 of 3 elements came.'
+    >>> difference([0, 2, 2, 3], [0, 1, 2, 3])
+    'Missing: 1. Too often: 2.'
     >>> difference([(np.int32(1), [2, 3])], [(1, np.array([2, 3]))])
     'At `[0][1]` there is a list, where an array is due.'
-    >>> difference({"x": np.int32(1)}, {"x": 1})
+    >>> difference({"x": np.int32(1)}, {"x": np.int64(1)})
     ''
+    >>> difference({"x": np.int32(1)}, {"x": np.int64(1)}, exact=True)
+    "At `['x']` there is the right value, but its dtype is int32, not int64."
     """
-    return _difference(got, due, "")
+    if isinstance(got, list) and isinstance(due, list):
+        return _of_streams(got, due, exact)
+    return _difference(got, due, "", exact)
 
 
-def _difference(got: Any, due: Any, path: str) -> str:
-    there = f"At `{path}` there is" if path else "It is"
-    if _kind(got) != _kind(due):
-        return f"{there} {_kind(got)}, where {_kind(due)} is due."
+def _difference(got: Any, due: Any, path: str, exact: bool) -> str:
+    if got is due:
+        return ""
+    there = f"At `{path}` there is" if path else "The result is"
+    if _kind(got, exact) != _kind(due, exact):
+        return f"{there} {_kind(got, exact)}, where {_kind(due, exact)} is due."
     if isinstance(due, dict):
         if got.keys() != due.keys():
             return f"{there} a dict with the keys {show(list(got))}, not {show(list(due))}."
-        return _first((got[key], due[key], f"{path}[{key!r}]") for key in due)
-    if isinstance(due, list) and not path and (summary := _of_elements(got, due)):
-        return summary
+        return _first(_difference(got[key], due[key], f"{path}[{key!r}]", exact) for key in due)
     if isinstance(due, list | tuple):
         if len(got) != len(due):
-            return f"{there} {_kind(got)} of {len(got):,}, not of {len(due):,}."
-        return _first((got[n], due[n], f"{path}[{n}]") for n in range(len(due)))
+            return f"{there} {_kind(got, exact)} of {len(got):,}, not of {len(due):,}."
+        return _pairwise(got, due, path, exact)
     if isinstance(due, np.ndarray) and due.ndim:
-        if got.shape != due.shape:
-            return f"{there} an array of shape {got.shape}, not {due.shape}."
-        if KINDS.get(got.dtype.kind) != KINDS.get(due.dtype.kind):
-            return f"{there} an array of {got.dtype}, not of {due.dtype}."
-        is_equal = np.array_equal(got, due, equal_nan=due.dtype.kind == "f")
+        return _of_arrays(got, due, there, exact)
+    if isinstance(got, bytes) and isinstance(due, bytes):
+        return "" if got == due else f"{there} {_of_bytes(got, due)}."
+    if not (got == due or (got != got and due != due)):
+        return f"{there} {show(got)}, where {show(due)} is due."
+    if exact and isinstance(due, np.ndarray | np.generic) and due.dtype != object:
+        if not isinstance(got, np.ndarray | np.generic):
+            return f"{there} the right value, but of Python's type, not of the dtype {due.dtype}."
+        if got.dtype != due.dtype:
+            return f"{there} the right value, but its dtype is {got.dtype}, not {due.dtype}."
+    return ""
+
+
+def _first(descriptions: Iterable[str]) -> str:
+    return next(filter(None, descriptions), "")
+
+
+def _pairwise(got: Any, due: Any, path: str, exact: bool) -> str:
+    """Compare two sequences as far as the shorter one goes."""
+    pairs = enumerate(zip(got, due, strict=False))
+    return _first(_difference(a, b, f"{path}[{n}]", exact) for n, (a, b) in pairs)
+
+
+def _of_arrays(got: np.ndarray, due: np.ndarray, there: str, exact: bool) -> str:
+    if got.shape != due.shape:
+        return f"{there} an array of shape {got.shape}, not {due.shape}."
+    unequal = (got != due) & ((got == got) | (due == due))
+    if exact:
+        is_alike = got.dtype == due.dtype
     else:
-        is_equal = bool(got == due or (got != got and due != due))
-    return "" if is_equal else f"{there} {show(got)}, where {show(due)} is due."
+        is_alike = NUMBERS.get(got.dtype.kind) == NUMBERS.get(due.dtype.kind)
+    if not is_alike:
+        what = "an array" if unequal.any() else "an array of the right values,"
+        return f"{there} {what} with the dtype {got.dtype}, not {due.dtype}."
+    if not unequal.any():
+        return ""
+    index = tuple(np.argwhere(unequal)[0].tolist())
+    return (
+        f"{there} an array that differs in {unequal.sum():,} of its {counted(due.size, 'value')}. "
+        f"The first is at {list(index)}: {got[index]!s}, where {due[index]!s} is due."
+    )
 
 
-def _first(pairs: Any) -> str:
-    return next(filter(None, (_difference(*pair) for pair in pairs)), "")
+def _of_bytes(got: bytes, due: bytes) -> str:
+    if got and due.startswith(got):
+        return f"only the first {len(got):,} of {counted(len(due), 'byte')}"
+    if due and got.startswith(due):
+        return f"the right bytes, and then {len(got) - len(due):,} more"
+    if got == due[::-1]:
+        return "the right bytes, backwards"
+    if len(got) != len(due):
+        return f"{counted(len(got), 'byte')}, not {len(due):,}"
+    at = next(n for n in range(len(due)) if got[n] != due[n])
+    return f"bytes that first differ at index {at:,}: {got[at]:#04x}, where {due[at]:#04x} is due"
 
 
-def _of_elements(got: list[Any], due: list[Any]) -> str:
-    """Describe what is lost, added or moved in a stream, if that is all that differs."""
-    if not _first((a, b, "[]") for a, b in zip(got, due, strict=False)):
+def _of_streams(got: list[Any], due: list[Any], exact: bool) -> str:
+    """Describe what is lost, added or moved, if that is all that differs."""
+    first = _pairwise(got, due, "", exact)
+    if not first:
         if len(got) > len(due):
             extra = counted(len(got) - len(due), "element")
             return f"It went on for too long: {extra} came after the end."
         if got and len(got) < len(due):
             return f"It stopped early: {len(got):,} of {len(due):,} elements came."
         return "No element came." if len(got) < len(due) else ""
-    if len(got) < len(due) and not _first(
-        (a, b, "[]") for a, b in zip(got, due[-len(got) :], strict=True)
-    ):
+    if len(got) < len(due) and not _pairwise(got, due[-len(got) :], "", exact):
         return f"The start is missing: {counted(len(due) - len(got), 'element')} did not come."
-    if len(got) != len(due):
-        count = f"{counted(len(got), 'element')} came, not {len(due):,}."
-        return f"{count} {_first((got[n], due[n], f'[{n}]') for n in range(len(got[: len(due)])))}"
-    if sorted(map(repr, got)) == sorted(map(repr, due)):
+    came, wanted = Counter(map(show, got)), Counter(map(show, due))
+    if came == wanted and not any("..." in text for text in came):
         return "The right elements came, in another order."
-    return ""
+    if came != wanted and came.keys() <= wanted.keys():
+        lists = {"Missing": wanted - came, "Too often": came - wanted}
+        texts = {name: show(list(map(Words, each)))[1:-1] for name, each in lists.items() if each}
+        return " ".join(f"{name}: {text}." for name, text in texts.items())
+    if len(got) != len(due):
+        return f"{counted(len(got), 'element')} came, not {len(due):,}. {first}"
+    return first
 
 
-def _kind(value: Any) -> str:
+def _kind(value: Any, exact: bool) -> str:
     if isinstance(value, np.ndarray) and value.ndim:
         return "an array"
     if isinstance(value, np.ndarray | np.generic):
         value = value.item()
-    for kind in dict, list, tuple:
+    if exact and isinstance(value, tuple) and type(value) is not tuple:
+        return f"a namedtuple `{type(value).__name__}`"
+    names: dict[type, str] = {dict: "a dict", list: "a list", tuple: "a tuple", **KINDS}
+    for kind, name in names.items():
         if isinstance(value, kind):
-            return f"a {kind.__name__}"
-    if isinstance(value, bool | int | float | bytes | str):
-        return KINDS.get(np.dtype(type(value)).kind, "an integer")
+            return name
     name = type(value).__name__
-    return "None" if value is None else f"{'an' if name[0] in 'aeiouAEIOU' else 'a'} {name}"
+    return "`None`" if value is None else f"{'an' if name[0] in 'aeiouAEIOU' else 'a'} `{name}`"

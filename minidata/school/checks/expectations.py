@@ -7,11 +7,13 @@ from typing import Any, NoReturn, TypeAlias, TypeVar
 
 import numpy as np
 
+from minidata.school.checks.differences import difference
 from minidata.school.checks.showing import Words, show
 from minidata.wording import error_text
 
 E = TypeVar("E", bound=BaseException)
 ErrorKinds: TypeAlias = type[Exception] | tuple[type[Exception], ...]  # As `except` takes them.
+Slip: TypeAlias = tuple[Any, str]  # What a known wrong answer gives, and its cause.
 UNSET: Any = object()
 
 
@@ -35,26 +37,40 @@ def fail(cause: str, *, expected: Any = UNSET, got: Any = UNSET) -> NoReturn:
 def expect(
     got: Any,
     equals: Any = UNSET,
-    *,
+    *slips: Slip,
     at_most: Any = UNSET,
     at_least: Any = UNSET,
     near: Any = UNSET,
     within: float = 1e-6,
-    cause: str,
+    promise: str = "",
+    described: bool = True,
+    cause: str = "",
 ) -> None:
-    """Fail unless `got` is the `same` as `equals`, inside the bounds, or `near` a number."""
+    """Fail unless `got` is the `same` as `equals`, inside the bounds, or `near` a number.
+
+    The report describes the difference. It names a cause only if `got` is what one of the `slips`
+    gives, and else adds the `promise`: a rule that is true whatever the answer looks like.
+    Unset `described` where `got` is no result of the answer, but a count or a fact about it.
+    `cause` is printed as it is, in place of all that, so give it only with evidence in hand.
+    """
     if equals is at_most is at_least is near is UNSET:
         raise TypeError("expect needs something to compare with")
+
+    def differs(expected: Any, description: str = "") -> NoReturn:
+        known = (why for wrong, why in slips if same(got, wrong))
+        words = [description, cause or next(known, promise)]
+        fail(" ".join(filter(None, words)) or "That is not it.", expected=expected, got=got)
+
     if equals is not UNSET and not same(got, equals):
-        fail(cause, expected=equals, got=got)
+        differs(equals, difference(got, equals, exact=True) if described and not cause else "")
     if at_most is not UNSET and not got <= at_most:
-        fail(cause, expected=Words(f"at most {show(at_most)}"), got=got)
+        differs(Words(f"at most {show(at_most)}"))
     if at_least is not UNSET and not got >= at_least:
-        fail(cause, expected=Words(f"at least {show(at_least)}"), got=got)
+        differs(Words(f"at least {show(at_least)}"))
     if near is not UNSET and not (
         np.shape(got) == np.shape(near) and np.allclose(got, near, rtol=0, atol=within)
     ):
-        fail(cause, expected=near, got=got)
+        differs(near)
 
 
 def expect_raises(kind: type[E], action: Callable[[], Any], *, cause: str) -> E:

@@ -14,8 +14,8 @@ from typing import Any
 from minidata.school import catalogue
 from minidata.school.checks.showing import show
 from minidata.school.checks.tasks import Answer, Question, plain
+from minidata.school.judge.diagnosis import UNANSWERED
 from minidata.school.judge.report import Outcome, Report
-from minidata.school.judge.trial import UNANSWERED
 from minidata.wording import error_text
 
 BOOT = (

@@ -24,10 +24,12 @@ class Outcome:
     line: str = ""
     printed: str = ""
     unsafe: bool = False  # Left to run, the answer would have hung or ended the kernel.
+    values: str = ""  # Of the variables on that line.
 
     def details(self) -> list[str]:
         """Return the call, what was due and what came, as aligned lines."""
         rows = {"expected": self.expected, "got": self.got, "your line": self.line}
+        rows["where"] = self.values if self.line else ""
         labelled = [f"{label:<9} {text}" for label, text in rows.items() if text]
         return [*self.call.splitlines(), *labelled]
 

@@ -4,26 +4,22 @@ import contextlib
 import hashlib
 import inspect
 import io
-import re
 import sys
-import traceback
 import warnings
 from collections.abc import Callable, Iterator
-from types import FrameType
 from typing import Any, NoReturn
 
 import numpy as np
 
-from minidata.exercise import UnsolvedError
 from minidata.school.checks.bench import Bench
 from minidata.school.checks.expectations import Endless, Failure, fail
 from minidata.school.checks.ownership import learners_place
 from minidata.school.checks.showing import Words, show, show_call
 from minidata.school.checks.tasks import Answer, Checks, Contract
+from minidata.school.judge.diagnosis import cause_of, frames_of, values_at
 from minidata.school.judge.report import Outcome
 from minidata.wording import error_text
 
-UNANSWERED = "A `raise NotImplementedError()` is still in place. Replace it with your code."
 MAX_KEPT_CHARACTERS = 4_000
 MAX_WRITES = 500_000
 MAX_CHARACTERS = 200_000_000
@@ -150,65 +146,18 @@ def _require_signature(checks: Checks, answer: Answer) -> None:
 def _diagnose(
     name: str, title: str, error: BaseException, watched: Watched | Bench, printed: str
 ) -> Outcome:
-    place = learners_place(_frames(error))
+    theirs = error
     if isinstance(error, Failure):
         cause, expected, got = error.cause, error.expected, error.got
-        if place is None and error.__context__:  # The property has put a cause to their error.
-            place = learners_place(_frames(error.__context__))
+        if error.__context__ and not learners_place(frames_of(error)):
+            theirs = error.__context__  # The property has put a cause to their error.
     else:
-        cause, expected = _cause(error, name, theirs=place is not None), ""
+        cause, expected = cause_of(error, name), ""
         got = show(Words(error_text(error).split("\n")[0]))
         if isinstance(error, NotImplementedError):
             got = ""
-        elif place is None and isinstance(watched, Bench):
-            cause = cause.replace("the docstring", "what the task asks")
-        elif place is None:
+        elif isinstance(watched, Watched) and not learners_place(frames_of(error)):
             got = f"{show(watched.result)}, which led to {got}"
+    place, values = learners_place(frames_of(theirs)), values_at(theirs)
     unsafe = isinstance(error, Endless | SystemExit | MemoryError)
-    return Outcome(title, cause, watched.call, expected, got, place, "", printed, unsafe)
-
-
-def _frames(error: BaseException) -> list[tuple[FrameType, int]]:
-    """List an error's frames. A generator's `StopIteration` has them under its `RuntimeError`."""
-    hidden = error.__cause__ if isinstance(error.__cause__, StopIteration) else None
-    inner = traceback.walk_tb(hidden.__traceback__) if hidden else ()
-    return [*traceback.walk_tb(error.__traceback__), *inner]
-
-
-def _cause(error: BaseException, name: str, theirs: bool) -> str:
-    match error:
-        case UnsolvedError() if error.name == name:
-            return f"This calls minidata's own `{name}`, which is the thing you are building."
-        case UnsolvedError():
-            return str(error)
-        case NotImplementedError():
-            return UNANSWERED
-        case SystemExit():
-            return "Your code ends the whole program. To leave a function, use `return`."
-        case RecursionError():
-            return (
-                "Your function calls itself without end. Which case should stop it? And does each "
-                "call get a smaller piece, not the same one again?"
-            )
-        case MemoryError():
-            return "Your code ran out of memory. Does a list grow without end?"
-        case RuntimeError(__cause__=StopIteration()):
-            return "`next` found the input empty. Catch its `StopIteration`, or use a `for` loop."
-        case NameError():
-            return "Check the spelling, and that the cell which defines this name has been run."
-        case StopIteration() if not theirs:
-            return "Your iterator ended too soon: another element was due."
-        case IndexError() if theirs and re.search("out of (range|bounds)|from empty", str(error)):
-            return (
-                "An index is past the end. Can that sequence be empty, or shorter than you think?"
-            )
-        case TypeError() if theirs and re.search(r"\bstr\b", str(error)) and "bytes" in str(error):
-            return 'Text and bytes do not mix. Write `b"..."`, or convert with `text.encode()`.'
-        case TypeError() if theirs and "object is not callable" in str(error):
-            return "That is no function. To pass a function on, give its name without brackets."
-        case _ if theirs:
-            return "Your code raised an error on this input. Start from the line shown."
-        case _:
-            return (
-                "The check cannot use this result. Compare its type and shape with the docstring."
-            )
+    return Outcome(title, cause, watched.call, expected, got, place, "", printed, unsafe, values)

@@ -6,10 +6,15 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from minidata.school.checks.showing import show
+
 
 class Pair(NamedTuple):
     left: Any
     right: Any
+
+    def __repr__(self) -> str:
+        return f"tutor.Pair({show(self.left)}, {show(self.right)})"
 
 
 def numbered_nest(seed: int, leaf: Callable[[int], Any]) -> Any:

@@ -40,16 +40,14 @@ class CountingSource:
         return value
 
     def __repr__(self) -> str:
-        if self._values is None:
-            return "<the endless stream 0, 1, 2, ...>"
-        return f"<a stream of {show(self._values)}>"
+        return f"tutor.stream({'' if self._values is None else show(self._values)})"
 
 
 class Token:
     """An element that has only an identity."""
 
     def __repr__(self) -> str:
-        return "<an element>"
+        return "object()"
 
 
 class TrackedSource:
@@ -67,7 +65,12 @@ class TrackedSource:
             yield token
 
     def __repr__(self) -> str:
-        return f"<a stream of {self._length:,} elements>"
+        return f"(object() for _ in range({self._length}))"
+
+
+# Python's own errors name an input's class, so these go by the names that a report uses.
+CountingSource.__name__ = TrackedSource.__name__ = "stream"
+Token.__name__ = "object"
 
 
 def awkward_elements() -> list[Any]:
