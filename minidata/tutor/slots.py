@@ -38,6 +38,7 @@ class Slots:
         self._exercises = catalogue.exercises(lesson)
         self._answers: dict[str, Answer] = {}  # What is plugged in.
         self._stopped: dict[str, Answer] = {}  # What its check had to stop.
+        self._failing: set[str] = set()  # What no other check may rely on.
 
     def answer(self, name: str) -> Any:
         """Return what the notebook has under this name, even if it is parked."""
@@ -50,6 +51,7 @@ class Slots:
         self.borrowed.discard(name)
         self._answers.pop(name, None)
         self._stopped.pop(name, None)
+        self._failing = self._failing - {name} if report.passed else self._failing | {name}
         if not report.can_run and report.failures and callable(answer):
             self._stopped[name] = answer
         if report.can_run and callable(answer):
@@ -78,9 +80,8 @@ class Slots:
                 only=only,
             )
 
-    @staticmethod
-    def _needs_own(other: str, judged: str) -> bool:
-        return other != judged and other in catalogue.withheld()
+    def _needs_own(self, other: str, judged: str) -> bool:
+        return other != judged and other in catalogue.withheld() - self._failing
 
     @contextlib.contextmanager
     def _names_defined(self, others: dict[str, Checks], name: str) -> Iterator[None]:

@@ -2,6 +2,7 @@
 
 import dataclasses
 import faulthandler
+import functools
 import json
 import os
 import pickle
@@ -11,7 +12,7 @@ import time
 import traceback
 from collections.abc import Callable
 from pathlib import Path
-from typing import Any
+from typing import Any, NoReturn
 
 from minidata import exercise
 from minidata.school import catalogue
@@ -38,6 +39,8 @@ def main(folder: str) -> None:
     for name, lesson in job["later"].items():
         short = catalogue.short_name(lesson)
         exercise.blank(name, f"This needs `{name}`, which you build in lesson {short}.")
+    for name in job["awaited"]:  # Until an answer that has passed is plugged in.
+        exercise.plug(name, functools.partial(_wait_for, name, log))
     exercise.blank(checks.name)
     try:
         answer, plugged = pickle.loads(Path(folder, "answer").read_bytes())
@@ -59,6 +62,12 @@ def main(folder: str) -> None:
         if outcome.unsafe:  # The next property would only wait for the deadline.
             break
     os._exit(0)  # A thread that the answer left running must not keep this process alive.
+
+
+def _wait_for(name: str, log: Callable[..., None], /, *args: Any, **kwargs: Any) -> NoReturn:
+    """End the check at once. An error could be caught, or be taken for the answer's own."""
+    log(awaits=name)
+    os._exit(0)
 
 
 def _follow(log: Callable[..., None]) -> None:

@@ -70,7 +70,14 @@ def judge(
     except Exception as error:
         return _unusable(name, error_text(error))
     later = catalogue.later_exercises(lesson)
-    job = {"lesson": lesson, "name": name, "seed": str(seed), "later": later, "only": only}
+    job: dict[str, Any] = {
+        "lesson": lesson,
+        "name": name,
+        "seed": str(seed),
+        "later": later,
+        "only": only,
+    }
+    job["awaited"] = _awaited(lesson)
     with tempfile.TemporaryDirectory(prefix="minidata-", ignore_cleanup_errors=True) as folder:
         Path(folder, "job").write_text(json.dumps(job), encoding="utf-8")
         Path(folder, "answer").write_bytes(payload)
@@ -82,6 +89,13 @@ def judge(
     if ending == "ended" and not events:
         return Report(name, (Outcome("can be checked", NOT_STARTED),), "stopped", "was not checked")
     return _report(name, [only] if only else list(task.properties), events, STOPPED[ending])
+
+
+def _awaited(lesson: str) -> list[str]:
+    """List what a student kit withholds, up to this lesson. No check needs a stretch."""
+    lessons = [*catalogue.earlier(lesson), lesson] if catalogue.withheld() else []
+    exercises = (checks for other in lessons for checks in catalogue.exercises(other).values())
+    return [c.name for c in exercises if c.name in catalogue.withheld() and not c.stretch]
 
 
 def _judge_question(question: Question, value: object) -> Report:
@@ -111,6 +125,12 @@ def _report(name: str, titles: list[str], events: list[dict[str, Any]], stopped:
             return Report(
                 **refusal | {"outcomes": tuple(Outcome(**o) for o in refusal["outcomes"])}
             )
+        if other := event.get("awaits"):
+            if any(outcome.cause for outcome in outcomes):  # It has failed without that one.
+                return Report(name, tuple(outcomes), note="not passed")
+            place = catalogue.label(catalogue.lesson_of(other))
+            note = f"no verdict yet. Its check needs your `{other}` ({place}). Pass that first."
+            return Report(name, status="waiting", note=note)
         if "outcome" in event:
             outcomes.append(_with_line(Outcome(**event["outcome"])))
             running = {}

@@ -7,7 +7,7 @@ from typing import Literal, Self
 
 from minidata.wording import backticks_as_code
 
-Status = Literal["judged", "unanswered", "borrowed", "stopped"]
+Status = Literal["judged", "unanswered", "borrowed", "stopped", "waiting"]
 BROKE = "But your code has changed, and what passed earlier no longer does:"
 
 
@@ -72,7 +72,7 @@ class Report:
         return fatal or outcome is self.failures[0]
 
     def _footer(self) -> list[str]:
-        if self.passed or self.status == "borrowed":
+        if self.passed or self.status in ("borrowed", "waiting"):
             return []
         return [f'Stuck? lesson.hint("{self.name}")']
 
