@@ -18,7 +18,7 @@ from tests.school.lessons.designs import run
         ("return given.encode_varint([x])", "Your line called `encode_varint([3])`", "x = 3"),
         ("raise ValueError(x)", "your own `raise`", "x = 3"),
         ("y = [x].sort(); return y[0]", "is `None`", "x = 3; y = None"),
-        ("return (1, 2)[x,]", "here it is a `tuple`", "x = 3"),
+        ("return tuple([1])[x,]", "here it is a `tuple`", "x = 3"),
         ("return [y for y in x]", "a single `int`", "x = 3"),
         ("return len(tutor.stream([x]))", "A stream has no length", "x = 3"),
         ("return range(x / 2)", "`//` an integer", "x = 3"),
