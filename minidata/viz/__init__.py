@@ -1,5 +1,6 @@
 """Figures and widgets. Each figure function returns a `Picture`."""
 
+from minidata.viz.arrivals import arrivals
 from minidata.viz.authorship import whose_code
 from minidata.viz.buffer_steps import shuffle_steps, step_through
 from minidata.viz.cursors import two_cursors
@@ -28,6 +29,7 @@ from minidata.viz.varints import varint_bits, varint_sizes
 __all__ = [
     "Picture",
     "accuracy_by_buffer",
+    "arrivals",
     "augmentation_scores",
     "batch_labels",
     "batch_strips",
