@@ -69,6 +69,7 @@ _TIMES = {"CPU_SECONDS": "MAX_CPU_SECONDS", "WALL_SECONDS": "MAX_WALL_SECONDS"}
 RENAMED = {
     "analysis.orders": {},
     "analysis.trace": {"Step": "ShuffleStep"},
+    "pipeline.cardinality": {},  # For `_Cardinality`.
     "runtime.thread_scope": {"Crew": "ThreadScope", "MOST_THREADS": "MAX_THREADS"},
     "school.checks.chance": {},
     "school.checks.probes.sources": {},
@@ -119,6 +120,13 @@ class _ModuleWithOldNames(ModuleType):
         return importlib.import_module, (self.__name__,)
 
 
+class _Cardinality(_ModuleWithOldNames):
+    """`md.cardinality` was a module, and in TensorFlow is a function. It serves as both."""
+
+    def __call__(self, dataset: Any) -> Any:
+        return dataset.cardinality()
+
+
 def _renamed(module: ModuleType) -> dict[str, str]:
     """Map the old names of a module's attributes to the new."""
     listed = RENAMED.get(module.__name__.removeprefix("minidata."))
@@ -129,7 +137,8 @@ class _LoaderWithOldNames(SourceFileLoader):
     def exec_module(self, module: ModuleType) -> None:
         super().exec_module(module)
         vars(module).update({old: vars(module)[new] for old, new in _renamed(module).items()})
-        module.__class__ = _ModuleWithOldNames
+        is_cardinality = module.__name__ == "minidata.pipeline.cardinality"
+        module.__class__ = _Cardinality if is_cardinality else _ModuleWithOldNames
 
 
 class Importer:

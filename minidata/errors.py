@@ -30,6 +30,10 @@ class NotFoundError(OpError):
     """A file does not exist."""
 
 
+class AlreadyExistsError(OpError):
+    """A file would be overwritten."""
+
+
 class UsageError(Exception):
     """A command was given something that it cannot use. The message says what to do."""
 

@@ -61,7 +61,7 @@ def test_asking_for_the_spec_disturbs_neither_shuffle_nor_cache():
 
 def test_padded_batch_after_map_does_not_trust_the_first_shape():
     ragged = D.range(1, 4).map(lambda n: np.full(n, n))
-    assert ragged.output_shapes == [1]
+    assert ragged.output_shapes == [None]
     assert values(ragged.padded_batch(3)) == [[[1, 0, 0], [2, 2, 0], [3, 3, 3]]]
 
 
@@ -215,7 +215,7 @@ def test_list_files_takes_any_spelling_of_a_path(tmp_path, spell):
         (lambda d: d.window(2, stride=0), InvalidArgumentError, "stride"),
         (lambda d: d.concatenate([1]), TypeError, "list"),
         (lambda d: d.apply(len), TypeError, "must return"),
-        (lambda d: d.cache("file"), NotImplementedError, "memory"),
+        (lambda d: d.ragged_batch(2), NotImplementedError, "padded_batch"),
         (lambda d: D([1, 2]), TypeError, "from_tensor_slices"),
         (lambda d: D.from_tensor_slices(n for n in d), ValueError, "from_generator"),
     ],

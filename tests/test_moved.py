@@ -62,3 +62,7 @@ def test_what_never_existed_still_does_not(path):
 
 def test_an_answer_can_take_a_module_with_old_names_to_its_check():
     assert pickle.loads(cloudpickle.dumps([tutor, guard])) == [tutor, guard]
+
+
+def test_cardinality_is_the_released_module_and_tensorflows_function():
+    assert md.cardinality(md.Dataset.counter()) == md.cardinality.INFINITE

@@ -2,12 +2,12 @@
 
 import operator
 import os
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from typing import Any
 
 import numpy as np
 
-from minidata.elements.structure import map_structure
+from minidata.elements.structure import flatten, map_structure, paths
 from minidata.elements.tensors import (
     DType,
     as_dtype,
@@ -65,7 +65,7 @@ def to_element(value: Any) -> Any:
     if isinstance(value, np.number):
         return value
     if isinstance(value, tuple | dict):
-        return map_structure(to_element, value)
+        return convert_leaves(to_element, value)
     if isinstance(value, np.ndarray):
         return to_tensor(value)
     if value is None or is_sparse(value) or is_dataset(value):
@@ -73,10 +73,25 @@ def to_element(value: Any) -> Any:
     return to_element(dict(value)) if isinstance(value, Mapping) else to_tensor(value)
 
 
+def convert_leaves(convert: Callable[[Any], Any], nest: Any) -> Any:
+    """Convert each leaf of a nest. If one cannot be, the error says which."""
+    try:
+        return map_structure(convert, nest)
+    except ValueError:
+        for path, leaf in zip(paths(nest, ""), flatten(nest), strict=True):
+            try:
+                convert(leaf)
+            except ValueError as error:
+                raise ValueError(f"in {path}: {error}" if path else str(error)) from None
+        raise
+
+
 def _from_array(array: Any, wanted: DType | None) -> Any:
     if array.dtype.kind in "OSUT":
         if (wanted is None or wanted == string) and _holds_only_bytes(array):
             return array.astype(object, copy=False)
+        if wanted is None and {float} <= set(map(type, array.flat)) <= {int, float}:
+            return array.astype(np.float64)  # As from pandas. They are no literals to be narrowed.
         return _from_python(array.tolist(), wanted)
     if array.dtype.kind not in "biufc":
         raise ValueError(f"a tensor holds numbers, bools or strings, not {array.dtype}")
@@ -101,7 +116,7 @@ def _from_python(value: Any, wanted: DType | None) -> Any:
     if "string" in kinds and len(kinds) > 1:
         raise ValueError(
             f"one tensor cannot mix strings and numbers: {value!r:.80}. "
-            "Is a string missing (NaN), or should these be a tuple?"
+            "Is a string missing (NaN), or should these be a tuple, or dict(data_frame)?"
         )
     if wanted is not None and items and (wanted == string) != (kinds == {"string"}):
         raise ValueError(f"expected {dtype_name(wanted)} values, got {value!r:.80}")
@@ -162,6 +177,8 @@ def _kind(cls: type) -> str:
     advice = ""
     if issubclass(cls, dict):
         advice = " Turn a list of dicts into a dict of lists."
+    elif hasattr(cls, "__dataclass_fields__"):
+        advice = " Use a namedtuple or a dict in place of a dataclass."
     elif hasattr(cls, "__next__"):
         advice = " For a generator or an iterator, use Dataset.from_generator."
     raise ValueError(f"cannot convert a {cls.__name__} to a tensor.{advice}")

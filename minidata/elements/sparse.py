@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import pairwise
 from typing import Any
 
 import numpy as np
@@ -20,6 +21,25 @@ class SparseTensor:
     indices: NDArray[np.int64]
     values: NDArray[Any]
     dense_shape: NDArray[np.int64]
+
+    def __post_init__(self) -> None:
+        parts = self.indices, self.values, self.dense_shape
+        if set(map(type, parts)) == {np.ndarray} and (
+            self.values.dtype.kind not in "SU" and parts[0].dtype == parts[2].dtype == np.int64
+        ):
+            return
+        from minidata.elements.conversion import to_tensor  # It needs this module to load.
+
+        indices, values = np.asarray(self.indices, np.int64), np.asarray(to_tensor(self.values))
+        shape = np.asarray(self.dense_shape, np.int64)
+        indices = indices if indices.size else indices.reshape(0, shape.size)
+        if (values.ndim, shape.ndim, indices.shape) != (1, 1, (values.size, shape.size)):
+            raise ValueError(
+                "a SparseTensor needs a vector of values, and for each an index on every axis; "
+                f"got indices of shape {indices.shape}, values of shape {values.shape} and "
+                f"dense_shape {shape.tolist()}"
+            )
+        vars(self).update(indices=indices, values=values, dense_shape=shape)
 
     @property
     def dtype(self) -> np.dtype[Any]:
@@ -48,10 +68,12 @@ class SparseTensor:
 
     def unstack(self) -> list["SparseTensor"]:
         """Cut along the first axis, as `unbatch` does."""
-        masks = (self.indices[:, 0] == row for row in range(self.shape[0]))
+        order = self.indices[:, 0].argsort(kind="stable")
+        cuts = self.indices[order, 0].searchsorted(np.arange(self.shape[0] + 1))
+        rows = (order[start:end] for start, end in pairwise(cuts))
         return [
-            SparseTensor(self.indices[mask, 1:], self.values[mask], self.dense_shape[1:])
-            for mask in masks
+            SparseTensor(self.indices[row, 1:], self.values[row], self.dense_shape[1:])
+            for row in rows
         ]
 
     def to_dense(self, default_value: Any = None) -> NDArray[Any]:
@@ -62,3 +84,28 @@ class SparseTensor:
         dense.fill(default_value.encode() if isinstance(default_value, str) else default_value)
         dense[tuple(self.indices.T)] = self.values
         return dense
+
+
+def to_dense(
+    sp_input: SparseTensor,
+    default_value: Any = None,
+    validate_indices: bool = True,
+    name: str | None = None,
+) -> NDArray[Any]:
+    """Return `sp_input.to_dense(default_value)`."""
+    if not isinstance(sp_input, SparseTensor):
+        raise TypeError(f"to_dense takes a SparseTensor, got {sp_input!r:.80}")
+    return sp_input.to_dense(default_value)
+
+
+def from_dense(tensor: Any, name: str | None = None) -> SparseTensor:
+    """List a tensor's entries other than 0 and `b""`.
+
+    >>> from_dense([[0, 7]]).indices.tolist()
+    [[0, 1]]
+    """
+    from minidata.elements.conversion import to_tensor  # It needs this module to load.
+
+    dense = np.asarray(to_tensor(tensor))
+    is_kept = dense.astype(bool)
+    return SparseTensor(np.argwhere(is_kept), dense[is_kept], np.array(dense.shape, np.int64))

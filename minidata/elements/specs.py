@@ -4,8 +4,11 @@ import operator
 from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
 from functools import reduce
-from typing import Any
+from typing import Any, ClassVar
 
+import numpy as np
+
+from minidata.elements.sparse import SparseTensor
 from minidata.elements.structure import flatten, map_structure, outline
 from minidata.elements.tensors import (
     as_dtype,
@@ -76,6 +79,7 @@ class TensorSpec:
     shape: Any
     dtype: Any = field(default_factory=lambda: float32)
     name: str | None = None
+    value_type: ClassVar[type] = np.ndarray
 
     def __post_init__(self) -> None:
         object.__setattr__(self, "shape", as_shape(self.shape))
@@ -106,6 +110,8 @@ class TensorSpec:
 class SparseTensorSpec(TensorSpec):
     """The dense shape and the type of a sparse tensor."""
 
+    value_type = SparseTensor
+
 
 @dataclass(frozen=True)
 class DatasetSpec:
@@ -122,7 +128,7 @@ def spec_of(leaf: Any) -> Any:
     if leaf is None:
         return UNKNOWN_SPEC
     if is_sparse(leaf):
-        return SparseTensorSpec([None] * len(leaf.dense_shape), leaf.values.dtype)
+        return SparseTensorSpec(leaf.shape, leaf.dtype)
     if is_dataset(leaf):
         return DatasetSpec(leaf.element_spec)
     return TensorSpec(shape_of(leaf), dtype_of(leaf))

@@ -2,8 +2,10 @@
 
 import codecs
 import re
-from collections.abc import Generator, Iterable, Iterator
+from collections.abc import Callable, Generator, Iterable, Iterator
 from contextlib import closing
+from functools import partial
+from itertools import starmap
 from typing import Any
 
 from minidata.errors import InvalidArgumentError
@@ -15,23 +17,38 @@ from minidata.io.lines import MAX_LINE_BYTES, whole_lines
 
 def read_csv(
     name: str, compression: str, layout: CsvLayout, header: bool
-) -> Generator[tuple[Any, ...], None, None]:
-    """Yield a tuple for each record of a file. An error names the line where its record begins."""
-    header_is_next = header
+) -> Iterator[tuple[Any, ...]]:
+    """Give a tuple for each record of a file. After a bad one, the next can still be asked for."""
+    parse = partial(placing_errors, layout.parse, name, header)
+    return map(tuple, starmap(parse, csv_records(name, compression, layout, header)))
+
+
+def csv_records(
+    name: str, compression: str, layout: CsvLayout, header: bool
+) -> Generator[tuple[int, bytes], None, None]:
+    """Yield each record below the header, after the number of the line on which it begins."""
     with closing(read_chunks(name, compression)) as chunks:
-        for line, record in _records(whole_lines(chunks, name), name, layout.quotes):
-            try:
-                if line == 1 and record.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
-                    raise InvalidArgumentError("the file is UTF-16 text. Save it as UTF-8.")
-                values = layout.split(record) if header_is_next else layout.parse(record)
-            except InvalidArgumentError as error:
-                hint = _hint(line, record, header)
-                raise InvalidArgumentError(f"{name}, line {line}: {error}{hint}") from None
-            if not header_is_next:
-                yield tuple(values)
-            header_is_next = False
-    if header_is_next:
-        raise InvalidArgumentError(f"{name} is empty, but header=True says that it has a header.")
+        records = _records(whole_lines(chunks, name), name, layout.quotes)
+        if header:
+            if (first := next(records, None)) is None:
+                raise InvalidArgumentError(
+                    f"{name} is empty, but header=True says that it has a header."
+                )
+            placing_errors(layout.split, name, header, *first)
+        yield from records
+
+
+def placing_errors(
+    read: Callable[[bytes], list[Any]], name: str, header: bool, line: int, record: bytes
+) -> list[Any]:
+    """Return `read(record)`. An error names the file and the line."""
+    try:
+        if line == 1 and record.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
+            raise InvalidArgumentError("the file is UTF-16 text. Save it as UTF-8.")
+        return read(record)
+    except InvalidArgumentError as error:
+        hint = _hint(line, record, header)
+        raise InvalidArgumentError(f"{name}, line {line}: {error}{hint}") from None
 
 
 def _hint(line: int, record: bytes, has_header: bool) -> str:

@@ -16,6 +16,7 @@ from minidata.pipeline import spec_rules
 from minidata.pipeline.arguments import Integer
 from minidata.pipeline.stage import Stage
 from minidata.runtime import steps
+from minidata.runtime.iteration import Runner
 from minidata.tf1.placeholders import Deferred
 
 _STRING = TensorSpec((), string)
@@ -55,7 +56,7 @@ def reader_stage(
 
 
 def read_files(
-    source: Iterable[Any] | None = None,
+    source: Runner | None = None,
     *,
     filenames: Any,
     compression_type: str | None,
@@ -64,7 +65,7 @@ def read_files(
     **sizes: int | None,
 ) -> Iterator[Any]:
     """The step of every reader. The names come from `source` if there is one."""
-    names = _flat_names(filenames) if source is None else source
+    names = _flat_names(filenames) if source is None else source.journal.noting(source)
     given = {name: size or 0 for name, size in sizes.items()}
     files = (read_file(path_text(name), compression_type or "", **given) for name in names)
     if num_parallel_reads is None:

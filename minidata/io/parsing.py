@@ -93,6 +93,34 @@ def parse_single_sequence_example(
     return _scalars(_parse(record, context)), lists
 
 
+def parse_sequence_example(
+    serialized: Any,
+    context_features: Spec | None = None,
+    sequence_features: Spec | None = None,
+    example_names: Any = None,
+    name: str | None = None,
+) -> tuple[dict[str, Any], dict[str, Any], dict[str, Any]]:
+    """Return `(context, sequences, lengths)` from a batch of SequenceExamples.
+
+    Dense sequences are padded to the longest, and `lengths` has the steps that each row had.
+
+    >>> steps = {"n": FixedLenSequenceFeature([], np.int64, allow_missing=True)}
+    >>> parse_sequence_example([b"", b""], sequence_features=steps)[2]
+    {'n': array([0, 0])}
+    """
+    context, sequences = context_features or {}, sequence_features or {}
+    dense = [key for key in sequences if isinstance(sequences[key], FixedLenSequenceFeature)]
+    if (records := np.asarray(serialized, dtype=object)).ndim == 0:
+        first, second = parse_single_sequence_example(serialized, context, sequences)
+        return first, second, {key: np.int64(len(second[key])) for key in dense}
+    rows = [parse_single_sequence_example(record, context, sequences) for record in records]
+    return (
+        {key: _batch([row[key] for row, _ in rows], context[key]) for key in context},
+        {key: _batch([row[key] for _, row in rows], sequences[key]) for key in sequences},
+        {key: np.array([len(row[key]) for _, row in rows], np.int64) for key in dense},
+    )
+
+
 def _check_spec(features: Spec, argument: str, *classes: type) -> None:
     if not isinstance(features, Mapping):
         raise ValueError(f"{argument} must be a dict from names to features, not {features!r}.")

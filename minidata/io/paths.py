@@ -16,15 +16,6 @@ PathLike = str | bytes | os.PathLike[str] | os.PathLike[bytes]
 
 _URL = re.compile(r"([A-Za-z][A-Za-z0-9+.-]+::)*([A-Za-z][A-Za-z0-9+.-]+)://")
 _DRIVERS = {"s3": "s3fs", "s3a": "s3fs", "gs": "gcsfs", "gcs": "gcsfs", "hdfs": "pyarrow"}
-_LOCAL = SimpleNamespace(
-    open=open,
-    size=os.path.getsize,
-    exists=os.path.exists,
-    isdir=os.path.isdir,
-    makedirs=os.makedirs,
-    mv=os.replace,
-    rm_file=os.remove,
-)
 
 
 def path_text(path: object) -> str:
@@ -57,7 +48,10 @@ def file_system(name: str) -> tuple[Any, str]:
     A local path gets the standard library's functions, under the names that fsspec gives them.
     """
     if not is_url(name):
-        return _LOCAL, name
+        local = SimpleNamespace(open=open, makedirs=os.makedirs, mv=os.replace, rm_file=os.remove)
+        local.size, local.exists, local.isdir = os.path.getsize, os.path.exists, os.path.isdir
+        local.ls = lambda path, detail: os.listdir(path)
+        return local, name
     scheme = name.partition("://")[0].rpartition("::")[2]
     try:
         import fsspec  # Slow to load, and local files do not need it.
@@ -103,6 +97,11 @@ def inside(folder: str, name: str) -> str:
 def pattern_inside(folder: str, pattern: str) -> str:
     """Return the pattern for files in a folder, even one that has a `[` or `*` in its name."""
     return inside(local_glob.escape(folder), pattern)
+
+
+def draft_of(name: str) -> str:
+    """Make up a name under which a file is written until it is whole."""
+    return f"{name}.{os.urandom(4).hex()}.partial"
 
 
 def rename(old: str, new: str) -> None:

@@ -19,6 +19,14 @@ def as_strings(value: Any, name: str) -> NDArray[Any]:
         raise TypeError(f"{name}: {error}") from None
 
 
+def one_string(value: Any, function: str) -> bytes:
+    """Return the one string that a function was given."""
+    strings = as_strings(value, function)
+    if strings.ndim:
+        raise InvalidArgumentError(f"{function} takes one string, not shape {strings.shape}.")
+    return bytes(strings[()])
+
+
 def decode_raw(
     input_bytes: Any,
     out_type: Any,

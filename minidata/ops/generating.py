@@ -3,6 +3,7 @@
 import warnings
 import weakref
 from collections.abc import Callable, Iterable, Iterator
+from functools import partial
 from typing import Any
 
 from minidata.elements.conversion import to_tensor
@@ -35,7 +36,11 @@ class LastIterator:
 def generated(
     generator: Callable[..., Iterable[Any]], args: Any, spec: Any, last: LastIterator
 ) -> Iterator[Any]:
-    """Call the user's function, and cast what it yields."""
+    """Call the user's function, and cast what it yields. After a misfit, it can go on."""
+    return map(partial(conform, spec=spec), _yielded(generator, args, last))
+
+
+def _yielded(generator: Callable[..., Iterable[Any]], args: Any, last: LastIterator) -> Any:
     values = iter(generator(*copy_element(args or ())))
     if last.is_again(values):
         warnings.warn(
@@ -43,8 +48,8 @@ def generated(
             "pass read from it is spent. Pass a function that makes a new one at each call.",
             stacklevel=2,
         )
-    for value in values:
-        yield conform(value, spec)
+    for value in values:  # noqa: UP028 (`yield from` would close a generator that is the user's)
+        yield value
 
 
 def conform(value: Any, spec: Any) -> Any:

@@ -8,7 +8,7 @@ import numpy as np
 
 from minidata.elements.conversion import to_tensor
 from minidata.elements.specs import TensorSpec, as_shape, reshaped, spec_of
-from minidata.elements.structure import flatten, flatten_like, pack, paths
+from minidata.elements.structure import flatten, flatten_like, pack, paths, rebuild
 from minidata.elements.tensors import dtype_name, dtype_of, is_dataset, shape_of, string
 from minidata.errors import DataLossError, InvalidArgumentError
 from minidata.exercise import exercise
@@ -110,7 +110,11 @@ def _shapes(nest: Any, shapes: Any) -> list[Any]:
 
 
 def _values(nest: Any, values: Any) -> list[Any]:
-    """List the padding value of each leaf. A single value serves them all."""
-    if isinstance(values, tuple | dict):
-        return flatten_like(nest, values)
-    return [values] * len(flatten(nest))
+    """List the padding value of each leaf. A single value, or `None`, serves a whole branch."""
+    if not isinstance(values, tuple | dict):
+        return [values] * len(flatten(nest))
+    if not isinstance(nest, tuple | dict):
+        return [values]
+    branches = [nest[key] for key in sorted(nest)] if isinstance(nest, dict) else nest
+    pairs = zip(branches, flatten_like(rebuild(nest, [0] * len(nest)), values), strict=True)
+    return [value for branch, given in pairs for value in _values(branch, given)]

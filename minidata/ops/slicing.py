@@ -77,17 +77,33 @@ def row_spec(spec: Any) -> Any:
 
 
 def unbatch(batches: Iterable[Any]) -> Iterator[Any]:
-    """Yield the rows of each batch in turn. A leaf that is `None` is `None` in every row."""
+    """Yield the rows of each batch in turn."""
     for batch in batches:
-        leaves = [_indexable(leaf) for leaf in flatten(batch)]
+        indexable = map_structure(_indexable, batch)
         try:
-            count = count_slices(tuple(leaf for leaf in leaves if leaf is not None))
+            count_rows(indexable)
         except ValueError as error:
             raise InvalidArgumentError(f"cannot unbatch: {error}") from None
-        yield from slices(pack(batch, [np.full(count, None) if x is None else x for x in leaves]))
+        yield from rows(indexable)
+
+
+def rows(tensors: Any) -> Iterator[Any]:
+    """Slice a nest that may also hold sparse tensors, lists of datasets, and `None`."""
+    count, leaves = count_rows(tensors), map(_indexable, flatten(tensors))
+    return slices(pack(tensors, [np.full(count, None) if x is None else x for x in leaves]))
+
+
+def count_rows(tensors: Any) -> int:
+    """Return how many elements `rows` will give."""
+    leaves = [leaf for leaf in flatten(tensors) if leaf is not None]
+    if any(map(is_dataset, leaves)):
+        raise ValueError("cannot slice a dataset. To slice several, put them in a list.")
+    return count_slices(tuple(_indexable(x) if isinstance(x, list) else x for x in leaves))
 
 
 def _indexable(leaf: Any) -> Any:
+    if isinstance(leaf, list):
+        return np.fromiter(leaf, object, len(leaf))
     if is_dataset(leaf):
         raise TypeError("cannot unbatch a dataset. To open windows, use flat_map(lambda w: w).")
     if leaf is not None and shape_of(leaf) == ():

@@ -8,6 +8,7 @@ from typing import Any
 
 import numpy as np
 
+from minidata.elements.tensors import DType, as_dtype
 from minidata.errors import InvalidArgumentError
 from minidata.pipeline.cardinality import UNKNOWN
 from minidata.pipeline.stage import Stage
@@ -26,6 +27,10 @@ def integer(
         return Computed(partial(integer, name, rule=rule, holds=holds), value)
     if value is None:
         raise ValueError(f"{name} must be a whole number, got None")
+    if isinstance(value, np.ndarray) and value.ndim == 0:
+        value = value[()]
+    if isinstance(value, np.floating) and float(value).is_integer():  # As from `np.ceil`.
+        value = int(value)
     if isinstance(value, bool) or not hasattr(value, "__index__") or np.ndim(value):
         raise TypeError(f"{name} must be a whole number, got {value!r:.80}")
     number = operator.index(value)
@@ -77,6 +82,12 @@ def flag(name: str, value: Any) -> bool:
     return bool(value)
 
 
+def number_type(name: str, value: Any) -> DType:
+    if (dtype := as_dtype(value)).kind not in "iuf":
+        raise TypeError(f"{name} must be a type of number, got {value!r}")
+    return dtype
+
+
 def function(name: str, value: Any) -> None:
     if not callable(value):
         raise TypeError(
@@ -92,7 +103,40 @@ def dataset(value: Any, demand: str) -> Stage:
     return stage
 
 
+def datasets(values: Any, method: str) -> tuple[Stage, ...]:
+    """Return the last stage of each of one or more datasets."""
+    if not isinstance(values, list | tuple):
+        raise TypeError(f"{method} takes a list of datasets, got {values!r:.80}")
+    if not values:
+        raise ValueError(f"{method} needs at least one dataset")
+    return tuple(dataset(value, f"{method} takes a list of") for value in values)
+
+
+def weights(name: str, values: Any, count: int | None = None) -> list[float]:
+    """Check a vector of shares, which need not add up to 1."""
+    array = np.ravel(np.asarray(values, np.float64))
+    if count not in (None, len(array)):
+        raise ValueError(f"{name} must have {count} values, got {len(array)}")
+    if not (np.isfinite(array).all() and (array >= 0).all() and array.any()):
+        raise ValueError(f"{name} must be numbers from 0 up, and not all 0; got {values!r:.80}")
+    return list(array.tolist())
+
+
+def buckets(boundaries: Any, batch_sizes: Any) -> tuple[list[Any], list[Any]]:
+    """Check the lengths at which buckets begin, and the batch size of each bucket."""
+    starts = [integer("bucket_boundaries", each) for each in boundaries]
+    sizes = [positive("bucket_batch_sizes", each) for each in batch_sizes]
+    if len(sizes) != len(starts) + 1 or (np.diff(np.array(starts)) < 0).any():
+        raise ValueError(
+            "bucket_boundaries must rise, and bucket_batch_sizes have one value more; "
+            f"got {starts} and {sizes}"
+        )
+    return starts, sizes
+
+
 def seed(value: Any) -> int | None:
+    if isinstance(value, np.ndarray) and value.ndim == 0:
+        value = value[()]
     if value is not None and not isinstance(value, int | np.integer):
         raise TypeError(f"seed must be a whole number or None, got {value!r:.80}")
     return None if value is None else int(value)

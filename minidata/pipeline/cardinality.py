@@ -72,3 +72,8 @@ def concatenated(n: int, m: int) -> int:
 
 def zipped(counts: Iterable[int]) -> int:
     return min((n for n in counts if n != INFINITE), default=INFINITE)
+
+
+def mixed(counts: Iterable[int], stop_on_empty: bool) -> int:
+    endless = [n == INFINITE for n in counts]
+    return INFINITE if all(endless) or (any(endless) and not stop_on_empty) else UNKNOWN

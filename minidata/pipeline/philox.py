@@ -17,14 +17,18 @@ def philox_words(a: int, b: int, first_block: int, blocks: int) -> NDArray[np.ui
     ['0x6627e8d5', '0xe169c58d', '0xbc57ac4c', '0x9b00dbd8']
     """
     counter: Any = np.arange(first_block, first_block + blocks, dtype=np.uint64)
-    c0, c1 = counter & _WORD, counter >> 32
-    c2, c3 = np.full_like(counter, b), np.zeros_like(counter)
-    k0, k1 = a, 0
+    words = counter & _WORD, counter >> 32, np.full_like(counter, b), np.zeros_like(counter)
+    return np.stack(philox_rounds(words, (a, 0)), axis=1).ravel()
+
+
+def philox_rounds(counter: tuple[Any, ...], key: tuple[Any, Any]) -> tuple[Any, ...]:
+    """Scramble four words by two. A word is 32 bits in a uint64, or an array of them."""
+    (c0, c1, c2, c3), (k0, k1) = counter, key
     for _ in range(10):
         p, q = c0 * 0xD2511F53, c2 * 0xCD9E8D57
         c0, c1, c2, c3 = (q >> 32) ^ c1 ^ k0, q & _WORD, (p >> 32) ^ c3 ^ k1, p & _WORD
         k0, k1 = (k0 + 0x9E3779B9) & _WORD, (k1 + 0xBB67AE85) & _WORD
-    return np.stack([c0, c1, c2, c3], axis=1).ravel()
+    return c0, c1, c2, c3
 
 
 class Philox:
@@ -36,6 +40,7 @@ class Philox:
     """
 
     def __init__(self, a: int, b: int) -> None:
+        self.seeds = a, b
         self.words = itertools.chain.from_iterable(_growing_runs(a, b))
 
     def integers(self, n: int) -> int:

@@ -26,3 +26,7 @@ def enumerated(spec: Any) -> Any:
 
 def zipped(nest: Any, *specs: Any) -> Any:
     return pack(nest, specs)
+
+
+def grouped(spec: Any) -> Any:
+    return TensorSpec((), int64), DatasetSpec(spec)

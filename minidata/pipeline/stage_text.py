@@ -15,6 +15,10 @@ _DEFAULTS = {
     "step": 1,
     "stride": 1,
     "block_length": 1,
+    "pad_to_bucket_boundary": False,
+    "no_padding": False,
+    "log_warning": False,
+    "rerandomize_each_iteration": False,
 }
 
 
@@ -38,9 +42,10 @@ def chain(last: Any) -> str:
         item = pending.pop()
         if isinstance(item, str):
             text.append(item)
-        elif item.name == "zip":
+        elif item.name in ("zip", "sample_from_datasets", "choose_from_datasets"):
             listed = [part for source in item.inputs for part in (source, ", ")]
-            pending += reversed(["zip(", *listed[:-1], ")"])
+            name, _, rest = item.call().partition("(")
+            pending += reversed([name, "(", *(listed[:-1] if rest == ")" else listed), rest])
         elif item.name == "concatenate":
             pending += reversed([item.inputs[0], ".concatenate(", item.inputs[1], ")"])
         elif item.inputs:

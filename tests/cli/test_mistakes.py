@@ -99,7 +99,7 @@ def test_a_disk_that_takes_nothing_costs_nothing(command, code, capsys, monkeypa
         raise OSError(code, os.strerror(code))
 
     monkeypatch.setattr(os, "fsync", refuse)
-    monkeypatch.setattr(os, "rename", refuse)
+    monkeypatch.setattr(os, "replace", refuse)
     assert os.strerror(code) in refusal(command, capsys)
 
 

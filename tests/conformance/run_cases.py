@@ -32,19 +32,6 @@ import numpy as np
 
 HERE = Path(__file__).resolve().parent
 MAX_ELEMENTS = 1000  # No case yields this many: a dataset that does is endless.
-TF_NAMES = {
-    "": "TensorSpec float32 float64 int32 int64 uint8 bool string cast ensure_shape",
-    "data": "Dataset TextLineDataset FixedLengthRecordDataset TFRecordDataset AUTOTUNE "
-    "UNKNOWN_CARDINALITY INFINITE_CARDINALITY",
-    "io": "TFRecordWriter FixedLenFeature VarLenFeature FixedLenSequenceFeature "
-    "parse_single_example parse_example parse_single_sequence_example decode_csv decode_raw "
-    "decode_image match_filenames_once TFRecordOptions",
-    "image": "resize",
-    "train": "Example SequenceExample Features Feature FeatureList FeatureLists "
-    "BytesList FloatList Int64List",
-    "errors": "OutOfRangeError InvalidArgumentError FailedPreconditionError "
-    "DataLossError NotFoundError",
-}
 
 
 class Abandoned(BaseException):
@@ -61,21 +48,11 @@ def load_backend(name: str) -> Any:
     if name == "tensorflow1":
         return importlib.import_module("sessions").backend(tf)
 
-    def pick(module: str) -> dict[str, Any]:
-        source = getattr(tf, module) if module else tf
-        return {attr: getattr(source, attr) for attr in TF_NAMES[module].split()}
-
-    modules = {
-        module: SimpleNamespace(**pick(module)) for module in ("io", "image", "train", "errors")
-    }
-    return SimpleNamespace(
-        **pick(""),
-        **pick("data"),
-        **modules,
-        CsvDataset=tf.data.experimental.CsvDataset,
-        py_func=tf.compat.v1.py_func,
-        set_seed=tf.random.set_seed,
-    )
+    found = {}
+    for module in tf, tf.data.experimental, tf.data:
+        found.update({name: getattr(module, name) for name in dir(module) if name[0] != "_"})
+    found.update(py_func=tf.compat.v1.py_func, set_seed=tf.random.set_seed)
+    return SimpleNamespace(**found)
 
 
 def case_files(backend: str) -> list[Path]:

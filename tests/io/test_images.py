@@ -77,7 +77,7 @@ def test_a_huge_image_is_refused_before_it_is_decoded(side):
 
 @pytest.mark.parametrize(
     ("contents", "message"),
-    [(b"cat.png", "read the file first"), ("cat.png", "not str"), (encoded("BMP"), "PNG or JPEG")],
+    [(b"cat.png", "read the file first"), ("cat.png", "not str"), (encoded("TIFF"), "PNG, JPEG")],
 )
 def test_what_is_no_image_is_named(contents, message):
     with pytest.raises(InvalidArgumentError, match=message):
