@@ -47,7 +47,7 @@ def shuffle_report(
         shuffle_panels.curve(axes[2], sample.n, {sample.buffer_size: score}),
         shuffle_panels.maps(axes[3:], sample, bands=20),
     ]
-    keys = "Stronger is likelier,", f"on a {style.ROOT_SCALE}.", "Red: too common. Blue: too rare."
+    keys = "Stronger is likelier,", f"on a {style.ROOT_SCALE}.", "Orange: too common. Blue: rare."
     for ax, key in zip(axes[3:], keys, strict=True):
         style.note(ax, 0.45, -0.35, key, style.MUTED, transform=ax.transAxes, ha="center")
     names = ["one run", "how far elements move", "how shuffled"]

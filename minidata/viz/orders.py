@@ -162,9 +162,8 @@ def _draw_key(ax: Axes, y: float, epochs: list[int], shown: Sequence[str]) -> fl
     for place, name in enumerate(shown):
         column, row = divmod(place, 3)
         line = y + 1 + 0.75 * row
-        style.note(ax, 18.5 * column, line, DEFINITIONS[name], style.MUTED)
-        if name == "early":
-            ax.plot(17.5 * column + 0.4, line, **EARLY_MARK)
-        elif name == "with a duplicate":
-            ax.plot(17.5 * column + 0.4, line, **DUPLICATE_MARK)
+        sign = {"early": EARLY_MARK, "with a duplicate": DUPLICATE_MARK}.get(name)
+        style.note(ax, 17.5 * column + (1 if sign else 0), line, DEFINITIONS[name], style.MUTED)
+        if sign:
+            ax.plot(17.5 * column + 0.4, line, **sign)
     return y + 0.7 + 0.75 * min(3, len(shown))

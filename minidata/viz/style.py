@@ -132,8 +132,8 @@ def tint(color: str, strength: float = 0.3) -> str:
 def ink_on(color: str) -> str:
     """Return the colour of text that reads best on this one.
 
-    >>> ink_on(DATA) == GROUND, ink_on(HELD) == INK
-    (True, True)
+    >>> ink_on(DATA) == GROUND, ink_on(HELD)
+    (True, '#000000')
     """
     red, green, blue = (part**2.2 for part in to_rgb(color))
-    return INK if 0.2126 * red + 0.7152 * green + 0.0722 * blue > 0.2 else GROUND
+    return "#000000" if 0.2126 * red + 0.7152 * green + 0.0722 * blue > 0.2 else GROUND

@@ -17,7 +17,7 @@ from tests.browser.lab import chromium_page
 pytestmark = [pytest.mark.chromium, pytest.mark.slow]
 
 LESSONS = dict(zip(pieces.CELLS, ["07_shuffle"] * 2 + ["08_ordering", "17_shards"], strict=True))
-TOO_WIDE = """() => [document.documentElement, ...document.querySelectorAll("pre, table, .output")]
+TOO_WIDE = """() => [...document.querySelectorAll("html, pre, table, .output, .minidata-explain")]
     .filter((each) => each.scrollWidth > each.clientWidth + 1)
     .filter((each) => !each.querySelector(":scope > * > img"))
     .map((each) => each.textContent.slice(0, 60))"""

@@ -64,7 +64,7 @@ def test_the_benchmark_of_the_checks(line):
 def test_the_benchmark_of_the_explorer(line, monkeypatch):
     monkeypatch.setenv("MINIDATA_CHROMIUM", needs.chromium())
     printed = run(line, "--moves", "2", folder=ROOT)
-    assert printed.startswith("2 moves") and printed.count("of the still's") == 2
+    assert printed.startswith("2 moves") and printed.count("of the still's") == 4
 
 
 @runs(r"python benchmarks/grading.py --students \d+")

@@ -71,7 +71,7 @@ def test_expected_scores_up_to_a_trillion_elements():
 
 def test_measures_of_an_order():
     orders = [analysis.run_shuffle(n, size).tolist() for n, size in SIZES[-3:]]
-    function = "(order) => [shuffleScore(order), labelMix(order, order.length, 32).mean]"
+    function = "(order) => [shuffleScore(order), labelMix(order, order.length, 32)]"
     for order, found in zip(orders, javascript(function, [[o] for o in orders]), strict=True):
         assert found == pytest.approx(mixing(order, np.arange(len(order)) * 10 // len(order), 32))
     [wrong] = javascript("faults", [[[3, 0, 0], 4, 2]])

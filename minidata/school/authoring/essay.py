@@ -54,7 +54,7 @@ def page(course: str) -> str:
         needed=f"{analysis.smallest_buffer(N, 0.9) / N:.0%}",
         one_open=_labels_a_batch(1, 100),
         many_open=_labels_a_batch(32, 100),
-        full=_labels_a_batch(1, N),
+        full=_labels_a_batch(1, N, shuffle_files=False),
         course="COURSE",
     )
     body = rendering.markdown(text).replace('href="COURSE"', 'href="$course"')
@@ -63,6 +63,6 @@ def page(course: str) -> str:
     return PAGE.format(title=TITLE, style=rendering.style_sheet(), body=body)
 
 
-def _labels_a_batch(cycle_length: int, buffer_size: int) -> str:
-    order = shard_mixing.shard_order(N, 100, cycle_length, buffer_size, True, 0)
+def _labels_a_batch(cycle_length: int, buffer_size: int, shuffle_files: bool = True) -> str:
+    order = shard_mixing.shard_order(N, 100, cycle_length, buffer_size, shuffle_files, 0)
     return f"{mixing(order.tolist(), np.arange(N) * shard_mixing.LABELS // N, 32)[1]:.1f}"

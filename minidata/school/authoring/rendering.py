@@ -18,6 +18,8 @@ from minidata.viz import piece, theme
 COURSE_LINK = re.compile(r"(?:[\w.]+/)*([\w-]+)\.(?:ipynb|md)")
 ADVICE = re.compile(r" Next time guess first.*")
 NOTEBOOK_ONLY = re.compile(r"^<!-- notebook only -->\n(.+\n?)+", re.MULTILINE)
+PROSE = re.compile(r'<span class="sd"> *+(?!&gt;|<|\.\.\.|- )')  # A docstring's line of words.
+FULL_LINE = 80  # Characters. A line of prose as long as this runs on into the next.
 GLOSSARY = "glossary.html"
 WITHHELD = "This output would give an answer away. In the notebook it shows what you wrote."
 
@@ -130,14 +132,19 @@ def _output(output: dict[str, Any]) -> str:
 
 
 def _python(code: str) -> str:
-    """Colour code. Each line knows its indent, so that on a narrow page it folds to that."""
-    coloured = highlight(code, PythonLexer(), HtmlFormatter(nowrap=True))
-    lines = []
-    for line in coloured.splitlines():
-        text = re.sub(r"<[^>]+>", "", line)
-        indent = len(text) - len(text.lstrip())
-        lines.append(f'<span class="line" style="--indent:{indent + 2}ch">{line}\n</span>')
-    return f'<pre class="code">{"".join(lines)}</pre>\n'
+    """Colour code. A line folds to its indent on a narrow page, and a docstring's prose flows."""
+    lines: list[tuple[int, str]] = []
+    flows = False
+    for line in highlight(code, PythonLexer(), HtmlFormatter(nowrap=True)).splitlines():
+        text = unescape(re.sub(r"<[^>]+>", "", line))
+        indent, is_prose = len(text) - len(text.lstrip()), bool(PROSE.search(line))
+        if flows and is_prose and indent == lines[-1][0]:
+            lines[-1] = indent, lines[-1][1] + line.replace(" " * indent, " ", 1)
+        else:
+            lines.append((indent if is_prose else indent + 2, line))
+        flows = is_prose and len(text) > FULL_LINE
+    spans = (f'<span class="line" style="--indent:{n}ch">{line}\n</span>' for n, line in lines)
+    return f'<pre class="code">{"".join(spans)}</pre>\n'
 
 
 def _plain(text: str) -> str:

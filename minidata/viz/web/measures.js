@@ -20,28 +20,50 @@ export function shuffleScore(order) {
  * @param {number} size
  */
 export function faults(order, n, size) {
-  const different = new Set(order).size;
+  const seen = new Uint8Array(n);
+  for (const i of order) seen[i] = 1;
+  const different = seen.reduce((sum, each) => sum + each, 0);
   const early = order.filter((i, j) => i - j >= size).length;
   return { lost: n - different, repeated: order.length - different, "too early": early };
 }
 
 /**
- * Batch an order of `n` rows that are stored by label, equally many of each.
- * Return each label's share of each batch, and the mean number of labels in a whole batch.
+ * Batch an order of `n` rows that are stored by label, equally many of each, and return the mean
+ * number of labels in a whole batch.
  * @param {number[]} order
  * @param {number} n
  * @param {number} batchSize
  */
 export function labelMix(order, n, batchSize) {
   const size = Math.min(batchSize, order.length || 1);
-  const shares = range(Math.floor(order.length / size)).map(() => new Array(LABELS).fill(0));
+  const batches = Math.floor(order.length / size);
+  const lastSeen = new Int32Array(LABELS).fill(-1);
   let different = 0;
-  for (let j = 0; j < shares.length * size; j++) {
-    const [batch, label] = [shares[Math.floor(j / size)], Math.floor((order[j] * LABELS) / n)];
-    if (batch[label] === 0) different++;
-    batch[label] += 1 / size;
+  for (let batch = 0; batch < batches; batch++) {
+    for (let j = batch * size; j < (batch + 1) * size; j++) {
+      const label = ((order[j] * LABELS) / n) | 0;
+      if (lastSeen[label] !== batch) different++;
+      lastSeen[label] = batch;
+    }
   }
-  return { shares, mean: different / (shares.length || 1) };
+  return different / (batches || 1);
+}
+
+/**
+ * Return each label's share of each of those batches.
+ * @param {number[]} order
+ * @param {number} n
+ * @param {number} batchSize
+ */
+export function labelShares(order, n, batchSize) {
+  const size = Math.min(batchSize, order.length || 1);
+  return range(Math.floor(order.length / size)).map((batch) => {
+    const shares = new Float64Array(LABELS);
+    for (let j = batch * size; j < (batch + 1) * size; j++) {
+      shares[((order[j] * LABELS) / n) | 0] += 1 / size;
+    }
+    return shares;
+  });
 }
 
 /**

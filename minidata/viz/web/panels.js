@@ -2,7 +2,7 @@
 
 import { counted, whole } from "./dom.js";
 import { bandProbabilities, displacementProbabilities, expectedScore, scoreSpread } from "./law.js";
-import { LABELS, labelMix } from "./measures.js";
+import { LABELS, labelMix, labelShares } from "./measures.js";
 import { range } from "./pipelines.js";
 import { line, note, Plot } from "./plot.js";
 
@@ -165,7 +165,7 @@ export function labelPanel(batchSize) {
   const plot = new Plot("labels", "Digits stored by label", `batch of ${batchSize}`, "label");
   /** @param {Omit<Run, "size">} run */
   function draw({ n, order, source }) {
-    const { shares, mean } = labelMix(order, n, batchSize);
+    const [shares, mean] = [labelShares(order, n, batchSize), labelMix(order, n, batchSize)];
     plot.paintMap(shares, 1);
     const says = `${mean.toFixed(1)} different labels in a batch. Stronger is more of one label, on a square-root scale.`;
     plot.show({ source, says, x: ends(shares.length), y: LABEL_TICKS });

@@ -4,7 +4,9 @@ import { epochWords } from "./philox.js";
 
 /** @param {number} n */
 export function range(n) {
-  return Array.from({ length: n }, (_, i) => i);
+  const numbers = [];
+  for (let i = 0; i < n; i++) numbers.push(i);
+  return numbers;
 }
 
 /**
@@ -17,7 +19,8 @@ export function range(n) {
 export function shuffled(elements, size, words) {
   const order = elements.slice();
   for (let step = 0; step < order.length; step++) {
-    const pick = step + (words[step] % Math.min(size, order.length - step));
+    const held = Math.min(size, order.length - step);
+    const pick = (step + words[step] - held * Math.floor(words[step] / held)) | 0; // A quick `%`.
     const picked = order[pick];
     order[pick] = order[step];
     order[step] = picked;

@@ -9,6 +9,7 @@ import { clamp, html, set, svg } from "./dom.js";
 /** @typedef {[number, string][]} Ticks */
 
 const PIXELS = 480;
+const WRONG = [196, 79, 0];
 // `style.AMOUNT`. In a dark theme a filter turns it over, as it does in the stills.
 const SHADES = [
   [255, 255, 255],
@@ -21,11 +22,13 @@ const SHADES = [
  * Return red, green and blue for a strength from 0 to 1.
  * @param {number} strength
  */
-export function shade(strength) {
+function shade(strength) {
   const place = clamp(strength, 0, 0.9999) * (SHADES.length - 1);
   const [from, to] = SHADES.slice(Math.floor(place));
   return from.map((part, k) => Math.round(part + (to[k] - part) * (place % 1)));
 }
+
+const PALETTE = Array.from({ length: 256 }, (_, level) => [...shade(level / 255), 255]);
 
 /**
  * Return the style of a box in this shade, with text that reads on it.
@@ -54,6 +57,26 @@ export function note(kind, [x, y], text = "") {
     { class: `note ${kind}`, style: `left:${100 * x}%;bottom:${100 * y}%` },
     text,
   );
+}
+
+/**
+ * Put a disc with a soft edge into an image.
+ * @param {ImageData} image
+ * @param {number} x
+ * @param {number} y
+ * @param {number} radius
+ * @param {number[]} color
+ */
+function stamp({ data, width }, x, y, radius, color) {
+  for (let row = Math.max(y - radius, 0) | 0; row < Math.min(y + radius, width); row++) {
+    for (let column = Math.max(x - radius, 0) | 0; column < Math.min(x + radius, width); column++) {
+      const inside = radius + 0.5 - Math.sqrt((column + 0.5 - x) ** 2 + (row + 0.5 - y) ** 2);
+      if (inside <= 0) continue;
+      const at = 4 * (row * width + column);
+      for (let part = 0; part < 3; part++) data[at + part] = color[part];
+      data[at + 3] += 230 * Math.min(inside, 1);
+    }
+  }
 }
 
 export class Plot {
@@ -98,7 +121,7 @@ export class Plot {
 
   /**
    * Paint shares of `top`, given as `[x][y]`, on a square-root scale, so that small ones show.
-   * @param {number[][]} table
+   * @param {(number[] | Float64Array)[]} table
    * @param {number} top
    */
   paintMap(table, top) {
@@ -107,7 +130,8 @@ export class Plot {
     table.forEach((column, x) => {
       column.forEach((share, y) => {
         const at = 4 * (x + width * (height - 1 - y));
-        if (share > 1e-9) image.data.set([...shade(Math.sqrt(share / top)), 255], at);
+        if (share > 1e-9)
+          image.data.set(PALETTE[Math.min(Math.round(255 * Math.sqrt(share / top)), 255)], at);
       });
     });
     set(this.canvas, { width, height, class: "cells" }).getContext("2d")?.putImageData(image, 0, 0);
@@ -120,24 +144,15 @@ export class Plot {
    * @param {(input: number, output: number) => boolean} isWrong
    */
   paintOrder(order, n, isWrong) {
-    const pen = set(this.canvas, { width: PIXELS, height: PIXELS }).getContext("2d");
-    if (!pen) return;
-    const [radius, outputs] = [clamp(75 / Math.sqrt(n), 0.9, 9), Math.max(n, order.length)];
-    for (const wrong of [false, true]) {
-      pen.fillStyle = wrong ? "#c44f00" : "#0072b2d0";
-      order.forEach((i, j) => {
-        if (isWrong(i, j) !== wrong) return;
-        const [x, y] = [(PIXELS * (i + 0.5)) / n, PIXELS * (1 - (j + 0.5) / outputs)];
-        const r = wrong ? radius + 2 : radius;
-        if (wrong || r < 2) {
-          pen.fillRect(x - r, y - r, 2 * r, 2 * r);
-        } else {
-          pen.beginPath();
-          pen.arc(x, y, r, 0, 2 * Math.PI);
-          pen.fill();
-        }
-      });
-    }
+    // Ten thousand calls of a canvas's pen would take longer than all the rest of a move.
+    const image = new ImageData(PIXELS, PIXELS);
+    const [radius, outputs] = [clamp(75 / Math.sqrt(n), 1, 9), Math.max(n, order.length)];
+    order.forEach((i, j) => {
+      const [x, y] = [(PIXELS * (i + 0.5)) / n, PIXELS * (1 - (j + 0.5) / outputs)];
+      if (isWrong(i, j)) stamp(image, x, y, radius + 2.5, WRONG);
+      else stamp(image, x, y, radius, SHADES[2]);
+    });
+    set(this.canvas, { width: PIXELS, height: PIXELS }).getContext("2d")?.putImageData(image, 0, 0);
   }
 
   /** @param {(point: Point) => void} onDrag */

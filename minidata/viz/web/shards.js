@@ -70,12 +70,12 @@ export function piece(data) {
 
   /** @param {Uint32Array} words */
   function fillTable(words) {
-    full = labelMix(shuffled(range(n), n, words), n, batch_size).mean;
+    full = labelMix(shuffled(range(n), n, words), n, batch_size);
     const needs = OPEN.map((open) => {
       const { rows } = readShards(n, { ...values, cycle_length: open }, words);
       const good = choices.filter(({ cycle_length, buffer_size, cell }) => {
         if (cycle_length !== open) return false;
-        const { mean } = labelMix(shuffled(rows, buffer_size, words), n, batch_size);
+        const mean = labelMix(shuffled(rows, buffer_size, words), n, batch_size);
         const isGood = mean >= GOOD * full;
         set(cell, {
           style: shadedBox(isGood ? 0.72 : 0.42 * (mean / LABELS) ** 1.5),
