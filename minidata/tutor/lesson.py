@@ -18,7 +18,7 @@ from minidata.school.checks.showing import show
 from minidata.school.checks.tasks import Checks, Contract, Question, Task, plain
 from minidata.school.judge.report import BROKE, Report, Score
 from minidata.school.judge.trial import MAX_KEPT_CHARACTERS
-from minidata.tutor import hints, pasting
+from minidata.tutor import bringing, hints, pasting
 from minidata.tutor.slots import Slots, plug_own_earlier
 from minidata.tutor.stages import Stages
 from minidata.wording import MAX_LINE_WIDTH, error_text
@@ -118,6 +118,11 @@ class Lesson:
         self._slots.borrow(name)
         print(f'The provided `{name}` is in place. To read it: lesson.compare("{name}")')
         print("To go back to your own, run its cell and its check.")
+
+    def bring(self, *names: str) -> None:
+        """Paste your own saved answers from earlier notebooks, without our helpers."""
+        pasting.paste(bringing.cell(self.name, names, self._slots.namespace))
+        print("Read the comments at the top of your code. Then run its cell.")
 
     def compare(self, name: str) -> hints.Comparison:
         """Show the provided solution beside yours, once you have passed or borrowed."""

@@ -46,6 +46,8 @@ def _dumps(payload: tuple[Answer, Mapping[str, Answer]], siblings: Mapping[str, 
                 return marshal.loads, (marshal.dumps(value),)
             if type(value).__name__.endswith("ExitAutocall"):  # IPython's `exit` and `quit`.
                 return functools.partial, (sys.exit,)
+            if isinstance(value, FunctionType) and vars(value).get("__wrapped__") is open:
+                return getattr, (io, "open")  # IPython's own `open`, which is not the learner's.
             return super().reducer_override(value)
 
     stream = io.BytesIO()
