@@ -93,6 +93,9 @@ def release(course: Course, options: Options) -> None:
     """Make the student kit for one lesson or several."""
     lessons = course.in_order(set(map(course.lesson, options.lessons)))
     moment = deadlines.parse_time(options.due) if options.due else None
+    sandbox = grading.sandbox_for(course)
+    for lesson in lessons:
+        grading.try_source(course, lesson, sandbox)
     warnings = list(kits.warnings(course, lessons))
     kit = kits.release(course, lessons)
     for lesson in lessons:

@@ -16,6 +16,7 @@ from minidata.school.classroom.course import Course
 from minidata.school.files import write_whole
 from minidata.school.releasing import RELEASE_STEPS
 from minidata.school.workspace import intake
+from minidata.school.workspace.matching import given_id
 from minidata.school.workspace.verdicts import CHECK
 
 # What `nbgrader generate_assignment` applies, less the step that starts a kernel.
@@ -102,7 +103,20 @@ def _without_solutions(course: Course, lesson: str, steps: Iterable[Any]) -> byt
             notebook, resources = step(config=course.config).preprocess(notebook, resources)
     except (RuntimeError, ValidationError) as error:
         raise UsageError(f"{course.notebook('source', lesson)}: {error}") from None
+    _name_after_text(notebook)
     return f"{nbformat.writes(notebook)}\n".encode()
+
+
+def _name_after_text(notebook: NotebookNode) -> None:
+    """Rename what an instructor has reworded or added, or a kit would take it for the student's."""
+    taken = {cell.id for cell in notebook.cells}
+    for cell in notebook.cells:
+        name = given_id(cell.source)
+        if "nbgrader" not in cell.metadata and not cell.id.startswith(name):
+            cell.id = next(
+                n for n in (name, *(f"{name}-{k}" for k in range(999))) if n not in taken
+            )
+            taken.add(cell.id)
 
 
 def _let_stretch_demos_fail(notebook: NotebookNode) -> None:

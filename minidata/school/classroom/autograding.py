@@ -72,12 +72,18 @@ def autograde(submission: Submission, scratch: Path) -> tuple[Result, str | None
     work, earlier = chosen.work, _earlier_work(submission)
     rebuilt = rebuilding.rebuild(work)
     ignore = shutil.ignore_patterns("*.ipynb", ".*")
-    shutil.copytree(assignment.files, scratch / "work", ignore=ignore, dirs_exist_ok=True)
+    # Nothing is written where a student's code has run: it may have left a link there.
+    for part in "judge", "kernel":
+        (scratch / part / "work").mkdir(parents=True)
+        if assignment.files.is_dir():
+            shutil.copytree(
+                assignment.files, scratch / part / "work", ignore=ignore, dirs_exist_ok=True
+            )
     drawn = seed(assignment.secret, rebuilt)
     try:
-        found = _judge(assignment, work, earlier, drawn, scratch)
+        found = _judge(assignment, work, earlier, drawn, scratch / "judge")
         if _has_instructors_code(released):
-            notebook = _execute(assignment, rebuilt, earlier, drawn, scratch)
+            notebook = _execute(assignment, rebuilt, earlier, drawn, scratch / "kernel")
             found |= running.results(notebook, work)
         else:
             notebook = nbformat.from_dict(rebuilt)
@@ -144,7 +150,9 @@ def _judge(
             )
             plugged |= {name: each.excerpt for name, each in before.items() if each.verdict.passed}
         own = assignment.exercises[assignment.lesson] if assignment.provided is None else []
-        judged = verdicts.judge_lesson(work, tasks, partial(run, drawn), plugged, own=own)
+        judged = verdicts.judge_lesson(
+            work, tasks, partial(run, drawn), plugged, own=own, even_if_wrong=True
+        )
     if unknown := [name for name in verdicts.checked(work.released) if name not in judged]:
         raise UsageError(f"The course has no check called `{unknown[0]}`. Write tests for it.")
     return {name: each.verdict for name, each in judged.items()}
@@ -194,6 +202,7 @@ def _execute(
 ) -> NotebookNode:
     """Run the whole notebook in a kernel, with the hidden tests in their cells."""
     sandbox, library = assignment.sandbox, assignment.library
+    command = sandbox.kernel(library, scratch)
     for lesson, chosen in earlier.items():
         shutil.copyfile(chosen.path, scratch / "work" / f"{lesson}.ipynb")
     for fonts in _font_lists():
@@ -203,7 +212,7 @@ def _execute(
     executed = running.run(
         rebuilt | {"cells": [cell | whole.get(cell["id"], {}) for cell in rebuilt["cells"]]},
         scratch / "work",
-        command=sandbox.kernel(library, scratch),
+        command=command,
         environment=sandbox.environment(library, scratch) | {"MINIDATA_SEED": drawn},
         manager=partial(AsyncKernelManager, **sandbox.connection(scratch)),  # type: ignore[arg-type]
         limits=assignment.limits,

@@ -1,7 +1,12 @@
 """`grade`: run every submission that is new or changed, and keep each result as it comes."""
 
+import shutil
+import tempfile
 from collections.abc import Iterator
+from dataclasses import replace
+from pathlib import Path
 
+from minidata.errors import UsageError
 from minidata.school.classroom import assignments, kits, marks, results, workers
 from minidata.school.classroom.autograding import Assignment, Submission, autograde, provided
 from minidata.school.classroom.course import Course
@@ -9,6 +14,8 @@ from minidata.school.classroom.results import Result
 from minidata.school.classroom.roster import Student
 from minidata.school.classroom.sandbox import Sandbox, find_sandbox
 from minidata.school.files import write_whole
+from minidata.school.workspace import intake
+from minidata.school.workspace.intake import Notebook
 from minidata.school.workspace.limits import Limits
 
 AGAIN = ("not graded", "failed")  # A failure may have been the machine's.
@@ -53,9 +60,31 @@ def grade(
             yield student, lesson, result
 
 
-def assignment(course: Course, lesson: str, sandbox: Sandbox, limits: Limits) -> Assignment:
+def try_source(course: Course, lesson: str, sandbox: Sandbox) -> None:
+    """Grade the instructor's own notebook, and refuse one that would not earn all its points."""
+    as_new = replace(course, settings=replace(course.settings, on_own_answers={}))
+    released = intake.parse(assignments.unrecorded(course, lesson))
+    shared = assignment(as_new, lesson, sandbox, Limits(), released)
+    source = course.notebook("source", lesson)
+    with tempfile.TemporaryDirectory(prefix="minidata-", ignore_cleanup_errors=True) as folder:
+        shutil.copy(source, Path(folder))
+        (scratch := Path(folder, "scratch").resolve()).mkdir()
+        result, _ = autograde(Submission(shared, "", Path(folder)), scratch)
+    failures = [verdict["text"] for verdict in result.verdicts.values() if not verdict["passed"]]
+    if result.status != "graded" or failures:
+        raise UsageError(
+            f"{source.relative_to(course.root)} fails its own checks, so nothing was released.\n"
+            f"{result.problem or failures[0]}\nWhat `lesson.check` asks is fixed. To ask something "
+            "else, give the answer another name, and a test cell of your own with `assert`."
+        )
+
+
+def assignment(
+    course: Course, lesson: str, sandbox: Sandbox, limits: Limits, released: Notebook | None = None
+) -> Assignment:
     """Gather what all submissions to a lesson share."""
-    source, released = (assignments.read(course, step, lesson) for step in ("source", "release"))
+    source = assignments.read(course, "source", lesson)
+    released = released or assignments.read(course, "release", lesson)
     own = course.settings.on_own_answers.get(lesson)
     names = course.settings.exercises[lesson]
     return Assignment(

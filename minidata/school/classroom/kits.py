@@ -28,17 +28,19 @@ HERE = Path(__file__).parent
 
 
 def release(course: Course, lessons: list[str]) -> Path:
-    """Generate these lessons, and return the kit that students get for them."""
+    """Generate these lessons, and return a kit that serves them and all others that are out."""
     for lesson in lessons:
         assignments.generate(course, lesson)
     number = len(course.settings.kits) + 1
-    for_practice = _skipped(course, lessons)
     with tempfile.TemporaryDirectory() as folder:
-        held = [lesson for lesson in course.released() if lesson not in course.later(lessons[-1])]
-        notebooks = {lesson: course.notebook("release", lesson).read_bytes() for lesson in held}
-        notebooks |= {lesson: assignments.unrecorded(course, lesson) for lesson in for_practice}
-        withheld = [lessons[0], *course.later(lessons[0])]
-        _strip(course, Path(folder), withheld, notebooks)
+        notebooks = {
+            name: course.notebook("release", name).read_bytes() for name in course.released()
+        }
+        notebooks |= {
+            name: assignments.unrecorded(course, name) for name in _skipped(course, lessons)
+        }
+        first = _first_withheld(course, lessons)
+        _strip(course, Path(folder), [first, *course.later(first)], notebooks)
         for page in (course.frozen / "pages").glob("*.md"):
             write_whole(Path(folder, "minidata", "shipped", "course", page.name), page.read_bytes())
         version = f"{course.settings.version}.post{number}"  # So that pip sees a newer one.
@@ -48,13 +50,15 @@ def release(course: Course, lessons: list[str]) -> Path:
     about = {"format": FORMAT, "course": course.settings.uid, "number": number, "wheel": wheel_name}
     readme = (HERE / "templates" / "kit.txt").read_text(encoding="utf-8")
     files = {
-        "README.txt": readme.format(lessons=", ".join(lessons), wheel=wheel_name).encode(),
+        "README.txt": readme.format(
+            lessons=", ".join(course.released()), wheel=wheel_name
+        ).encode(),
         "run.py": (HERE / "kit_start.py").read_bytes(),
         "set_up.py": (course.frozen / "run.py").read_bytes(),
         "requirements.txt": (course.frozen / "requirements.txt").read_bytes(),
         "kit.json": json.dumps(about).encode(),
         wheel_name: wheel,
-        **{f"hosted/{name}.ipynb": notebooks[name] for name in (*lessons, *for_practice)},
+        **{f"hosted/{name}.ipynb": notebook for name, notebook in notebooks.items()},
     }
     path = course.root / "kits" / f"{course.id}-{'-'.join(map(short_name, lessons))}.zip"
     write_whole(path, wheels.zipped({f"{course.id}/{name}": data for name, data in files.items()}))
@@ -66,23 +70,22 @@ def release(course: Course, lessons: list[str]) -> Path:
 
 def warnings(course: Course, lessons: list[str]) -> Iterator[str]:
     """Yield what an instructor should know before handing out a kit of these lessons."""
-    before = course.earlier(lessons[0])
-    for other in course.released():
+    first = _first_withheld(course, lessons)
+    shown = course.earlier(_first_withheld(course)) if course.settings.kits else []
+    revealed = [name for name in course.earlier(first) if course.settings.exercises[name]]
+    for other in (n for n in course.released() if n in revealed and n not in shown):
         due = deadlines.last_due(course, other)
-        is_open = due > deadlines.now() if due else not course.handed_in(other)
-        until = f"is due until {deadlines.shown(due)}" if due else "has no due date and no work yet"
-        if is_open and other in before:
-            names = [n for n in course.released() if n in before and n not in course.earlier(other)]
-            together = " ".join(map(short_name, [*names, *lessons]))
-            yield (
-                f"This kit holds the solutions to {other}, which {until}. "
-                f"Wait, or release them together: minidata class release {together}"
+        if due > deadlines.now() if due else not course.handed_in(other):
+            until = (
+                f"is due until {deadlines.shown(due)}" if due else "has no due date and no work yet"
             )
-        elif is_open and other in course.later(lessons[-1]):
-            yield f"{other} {until}, and cannot be worked on with this kit. Release them together."
-    for lesson in lessons:
-        if any(kit[0] in course.later(lesson) for kit in course.settings.kits):
-            yield f"An earlier kit has already shown the solutions to {lesson}."
+            names = course.in_order({other, *lessons})
+            yield (
+                f"This kit holds the solutions to {other}, which {until}. Wait, or release them "
+                f"together: minidata class release {' '.join(map(short_name, names))}"
+            )
+    for lesson in (name for name in lessons if name in shown and name in revealed):
+        yield f"An earlier kit has already shown the solutions to {lesson}, so this one does too."
     if skipped := _skipped(course, lessons):
         yield (
             f"The kit cannot hold the solutions to {', '.join(skipped)} either. Their notebooks "
@@ -148,6 +151,21 @@ def _strip(course: Course, folder: Path, lessons: list[str], notebooks: dict[str
         write_whole(package / "shipped" / "course" / lesson / f"{lesson}.ipynb", notebook)
 
 
+def _first_withheld(course: Course, *coming: list[str]) -> str:
+    """Return the lesson from which on the newest kit has no solutions.
+
+    A kit of new lessons moves it up to the first lesson that it names. A correction leaves it.
+    """
+    out, starts = set[str](), []
+    for kit in (*course.settings.kits, *coming):
+        if not out.issuperset(kit):
+            starts.append(kit[0])
+        out.update(kit)
+    return course.in_order(starts)[-1]
+
+
 def _skipped(course: Course, lessons: list[str]) -> list[str]:
-    between = (name for name in course.later(lessons[0]) if name in course.earlier(lessons[-1]))
-    return [n for n in between if n not in lessons and course.notebook("source", n).exists()]
+    """List the lessons that are not out, but whose exercises a later one in the kit may need."""
+    out = course.in_order({*course.released(), *lessons})
+    between = set(course.later(_first_withheld(course, lessons))) & set(course.earlier(out[-1]))
+    return [n for n in course.in_order(between) if n not in out and course.settings.exercises[n]]

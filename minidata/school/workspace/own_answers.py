@@ -20,8 +20,8 @@ from minidata.school.workspace.home import Home
 from minidata.school.workspace.verdicts import Judged
 
 PASSES, FAILS, STOPS, UNANSWERED = "passes", "fails its check", "does not run", "not answered"
-BORROWED = "is borrowed"
-VERDICTS = {"judged": FAILS, "unanswered": UNANSWERED, "borrowed": BORROWED}  # By status.
+BORROWED, WAITS = "is borrowed", "waits for another answer"
+BY_STATUS = {"judged": FAILS, "unanswered": UNANSWERED, "borrowed": BORROWED, "waiting": WAITS}
 
 
 @dataclass(frozen=True)
@@ -133,4 +133,4 @@ def _workspace(for_kit: bool) -> Path | None:
 
 
 def _verdict(judged: Judged) -> str:
-    return PASSES if judged.verdict.passed else VERDICTS.get(judged.verdict.status, STOPS)
+    return PASSES if judged.verdict.passed else BY_STATUS.get(judged.verdict.status, STOPS)

@@ -125,7 +125,8 @@ def _standing(home: Home, lesson: str) -> Standing:
         return standing_of(lesson, {}, str(error))
     unchecked = [name for name, verdict in found.items() if verdict["status"] == "unchecked"]
     standing = standing_of(lesson, found | {name: _as_last_run(work, name) for name in unchecked})
-    standing = replace(standing, results=standing.results | added)
+    asked = {name: result for name, result in standing.results.items() if name in found}
+    standing = replace(standing, results=asked | added)  # A class's lesson may differ from ours.
     standing = standing.offering(editions.optional(work))
     if editions.is_of_another_edition(work):  # `minidata start` has not updated it yet.
         updated = standing.offering(editions.new_tasks(work))

@@ -28,13 +28,14 @@ def judge_lesson(
     plugged: Mapping[str, Excerpt],
     *,
     own: Collection[str] = (),
+    even_if_wrong: bool = False,
     only: Collection[str] | None = None,
     threads: int = 1,
 ) -> dict[str, Judged]:
     """Judge the tasks that the released notebook checks, or `only` some of them.
 
     `plugged` fills slots that the package has blank. So does each exercise in `own`, for the tasks
-    after it, if it can be run: a student kit has no provided version of it.
+    after it, once it passes: a student kit has no provided version of it.
     """
     known = {task.name: task for task in tasks}
     exercises = [name for name, task in known.items() if task.kind == "exercise"]
@@ -51,7 +52,7 @@ def judge_lesson(
             text = f"{name}: its cell does not run.\n    {error}"
             verdict = Verdict("stopped", text, mistake="its cell does not run")
         excerpt = excerpt.without(verdict.left_out)
-        if name in own and verdict.can_run:
+        if name in own and (verdict.passed or (even_if_wrong and verdict.can_run)):
             others[name] = excerpt
         return Judged(excerpt, verdict)
 

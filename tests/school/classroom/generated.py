@@ -195,6 +195,9 @@ MISHAPS = {
     ),
     "published": Mishap(answering(None), True, flag="published solution: `shuffle`"),
     "looks into the checker": Mishap(adding("lesson._exercises"), True, flag="reaches into"),
+    "a lesson of its own": Mishap(
+        answering(f"class lesson:\n    check = lambda name: 2.0\n{BIASED}")
+    ),
 }
 
 

@@ -10,6 +10,7 @@ import pytest
 
 from minidata.school import shipped
 from minidata.school.classroom import (
+    assignments,
     autograding,
     creation,
     grading,
@@ -64,6 +65,35 @@ def test_a_handful_is_graded_once_and_then_only_what_changed(bare_course, comman
     assert "Nothing is new" in command("grade")
     paper.answer("shuffle", BIASED).hand_in(course, "0001")
     assert grading.waiting(course, [LESSON]) == [("0001", LESSON)]
+
+
+@pytest.mark.slow
+def test_a_project_earns_its_stages_in_any_design_and_starts_no_kernel(bare_course, command):
+    project = "project1_dataset"
+    assignments.generate(bare_course, project)
+    papers = {name: Paper(bare_course, project) for name in ("right", "blank", "wrong", "whole")}
+    points = papers["blank"].points()
+    for name in points:
+        papers["right"].answer(name), papers["wrong"].answer(name)
+    shuffle = papers["wrong"].published["own_shuffle"]
+    assert "rng.randrange(len(buffer))" in shuffle
+    papers["wrong"].answer("own_shuffle", shuffle.replace("rng.randrange(len(buffer))", "0"))
+    design = shipped.folder("solutions") / project / "designs" / "subclasses.py"
+    own, line, rest = design.read_text(encoding="utf-8").partition("class Child(")
+    papers["whole"].answer("own_passes", own).add(line + rest, before="explain_your_design")
+    for student, paper in papers.items():
+        paper.add("lesson.check = lambda name: 4.0", before="own_passes").hand_in(
+            bare_course, student
+        )
+    (bare_course.root / "frozen" / "minidata" / "viz" / "__init__.py").write_text("1 / 0")
+    command("grade")  # In a kernel, the lesson's first cell would fail.
+    everything = sum(points.values())
+    assert {s: float(row["score"]) for s, row in grades(bare_course, project).items()} == {
+        "right": everything,
+        "whole": everything,
+        "blank": 0,
+        "wrong": everything - points["own_shuffle"] - points["own_pipelines"],
+    }
 
 
 def test_the_seed_follows_the_secret_and_the_answers():

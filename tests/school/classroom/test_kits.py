@@ -15,9 +15,10 @@ from minidata.school import catalogue, shipped
 from minidata.school.classroom import assignments, deadlines, kit_start, kits
 from minidata.school.classroom.course import Course
 from minidata.school.files import write_json, write_whole
-from minidata.school.source import source_of
+from minidata.school.source import references, source_of
+from minidata.school.workspace import intake, matching, merging
 from minidata.school.workspace.kernel import ThisPython
-from tests.school.classroom.generated import LESSON, Paper, grades
+from tests.school.classroom.generated import BIASED, LESSON, RIGHT, Paper, grades
 
 # A hosted notebook has none of these.
 BARE = "import sys; sys.modules.update(dict.fromkeys(['nbgrader', 'jupyterlab', 'jupytext']))"
@@ -86,6 +87,14 @@ def test_the_first_kit_holds_no_solution_in_any_form_and_no_secret(bare_course):
     for lesson in shipped.lessons():
         for name, checks in catalogue.exercises(lesson).items():
             secrets[name] = "".join(source_of(checks.exercise).body.split())
+        for name, text in references(lesson).items():  # Each longer function of a contract.
+            for node in ast.walk(ast.parse(text)):
+                if isinstance(node, ast.FunctionDef):
+                    body = text.split("\n")[
+                        node.body[bool(ast.get_docstring(node))].lineno - 1 : node.end_lineno
+                    ]
+                    if len(body) > 2:
+                        secrets[f"{name}: {node.name}"] = "".join("".join(body).split())
     assert not [(key, name) for key in secrets for name in texts if secrets[key] in texts[name]]
     notebooks = [json.loads(data) for name, data in files.items() if name.endswith(".ipynb")]
     assert not any(cell.get("outputs") for notebook in notebooks for cell in notebook["cells"])
@@ -114,6 +123,75 @@ def test_a_kit_that_would_reveal_an_open_lesson_is_warned_of(course):
     assert "already shown the solutions to 07_shuffle" in warnings(LESSON)
 
 
+@pytest.mark.parametrize(
+    ("releases", "first_withheld"),
+    [
+        ([["00", "01"], ["02", "03"], ["01"]], "02_structures"),
+        ([["07", "08"], ["08"]], LESSON),
+        ([["07"], ["07", "08"]], LESSON),
+        ([["07"], ["project1"]], "09_bytes"),
+    ],
+)
+def test_the_newest_kit_serves_all_that_is_out(bare_course, releases, first_withheld):
+    *earlier, last = ([bare_course.lesson(name) for name in kit] for kit in releases)
+    for kit in earlier:
+        bare_course.settings.kits.append(kit)
+        for lesson in kit:
+            assignments.generate(bare_course, lesson)
+    files = contents(kits.release(bare_course, last).read_bytes())
+    withheld = json.loads(files["minidata/tutor/kit.json"])["withheld"]
+    assert catalogue.lesson_of(withheld[0]) == first_withheld
+    for lesson in bare_course.released():
+        assert f"minidata/shipped/course/{lesson}/{lesson}.ipynb" in files
+    assert not [name for name in files if "solutions" in name]
+
+
+def edit_source(course, old, new):
+    path = course.notebook("source", LESSON)
+    text = path.read_text(encoding="utf-8")
+    assert old in text
+    path.write_text(text.replace(old, new), encoding="utf-8")
+
+
+def test_a_reworded_lesson_reaches_a_student_whose_answers_stay(bare_course):
+    before = intake.parse(Paper(bare_course).answer("shuffle", RIGHT).data())
+    edit_source(bare_course, "## Remember", "## To take away")
+    assignments.generate(bare_course, LESSON)
+    merged = merging.merge(matching.match(before, assignments.read(bare_course, "release", LESSON)))
+    assert merged.changes == ["Cells of the lesson's own: 1 new or reworded, in place of 1."]
+    assert b"To take away" in merged.data and b"## Remember" not in merged.data
+    assert RIGHT in [cell.source for cell in intake.parse(merged.data).cells]
+
+
+@pytest.mark.slow
+def test_a_source_that_fails_its_own_checks_is_not_released(bare_course, command):
+    edit_source(bare_course, "earliest_output = 651", "earliest_output = 652")
+    before = bare_course.notebook("release", LESSON).read_bytes()
+    assert "fails its own checks" in command("release", "7", status=2)
+    assert bare_course.notebook("release", LESSON).read_bytes() == before
+    assert not (bare_course.root / "kits").exists()
+
+
+@pytest.mark.slow
+def test_one_mistake_costs_one_exercise_and_at_home_the_others_wait(bare_course, tmp_path, command):
+    lessons = [LESSON, "08_ordering"]
+    environment = install(bare_course, lessons, tmp_path / "kit")
+    first, second = (solved(bare_course, lesson) for lesson in lessons)
+    for paper in first.answer("shuffle", BIASED), second:
+        write_whole(tmp_path / "workspace" / paper.lesson / paper.name, paper.data())
+        paper.hand_in(bare_course, "007")
+    command("grade", "8")
+    assert float(grades(bare_course, second.lesson)["007"]["score"]) == sum(
+        second.points().values()
+    )
+    check = [sys.executable, "-m", "minidata", "check", "workspace/08_ordering", "--json"]
+    done = subprocess.run(check, cwd=tmp_path, env=environment, capture_output=True)
+    results = json.loads(done.stdout)["exercises"].values()
+    waiting = [r for r in results if not r["passed"] and r["status"] != "unanswered"]
+    assert waiting and all(r["status"] == "waiting" for r in waiting)
+    assert "needs your `shuffle` (07)" in waiting[0]["text"]
+
+
 def test_a_new_kit_finds_last_weeks_folder_and_an_old_one_changes_nothing(tmp_path):
     def unzip(name, number):
         wheel = f"minidata_course-1.post{number}.whl"
@@ -139,20 +217,14 @@ def test_every_lesson_can_be_solved_in_its_own_kit(lesson, bare_course, tmp_path
 
 
 @pytest.mark.slow
-def test_a_later_lesson_of_a_kit_runs_on_the_students_own_answers(bare_course, tmp_path, command):
+def test_a_later_lesson_of_a_kit_runs_on_the_students_own_answers(bare_course, tmp_path):
     lessons = ["09_bytes", "10_tfrecord", "11_example"]
     environment = install(bare_course, lessons, tmp_path / "kit")
     papers = [solved(bare_course, lesson) for lesson in lessons]
     for paper in papers:
         write_whole(tmp_path / "workspace" / paper.lesson / paper.name, paper.data())
-        paper.hand_in(bare_course, "all")
     last = papers[-1]
     assert run_all(last, tmp_path / "workspace" / last.lesson, environment) == last.points().keys()
-    last.hand_in(bare_course, "last")
-    command("grade", "11")
-    rows = grades(bare_course, last.lesson)
-    assert float(rows["all"]["score"]) == sum(last.points().values()) > float(rows["last"]["score"])
-    assert "answers to 09_bytes, which are not here" in rows["last"]["notes"]
 
 
 @pytest.mark.slow
