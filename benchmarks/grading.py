@@ -22,7 +22,7 @@ import psutil
 
 CLASS = [sys.executable, "-m", "minidata", "class"]
 NBGRADER = [sys.executable, "-m", "nbgrader"]
-TARGET = 0.6
+TARGET = 0.25
 STOCK_SCORES = """
     SELECT student_id, SUM(auto_score) FROM grade
     JOIN submitted_notebook ON submitted_notebook.id = grade.notebook_id
@@ -78,7 +78,7 @@ def main() -> None:
             "nbgrader autograde": timed([*NBGRADER, "autograde", options.lesson], stock),
             "minidata class grade": timed([*CLASS, "grade"], ours),
         }
-        with open(ours / "grades.csv", encoding="utf-8", newline="") as file:
+        with open(ours / "grades.csv", encoding="utf-8-sig", newline="") as file:
             scores = {row["student"]: float(row["score"]) for row in csv.DictReader(file)}
         with closing(sqlite3.connect(stock / "gradebook.db")) as book:
             if scores != dict(book.execute(STOCK_SCORES)):

@@ -10,24 +10,32 @@ from pathlib import Path
 from tqdm import tqdm
 
 from minidata.errors import UsageError
-from minidata.school.catalogue import short_name
 from minidata.school.classroom import (
     assignments,
+    changes,
     creation,
     deadlines,
+    enrolment,
     exports,
     grading,
     kits,
     marks,
     pages,
+    results,
     summary,
+    upgrading,
     workers,
 )
+from minidata.school.classroom import gradescope as autograders
 from minidata.school.classroom.collecting import Collector
-from minidata.school.classroom.course import Course
-from minidata.school.classroom.roster import Student, read_roster
+from minidata.school.classroom.course import Course, locked, root_around
+from minidata.school.classroom.roster import HEADINGS, Student, read_roster
+from minidata.school.classroom.sandbox import Sandbox
+from minidata.school.workspace.limits import Limits
 
 Options = argparse.Namespace
+MAX_LISTED = 30
+COLUMN = f"a column with an unusual heading; FIELD is one of {', '.join(HEADINGS)}"
 TIME = 'like 2030-03-01 (its end) or "2030-03-01 17:00", in this computer\'s zone'
 
 
@@ -45,6 +53,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
     add = action(init, "dir").add_argument
     add("--roster", type=Path, metavar="CSV", help="the class list; you can add it later")
     add("--encoding", help="the roster's, if it is neither Unicode nor Windows-1252")
+    add("--column", action="append", default=[], metavar="FIELD=HEADING", help=COLUMN)
     add("--course-id", help="the course's name in kits and the exchange (default: the folder's)")
     add("--exchange", type=Path, metavar="DIR", help="the root of nbgrader's exchange")
     add = action(release).add_argument
@@ -60,26 +69,36 @@ def configure(parser: argparse.ArgumentParser) -> None:
     add("--force", action="store_true", help="grade unchanged work again")
     add("--cell-seconds", type=int, default=30, metavar="N", help="a cell's time (default: 30)")
     action(report)
-    action(roster, "csv").add_argument("--encoding")
+    add = action(roster, "csv").add_argument
+    add("--encoding")
+    add("--column", action="append", default=[], metavar="FIELD=HEADING", help=COLUMN)
+    action(drop, "student").add_argument("--undo", action="store_true", help="take them back")
     action(due, "lesson", "time")
     action(extend, "lesson", "student", "time")
     action(late, "rule")
     action(points, "lesson", "task", "points")
     action(weight, "lesson", "weight")
     action(override, "lesson", "student", "score").add_argument("--reason", default="")
+    action(upgrade).add_argument("--yes", action="store_true", help="do it, and grade again")
+    action(gradescope, "lesson")
 
 
 def run(options: Options) -> int:
     if options.act is init:
         init(options)
-    else:
-        options.act(Course.find(Path.cwd()), options)
+        return 0
+    root = root_around(Path.cwd())
+    with locked(root, lambda: print("Waiting for another command here.", file=sys.stderr)):
+        course = Course.find(root)
+        enrolment.finish_renaming(course)
+        results.adopt_earlier(course)
+        options.act(course, options)
     return 0
 
 
 def init(options: Options) -> None:
     """Make a course folder."""
-    students = _read_roster(options.roster, options.encoding) if options.roster else []
+    students = _read_roster(options.roster, options) if options.roster else []
     course = creation.create_course(Path(options.dir), options.course_id)
     if options.exchange:
         course.configure("Exchange.root", str(options.exchange.resolve()))
@@ -123,11 +142,13 @@ def collect(course: Course, options: Options) -> None:
         f"{done.lesson}: {len(done.new)} new, {len(done.replaced)} handed in again, "
         f"{len(done.unchanged)} collected before."
     )
+    _list("These have another time now:", done.retimed)
+    _list("To know:", done.remarks)
     _list("These cannot be graded:", done.problems)
-    _list("These could not be placed:", done.unplaced)
     if done.unplaced:
-        print(f"Those from a download or a folder are copied to unplaced/{done.lesson}.")
-        print(f"To place one: minidata class collect {short_name(done.lesson)} FILE --student ID")
+        print(f"These could not be placed. Copies are in unplaced/{done.lesson}.")
+    for reason, command in done.unplaced:
+        print(f"  {_printable(reason)}", *([_printable(command)] if command else []), sep="\n    ")
 
 
 def grade(course: Course, options: Options) -> None:
@@ -135,42 +156,33 @@ def grade(course: Course, options: Options) -> None:
     if options.cell_seconds < 1 or (options.jobs is not None and options.jobs < 1):
         raise UsageError("--jobs and --cell-seconds must be at least 1.")
     lessons = [course.lesson(options.lesson)] if options.lesson else list(course.settings.exercises)
-    if pairs := grading.waiting(course, lessons, options.force):
-        sandbox = grading.sandbox_for(course)
-        count = min(options.jobs or workers.cores(), len(pairs))
-        if sandbox.problem:
-            print(
-                f"Warning: there is no sandbox, since {sandbox.problem}. Students' code runs under "
-                "limits of time, memory and output, but it can use the network, and read and "
-                "change your files: the solutions, the gradebook and the secret too.",
-                file=sys.stderr,
-            )
-        print(f"Grading {len(pairs)}, {count} at a time{', sandboxed' if sandbox.program else ''}.")
-        graded = grading.grade(course, pairs, sandbox, count, options.cell_seconds)
-        shown = tqdm(graded, total=len(pairs), unit="submission", leave=False, disable=None)
-        for done, (student, lesson, result) in enumerate(shown, 1):
-            news = _printable(f"{student} {lesson}: {result.status}. {result.problem}").rstrip()
-            with tqdm.external_write_mode():
-                print(f"[{done}/{len(pairs)}] {news}", flush=True)
-    else:
-        print("Nothing is new or changed.")
-    _write_grades(course)
+    _grade(
+        course, grading.waiting(course, lessons, options.force), options.jobs, options.cell_seconds
+    )
 
 
 def report(course: Course, options: Options) -> None:
     """Write the feedback pages, your overview, and the grades for Canvas and Moodle."""
     if not course.released():
         raise UsageError("There is nothing to report yet. Release a lesson first.")
-    found = _write_grades(course)
+    found, log = _write_grades(course), changes.Log(course)
     exports.write_reports(course, found)
-    pages.write_overview(course, found)
+    pages.write_overview(course, found, log.unreported)
     print(f"Wrote {pages.write_feedback(course, found)} pages in feedback/.")
-    print("Wrote index.html, term.csv, canvas.csv and moodle.csv in reports/.")
+    log.close_report()
+    print("Wrote index.html, feedback.zip and the tables in reports/.")
 
 
 def roster(course: Course, options: Options) -> None:
     """Add a class list, or bring it up to date."""
-    _enrol(course, _read_roster(Path(options.csv), options.encoding))
+    _enrol(course, _read_roster(Path(options.csv), options))
+
+
+def drop(course: Course, options: Options) -> None:
+    """Take a student who has left out of the grades and reports."""
+    enrolment.drop(course, student := course.student(options.student), options.undo)
+    fate = "back in the class" if options.undo else "left out, and nothing of theirs is deleted"
+    print(f"From the next grade or report, {student} is {fate}.")
 
 
 def due(course: Course, options: Options) -> None:
@@ -183,8 +195,10 @@ def due(course: Course, options: Options) -> None:
 def extend(course: Course, options: Options) -> None:
     """Give one student a later due date."""
     lesson, moment = course.lesson(options.lesson), deadlines.parse_time(options.time)
-    deadlines.extend(course, lesson, student := course.student(options.student), moment)
-    print(f"{student} has until {deadlines.shown(moment)} for {lesson}.")
+    usual = deadlines.extend(course, lesson, student := course.student(options.student), moment)
+    if moment < usual:
+        print("That is before the due date, and an extension cannot shorten the time.")
+    print(f"{student} has until {deadlines.shown(max(moment, usual))} for {lesson}.")
 
 
 def late(course: Course, options: Options) -> None:
@@ -220,31 +234,89 @@ def override(course: Course, options: Options) -> None:
     else:
         score = None if options.score == "excused" else _amount(options.score)
         marks.override(course, student, lesson, score, options.reason)
+    for mark in _write_grades(course):
+        if (mark.student.id, mark.lesson) == (student, lesson) and (
+            mark.score or 0
+        ) > mark.max_score:
+            print(f"Warning: {lesson} has only {mark.max_score:g} points.", file=sys.stderr)
+
+
+def upgrade(course: Course, options: Options) -> None:
+    """List each mark that this minidata's checks would move; with --yes, take those checks."""
+    if options.yes:
+        _list("New in source/:", upgrading.upgrade(course))
+        print("The class has this minidata's checks. Students get them with the next kit.")
+        _grade(course, grading.waiting(course, course.released()), None, Limits.cell_seconds)
+        return
+    print("Grading all work with this minidata's checks. Nothing is changed.", flush=True)
+    moved = sorted(upgrading.preview(course, _sandbox(course), workers.cores()))
+    _list("These marks would move, before any late penalty or score of your own:", moved)
+    print(f"{'' if moved else 'No mark would move. '}To go on: minidata class upgrade --yes")
+
+
+def gradescope(course: Course, options: Options) -> None:
+    """Make an autograder for Gradescope."""
+    path = autograders.write_autograder(course, course.lesson(options.lesson))
+    print(f"Upload {path.relative_to(course.root)}. It holds solutions and your secret.")
+
+
+def _grade(course: Course, pairs: list[tuple[str, str]], jobs: int | None, seconds: int) -> None:
+    if pairs:
+        sandbox, count = _sandbox(course), min(jobs or workers.cores(), len(pairs))
+        print(f"Grading {len(pairs)}, {count} at a time{', sandboxed' if sandbox.program else ''}.")
+        graded = grading.grade(course, pairs, sandbox, count, seconds)
+        shown = tqdm(graded, total=len(pairs), unit="submission", leave=False, disable=None)
+        for done, (student, lesson, result) in enumerate(shown, 1):
+            news = _printable(f"{student} {lesson}: {result.status}. {result.problem}").rstrip()
+            with tqdm.external_write_mode():
+                print(f"[{done}/{len(pairs)}] {news}", flush=True)
+    else:
+        print("Nothing is new or changed.")
     _write_grades(course)
 
 
+def _sandbox(course: Course) -> Sandbox:
+    sandbox = grading.sandbox_for(course)
+    if sandbox.problem:
+        print(
+            f"Warning: there is no sandbox, since {sandbox.problem}. Students' code runs under "
+            "limits of time, memory and output, but it can use the network, and read and "
+            "change your files: the solutions, the gradebook and the secret too.",
+            file=sys.stderr,
+        )
+    return sandbox
+
+
 def _write_grades(course: Course) -> list[marks.Mark]:
-    found = marks.all_marks(course)
+    found, log = marks.all_marks(course), changes.Log(course)
+    log.note(found)
     exports.write_grades(course, found)
     counts = Counter(mark.status for mark in found).most_common()
     print(f"grades.csv: {', '.join(f'{count} {status}' for status, count in counts) or 'empty'}.")
-    if looks := sum(map(summary.needs_a_look, found)):
+    common = summary.common_flags(found)
+    if looks := sum(summary.needs_a_look(mark, common) for mark in found):
         print(f"To look at: {looks}. Its column `notes` says why, and so does the report.")
+    moved = [str(change) for change in log.unreported]
+    if len(moved) > MAX_LISTED:
+        moved[:-MAX_LISTED] = [f"{len(moved) - MAX_LISTED} more, which the report lists, and:"]
+    _list("Marks that moved since the last report:", moved)
     return found
 
 
-def _read_roster(path: Path, encoding: str | None) -> list[Student]:
-    students, remarks = read_roster(path, encoding)
+def _read_roster(path: Path, options: Options) -> list[Student]:
+    named = {field: heading for field, _, heading in (c.partition("=") for c in options.column)}
+    if not all(field in HEADINGS and heading for field, heading in named.items()):
+        raise UsageError(f"Write --column FIELD=HEADING, with one of {', '.join(HEADINGS)}.")
+    students, remarks = read_roster(path, options.encoding, named)
     _list(f"{path}:", remarks)
     return students
 
 
 def _enrol(course: Course, students: list[Student]) -> None:
-    course.enrol(students)
-    course.settings.has_roster = True
-    course.save()
-    first = students[0]
+    remarks, first = enrolment.add_roster(course, students), students[0]
     print(_printable(f"Students: {len(students)}. The first is {first.id} {first.name}"))
+    for remark in remarks:
+        print(_printable(remark))
 
 
 def _amount(text: str) -> float:

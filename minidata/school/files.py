@@ -11,8 +11,12 @@ from minidata.io.atomic import draft_name, replacing
 
 
 def write_whole(path: Path, content: str | bytes) -> None:
-    with replacing(path) as file:
-        file.write(content.encode("utf-8", "replace") if isinstance(content, str) else content)
+    try:
+        with replacing(path) as file:
+            file.write(content.encode("utf-8", "replace") if isinstance(content, str) else content)
+    except OSError as error:
+        error.filename = str(path)  # Not its draft, of which the user knows nothing.
+        raise
 
 
 def write_json(path: Path, value: Any) -> None:

@@ -13,6 +13,7 @@ Lessons 07 and 08 went out in one kit, 08 counts double, and a late day costs 10
 
 import csv
 import json
+import re
 import zipfile
 from pathlib import Path
 
@@ -21,6 +22,8 @@ import pytest
 from nbformat.v4 import new_code_cell
 from nbgrader.api import Gradebook
 
+from minidata.school.classroom import kits
+from minidata.school.classroom.course import Course
 from tests.released.stored import LESSON_OF, NAMES, RELEASE, notebook_in, python, unpack
 
 SHUFFLE, ORDERING, BYTES = "07_shuffle", "08_ordering", "09_bytes"
@@ -54,7 +57,7 @@ def course(tmp_path, monkeypatch):
 
 
 def table(name):
-    with open(name, encoding="utf-8", newline="") as file:
+    with open(name, encoding="utf-8-sig", newline="") as file:
         return list(csv.DictReader(file))
 
 
@@ -102,6 +105,10 @@ def test_nothing_is_new_and_the_reports_are_the_same(command):
     names = ["grades.csv", *(f"reports/{name}.csv" for name in ("term", "canvas", "moodle"))]
     page = Path("feedback", "001", ORDERING, f"{ORDERING}.html")
     tables, before = {name: table(name) for name in names}, marks()
+    for row in tables["reports/canvas.csv"]:  # Canvas took the total for one more assignment,
+        del row["Term total"]
+        if row["SIS User ID"] == "004":  # and has a word for an excused one.
+            row[ORDERING] = "EX"
     for path in (*map(Path, names), page):
         path.unlink()
     assert "Nothing is new or changed" in command("class", "grade")
@@ -109,6 +116,38 @@ def test_nothing_is_new_and_the_reports_are_the_same(command):
     assert {name: table(name) for name in names} == tables
     assert marks() == before
     assert COMMENT in page.read_text(encoding="utf-8")
+    assert not [*Path("autograded").rglob("*.json")]  # nbgrader would copy it into the feedback.
+
+
+def test_opening_a_source_or_releasing_again_leaves_all_graded(command):
+    before = grades()
+    assert "moved" not in command("class", "report")
+    source = notebook_in(Path("source"), ORDERING)
+    source.write_text(json.dumps(json.loads(source.read_bytes())), encoding="utf-8")
+    kits.release(Course.find(Path.cwd()), [ORDERING])
+    assert "Nothing is new or changed" in command("class", "grade")
+    assert grades() == before
+
+
+@pytest.mark.slow
+def test_an_upgrade_lists_the_marks_that_it_would_move_and_then_moves_those(command, tmp_path):
+    wrong = "def shuffle(elements, buffer_size, rng): yield from elements"
+    for lesson, own in {SHUFFLE: {"shuffle": wrong}, ORDERING: {}}.items():
+        path = answered("ml101-07-08", lesson, tmp_path / f"{lesson}.ipynb", **own)
+        command("class", "collect", lesson, path, "--student", "005")
+    for student in ("001", "002", "003", "004"):
+        command("class", "drop", student)
+    command("class", "grade")
+    command("class", "report")
+    before = float(standing("005", ORDERING)[1])  # Its checks ran on that `shuffle`.
+    (listed,) = re.findall(r"\n  005 (\w+): (.*)", command("class", "upgrade"))
+    assert "Nothing is new or changed" in command("class", "grade")
+    gained = sum(map(float, re.findall(r"would pass \(\+(\d)\)", listed[1])))
+    assert listed[0] == ORDERING and gained > 0
+    assert f"005 {ORDERING}: {before:g} → {before + gained:g}" in command(
+        "class", "upgrade", "--yes"
+    )
+    assert notebook_in(Path("source"), "project1_dataset").exists()
 
 
 @pytest.mark.slow

@@ -81,7 +81,8 @@ def autograde(submission: Submission, scratch: Path) -> tuple[Result, str | None
             )
     drawn = seed(assignment.secret, rebuilt)
     try:
-        found = _judge(assignment, work, earlier, drawn, scratch / "judge")
+        judged = _judge(assignment, work, earlier, drawn, scratch / "judge")
+        found = {name: each.verdict for name, each in judged.items()}
         if _has_instructors_code(released):
             notebook = _execute(assignment, rebuilt, earlier, drawn, scratch / "kernel")
             found |= running.results(notebook, work)
@@ -95,6 +96,11 @@ def autograde(submission: Submission, scratch: Path) -> tuple[Result, str | None
     absent = [name for name in assignment.earlier if name not in earlier]
     remarks = [f"It may need the student's answers to {n}, which are not here." for n in absent]
     result.flags = [*filter(None, [chosen.remark]), *remarks, *_signs(work, rebuilt, assignment)]
+    for name in (n for n in flags.PERSONAL if n in judged and found[n].passed):
+        if submission.student and flags.lacks_id(
+            judged[name].excerpt.statements, submission.student
+        ):
+            result.flags.append(f"`{name}` is not for this student's id, so it may be another's.")
     return result, _for_formgrader(notebook, released, result)
 
 
@@ -132,7 +138,7 @@ def _earlier_work(submission: Submission) -> dict[str, Chosen]:
 
 def _judge(
     assignment: Assignment, work: Work, earlier: dict[str, Chosen], drawn: str, scratch: Path
-) -> dict[str, Verdict]:
+) -> dict[str, verdicts.Judged]:
     """Judge the course's own tasks, by the class's frozen checks."""
     limits, plugged = assignment.limits, dict(assignment.provided or {})
     beside = str(scratch / "work") if any((scratch / "work").iterdir()) else ""
@@ -155,7 +161,7 @@ def _judge(
         )
     if unknown := [name for name in verdicts.checked(work.released) if name not in judged]:
         raise UsageError(f"The course has no check called `{unknown[0]}`. Write tests for it.")
-    return {name: each.verdict for name, each in judged.items()}
+    return judged
 
 
 @contextlib.contextmanager

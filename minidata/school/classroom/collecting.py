@@ -1,24 +1,25 @@
-"""`collect`: from a download or the exchange to `submitted/`, with every original kept.
-
-`collected/LESSON/STUDENT/N/` holds the N-th version as it came, and `N.json` describes it.
-"""
+"""`collect`: from a download or the exchange to `submitted/`, with every original kept."""
 
 import contextlib
 import hashlib
-import json
 import re
+import shlex
 import shutil
 from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from datetime import datetime
+from functools import cached_property
 from pathlib import Path
 
 from nbgrader.utils import parse_utc
 
 from minidata.errors import UsageError
-from minidata.school.classroom import assignments, submissions, uploads
+from minidata.school.catalogue import short_name
+from minidata.school.classroom import assignments, deadlines, submissions, uploads
 from minidata.school.classroom.course import FORMAT, Course
+from minidata.school.classroom.hand_ins import HandIn, History
+from minidata.school.classroom.labels import Label
 from minidata.school.classroom.owners import Owners
 from minidata.school.classroom.roster import Student
 from minidata.school.classroom.submissions import RECEIPT, TIMESTAMP, NoWork
@@ -38,8 +39,9 @@ class Attempt:
     student: Student
     files: list[Upload]
     time: datetime | None = None
-    late: bool = False
+    late: bool | None = None  # Only Canvas says.
     from_exchange: bool = False
+    by_hand: bool = False
 
 
 @dataclass
@@ -51,13 +53,16 @@ class Collector:
     new: list[str] = field(default_factory=list)
     replaced: list[str] = field(default_factory=list)
     unchanged: list[str] = field(default_factory=list)
+    retimed: list[str] = field(default_factory=list)
+    remarks: list[str] = field(default_factory=list)
     problems: list[str] = field(default_factory=list)  # Work that is placed, but has no score.
-    unplaced: list[str] = field(default_factory=list)
+    unplaced: list[tuple[str, str]] = field(default_factory=list)  # Why, and what to type.
 
     def __post_init__(self) -> None:
         assignments.ensure(self.course, self.lesson)
         self._released = intake.read(self.course.notebook("release", self.lesson))
         self._students = self.course.students()
+        self._source = self._download = ""
 
     def collect(self, path: Path, student: str | None = None, time: datetime | None = None) -> None:
         """Take a zip, a folder or one file. All of it is `student`'s, if that is given."""
@@ -66,30 +71,33 @@ class Collector:
                 self._collect_exchange(inbound)
                 return
         with uploads.uploads_in(path) as files:
+            self._source, self._download = path.resolve().name, _digest(files)
             owners = self._owners(files)
             if student:
                 known = self.course.settings.has_roster
                 owner = owners.with_id(self.course.student(student) if known else student)
-                self._store_attempt(Attempt(owner, files, time), again=True)
-                was_set_aside = path.resolve().parent == unplaced(self.course, self.lesson)
+                late = any(label.late for label in map(owners.label, files) if label)
+                self._store_attempt(Attempt(owner, files, time, late or None, by_hand=True))
+                was_set_aside = path.resolve().parent.parent == unplaced(self.course, "")
                 if was_set_aside and not self.unplaced:
                     path.unlink()
                 return
-            groups: dict[Student, list[Upload]] = defaultdict(list)
+            groups: dict[tuple[datetime, Student], list[Upload]] = defaultdict(list)
             for file in files:
                 try:
-                    groups[owners.of(file)].append(file)
+                    label = owners.label(file)
+                    groups[(label and label.time) or datetime.min, owners.of(file)].append(file)
                 except UsageError as error:
-                    self._set_aside([file], str(error))
-            for owner, own in groups.items():
+                    if not self._was_placed_by_hand(file):
+                        self._set_aside([file], str(error))
+            for (_, owner), own in sorted(groups.items(), key=lambda group: group[0][0]):
                 labels = list(filter(None, map(owners.label, own)))
-                late = any(label.late for label in labels)
-                on_time = not late and any(label.system == "Canvas" for label in labels)
-                self._store_attempt(Attempt(owner, own, None if on_time else time, late))
+                self._store_attempt(_labelled_attempt(owner, own, labels, time))
 
     def _collect_exchange(self, inbound: Path) -> None:
         found = [(INBOUND.fullmatch(path.name), path) for path in inbound.iterdir()]
         named = [(n["time"], n["id"], p) for n, p in found if n and n["lesson"] == self.lesson]
+        self._source = "the exchange"
         for time, student, folder in sorted(named):
             try:
                 self._check_owner(folder, student)
@@ -97,7 +105,7 @@ class Collector:
                 with uploads.uploads_in(folder) as files:
                     self._store_attempt(Attempt(owner, files, moment, from_exchange=True))
             except (UsageError, ValueError, PermissionError) as error:
-                self.unplaced.append(f"{folder}: {error}")
+                self.unplaced.append((f"{folder}: {error}", self._command(folder)))
 
     def _check_owner(self, folder: Path, student: str) -> None:
         """Anyone can write to the exchange, under any name."""
@@ -112,45 +120,101 @@ class Collector:
         settings = self.course.settings
         return Owners(self._students, settings.has_roster, list(settings.exercises), files)
 
-    def _store_attempt(self, attempt: Attempt, again: bool = False) -> None:
+    def _was_placed_by_hand(self, file: Upload) -> bool:
+        """Tell whether the instructor has given this file of an earlier download to a student."""
+        return (_flat_name(file), _digest([file])) in self._placed_by_hand
+
+    @cached_property
+    def _placed_by_hand(self) -> set[tuple[str, str]]:
+        histories = (History(self.course, self.lesson, student.id) for student in self._students)
+        events = (event for history in histories for event in history.events if event.by_hand)
+        return {(file, event.digest) for event in events for file in event.files}
+
+    def _store_attempt(self, attempt: Attempt) -> None:
+        """Keep a hand-in, and let it count unless the one that counts is known to be later."""
         student = attempt.student.id
-        history = self.course.root / "collected" / self.lesson / student
+        history = History(self.course, self.lesson, student)
         target = self.course.work("submitted", student, self.lesson)
-        versions = [json.loads(path.read_bytes()) for path in history.glob("*.json")]
-        digest = _digest(attempt)
-        if not again and any(version["digest"] == digest for version in versions):
+        event = HandIn(
+            digest=_digest(attempt.files, attempt.time if attempt.from_exchange else None),
+            files=[str(file) for file in attempt.files],
+            time=attempt.time.isoformat() if attempt.time else None,
+            late=bool(attempt.late),
+            source=self._source,
+            download=self._download,
+            collected=deadlines.now().isoformat(),
+            by_hand=attempt.by_hand,
+        )
+        current = history.current if target.exists() else None
+        if current:  # The instructor may have typed in another time.
+            current.late = submissions.receipt(target).get("late", False)
+            with contextlib.suppress(ValueError):
+                moment = submissions.timestamp(target)
+                current.time = moment.isoformat() if moment else None
+        is_seen = any(other.digest == event.digest for other in history.events)
+        if current is None or attempt.by_hand:
+            self._place(attempt, event, history, target)
+        elif current.digest == event.digest and current.canvas_file == event.canvas_file:
+            self._retime(attempt, current, history, target)
+        elif event.came_before(current):
+            if not is_seen:
+                self._keep(attempt, event, history)
+                self.remarks.append(f"{student}: this is kept, but a later hand-in counts.")
             self.unchanged.append(student)
+        else:
+            self._place(attempt, event, history, target)
+            if is_seen and current.digest != event.digest and student in self.replaced:
+                self.remarks.append(f"{student}: this equals an earlier hand-in, and counts again.")
+
+    def _retime(self, attempt: Attempt, current: HandIn, history: History, target: Path) -> None:
+        """Take what is now said of when the same work came.
+
+        A later download holds all the earlier work too, so its `--at` is only for what is new.
+        """
+        before = current.time, current.late
+        is_same_download = current.download in ("", self._download)
+        if attempt.late is False and current.late:
+            current.time = None
+        elif attempt.time and (is_same_download or (attempt.late and not current.time)):
+            current.time = attempt.time.isoformat()
+        if attempt.late is not None:
+            current.late = attempt.late
+        if (current.time, current.late) == before:
+            self.unchanged.append(attempt.student.id)
             return
-        existed = target.exists()
+        _write_notes(target, current, submissions.receipt(target).get("refused", []))
+        history.save(current)
+        self.retimed.append(attempt.student.id)
+
+    def _place(self, attempt: Attempt, event: HandIn, history: History, target: Path) -> None:
+        student, existed = attempt.student.id, target.exists()
         try:
             with new_folder(target) as draft:
-                problem = self._unpack(attempt, draft)
-                if problem and problem.status == "wrong lesson":
+                problem = self._unpack(attempt, event, draft)
+                if existed and problem and problem.status in ("wrong lesson", "no notebook"):
                     raise problem
-                if existed and problem and problem.status == "no notebook":
-                    raise NoWork(problem.status, "it has no notebook, so the earlier work stays")
-                if existed and submissions.digest(target) not in [v["placed"] for v in versions]:
-                    shutil.copytree(target, _next_version(history), symlinks=True)
-                version = _next_version(history)
-                version.mkdir(parents=True)
-                _copy(attempt.files, version)
-                placed = submissions.digest(draft)
+                if existed and submissions.digest(target) not in [e.placed for e in history.events]:
+                    shutil.copytree(target, history.next_folder(), symlinks=True)
+                event.placed = submissions.digest(draft)
+                if all(known.id != student for known in self._students):
+                    self.course.enrol([attempt.student])
+                    self._students.append(attempt.student)
         except NoWork as refusal:
-            self._set_aside(attempt.files, str(refusal).rstrip("."))
-            with contextlib.suppress(OSError):
-                target.parent.rmdir()
+            reason = f"{str(refusal).rstrip('.')}, so the earlier work stays"
+            self._set_aside(attempt.files, reason, student, refusal.lesson)
             return
-        if all(known.id != student for known in self._students):
-            self.course.enrol([attempt.student])
-            self._students.append(attempt.student)
-        names = [str(file) for file in attempt.files]
-        record = {"format": FORMAT, "digest": digest, "placed": placed, "files": names}
-        write_json(version.with_suffix(".json"), record)
+        self._keep(attempt, event, history)
         (self.replaced if existed else self.new).append(student)
         if problem:
             self.problems.append(f"{student}: {problem}")
 
-    def _unpack(self, attempt: Attempt, folder: Path) -> NoWork | None:
+    def _keep(self, attempt: Attempt, event: HandIn, history: History) -> None:
+        (folder := history.next_folder()).mkdir(parents=True)
+        _copy(attempt.files, folder)
+        event.number = int(folder.name)
+        history.save(event)
+
+    def _unpack(self, attempt: Attempt, event: HandIn, folder: Path) -> NoWork | None:
         """Fill `folder` with the notebooks, the lesson's own under the name that nbgrader wants."""
         refused: list[tuple[str, str]] = []
         for notebook in _notebooks(attempt.files, refused):
@@ -159,9 +223,7 @@ class Collector:
                 name += ".ipynb"
             with _noting_refusals(refused):
                 _unused_path(folder / name).write_bytes(notebook.read())
-        write_json(folder / RECEIPT, {"format": FORMAT, "refused": refused, "late": attempt.late})
-        if attempt.time:
-            write_whole(folder / TIMESTAMP, f"{attempt.time:%Y-%m-%d %H:%M:%S.%f} UTC")
+        _write_notes(folder, event, refused)
         if attempt.from_exchange:
             _copy([file for file in attempt.files if file.parts == (FEEDBACK_KEY,)], folder)
         try:
@@ -174,14 +236,28 @@ class Collector:
             chosen.rename(due)
         return None
 
-    def _set_aside(self, files: list[Upload], reason: str) -> None:
+    def _set_aside(
+        self, files: list[Upload], reason: str, student: str = "", lesson: str = ""
+    ) -> None:
+        """Keep files that are not placed. `lesson` is the one that they are, if it is another."""
         for file in files:
-            self.unplaced.append(f"{file}: {reason}")
+            command = ""
             with contextlib.suppress(UsageError):
-                path = unplaced(self.course, self.lesson) / uploads.safe_name("_".join(file.parts))
-                content = file.read()
-                if not (path.exists() and path.read_bytes() == content):
-                    write_whole(_unused_path(path), content)
+                path, content = unplaced(self.course, self.lesson) / _flat_name(file), file.read()
+                copies = (
+                    other for other in path.parent.glob("*") if other.stem.startswith(path.stem)
+                )
+                same = next((other for other in copies if other.read_bytes() == content), None)
+                path = same or _unused_path(path)
+                write_whole(path, content)
+                if lesson or not student:
+                    command = self._command(path, student or "ID", lesson)
+            self.unplaced.append((f"{file}: {reason}", command))
+
+    def _command(self, path: Path, student: str = "ID", lesson: str = "") -> str:
+        shown = path.relative_to(Path.cwd()) if path.is_relative_to(Path.cwd()) else path
+        words = short_name(lesson or self.lesson), shown.as_posix(), "--student", student
+        return f"minidata class collect {shlex.join(words)}"
 
 
 def unplaced(course: Course, lesson: str) -> Path:
@@ -208,16 +284,39 @@ def _noting_refusals(refused: list[tuple[str, str]]) -> Iterator[None]:
         refused.append(("too large" if "is too large" in str(error) else "unreadable", f"{error}."))
 
 
-def _digest(attempt: Attempt) -> str:
-    """Know an attempt by its content, since every download holds all the earlier work again."""
+def _labelled_attempt(
+    student: Student, files: list[Upload], labels: list[Label], given: datetime | None
+) -> Attempt:
+    """Time an attempt by what its system says. `given` is not for work that Canvas had in time."""
+    canvas = [label.late for label in labels if label.system == "Canvas"]
+    late = any(canvas) if canvas else None
+    stated = next((label.time for label in labels if label.time), None)
+    return Attempt(student, files, stated or (None if late is False else given), late)
+
+
+def _write_notes(folder: Path, event: HandIn, refused: list[tuple[str, str]]) -> None:
+    if event.time:
+        moment = datetime.fromisoformat(event.time)
+        write_whole(folder / TIMESTAMP, f"{moment:%Y-%m-%d %H:%M:%S.%f} UTC")
+    else:
+        (folder / TIMESTAMP).unlink(missing_ok=True)
+    notes = {"refused": refused, "late": event.late, "collected": event.collected}
+    write_json(folder / RECEIPT, {"format": FORMAT, **notes})
+
+
+def _digest(files: list[Upload], time: datetime | None = None) -> str:
+    """Know files by their content, since every download holds all the earlier work again."""
     parts = []
-    for file in attempt.files:
+    for file in files:
         try:
             parts.append(hashlib.sha256(file.read()).hexdigest())
         except UsageError:
             parts.append(f"{file.size}")
-    time = attempt.time if attempt.from_exchange else None
     return hashlib.sha256(f"{sorted(parts)} {time}".encode()).hexdigest()
+
+
+def _flat_name(file: Upload) -> str:
+    return uploads.safe_name("_".join(file.parts))
 
 
 def _copy(files: list[Upload], folder: Path) -> None:
@@ -225,11 +324,6 @@ def _copy(files: list[Upload], folder: Path) -> None:
         with contextlib.suppress(UsageError):
             content = file.read()
             _unused_path(folder / uploads.safe_name(file.parts[-1])).write_bytes(content)
-
-
-def _next_version(history: Path) -> Path:
-    numbers = [int(path.name) for path in history.glob("*") if path.name.isdecimal()]
-    return history / str(max(numbers, default=0) + 1)
 
 
 def _unused_path(path: Path) -> Path:

@@ -2,16 +2,19 @@
 
 import contextlib
 import dataclasses
+import itertools
 import json
 import logging
 import re
-from collections.abc import Collection, Iterator
+import sqlite3
+from collections.abc import Callable, Collection, Iterator
 from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
 from typing import Any, Self
 
 from nbgrader.api import Gradebook, InvalidEntry
+from sqlalchemy import URL
 from sqlalchemy.exc import DatabaseError
 from traitlets.config.loader import Config, PyFileConfigLoader
 
@@ -36,6 +39,10 @@ class Settings:
     weights: dict[str, float] = field(default_factory=dict)
     extensions: dict[str, dict[str, str]] = field(default_factory=dict)
     overrides: dict[str, dict[str, dict[str, Any]]] = field(default_factory=dict)
+    aliases: dict[str, list[str]] = field(default_factory=dict)  # By student: a login, say.
+    dropped: list[str] = field(default_factory=list)
+    renaming: dict[str, str] = field(default_factory=dict)  # Ids, while a roster is being merged.
+    upgrades: int = 0  # How often `frozen` has been replaced.
     # What 0.1.0 released is graded as it was then: on the student's other answers in that lesson,
     # and in these earlier ones of its kit.
     on_own_answers: dict[str, list[str]] = field(default_factory=dict)
@@ -49,10 +56,7 @@ class Course:
     @classmethod
     def find(cls, start: Path) -> Self:
         """Open the course folder that `start` lies in."""
-        folders = (start.resolve(), *start.resolve().parents)
-        root = next((folder for folder in folders if (folder / SETTINGS).is_file()), None)
-        if root is None:
-            raise UsageError("Run this in a course folder. `minidata class init DIR` makes one.")
+        root = root_around(start)
         try:
             stored = json.loads((root / SETTINGS).read_text(encoding="utf-8-sig"))
             if stored.pop("format") > FORMAT:
@@ -118,9 +122,10 @@ class Course:
         return [other for other in kit if other in self.earlier(lesson)]
 
     def handed_in(self, lesson: str) -> list[str]:
-        """Return the students who have a folder for this lesson in `submitted`."""
+        """Return the students of the class who have a folder for this lesson in `submitted`."""
         folders = (self.root / "submitted").glob(f"*/{lesson}")
-        return sorted(f.parent.name for f in folders if f.is_dir() and f.parent.name[0] != ".")
+        names = {f.parent.name for f in folders if f.is_dir() and f.parent.name[0] != "."}
+        return sorted(names - set(self.settings.dropped))
 
     @cached_property
     def config(self) -> Config:
@@ -143,7 +148,7 @@ class Course:
     def db_url(self) -> str:
         if url := self.config.CourseDirectory.get("db_url"):
             return str(url)
-        return f"sqlite:///{self.root / 'gradebook.db'}"
+        return URL.create("sqlite", database=str(self.root / "gradebook.db")).render_as_string()
 
     @contextlib.contextmanager
     def gradebook(self) -> Iterator[Gradebook]:
@@ -157,10 +162,15 @@ class Course:
             raise UsageError(f"The gradebook cannot be used: {cause}.") from None
 
     def students(self) -> list[Student]:
+        """List all who were ever enrolled, those who were dropped too."""
         with self.gradebook() as book:
             enrolled = sorted(book.students, key=lambda student: student.id)
             rows = [(s.id, s.first_name, s.last_name, s.email, s.lms_user_id) for s in enrolled]
-        return [Student(*(cell or "" for cell in row)) for row in rows]
+        found, aliases = [], self.settings.aliases
+        for row in rows:
+            name, first, last, email, number = (cell or "" for cell in row)
+            found.append(Student(name, first, last, email, number, tuple(aliases.get(name, ()))))
+        return found
 
     def student(self, text: str) -> str:
         """Return the id of the one student who has this id, address or name."""
@@ -176,10 +186,48 @@ class Course:
         """Add students, or bring their details up to date. Nobody is ever removed."""
         with self.gradebook() as book:
             for student in students:
-                details = dataclasses.asdict(student)
-                details["lms_user_id"] = details.pop("lms_id")
-                known = {key: value for key, value in details.items() if value and key != "id"}
-                book.update_or_create_student(student.id, **known)
+                details = {
+                    "first_name": student.first_name,
+                    "last_name": student.last_name,
+                    "email": student.email,
+                    "lms_user_id": student.lms_id,
+                }
+                book.update_or_create_student(student.id, **{k: v for k, v in details.items() if v})
+        if aliases := {
+            student.id: list(student.aliases) for student in students if student.aliases
+        }:
+            self.settings.aliases |= aliases
+            self.save()
+
+
+def root_around(start: Path) -> Path:
+    for folder in (start.resolve(), *start.resolve().parents):
+        if (folder / SETTINGS).is_file():
+            return folder
+    raise UsageError("Run this in a course folder. `minidata class init DIR` makes one.")
+
+
+@contextlib.contextmanager
+def locked(root: Path, on_wait: Callable[[], object]) -> Iterator[None]:
+    """Keep other commands out of a course folder.
+
+    SQLite's lock works alike on every system, and ends with the process that holds it.
+    """
+    with contextlib.ExitStack() as stack:
+        try:
+            lock = stack.enter_context(contextlib.closing(sqlite3.connect(root / ".lock", 0.5)))
+            for attempt in itertools.count():
+                try:
+                    lock.execute("BEGIN EXCLUSIVE")
+                    break
+                except sqlite3.OperationalError as error:
+                    if error.sqlite_errorcode != sqlite3.SQLITE_BUSY:
+                        raise
+                    if attempt == 0:
+                        on_wait()
+        except sqlite3.Error as error:
+            raise UsageError(f"Cannot write in {root}: {error}.") from None
+        yield
 
 
 @contextlib.contextmanager

@@ -5,6 +5,7 @@ import re
 import secrets
 import shutil
 from pathlib import Path
+from typing import Any
 
 import nbgrader
 from alembic.runtime.migration import MigrationContext
@@ -28,6 +29,7 @@ c.CourseDirectory.course_id = {course_id!a}
 c.Execute.skip_cells_with_tag = "demo"
 c.Execute.timeout = 180
 '''
+DISTRIBUTION = "minidata-course"
 MUST_BE_NEW = ("frozen", "source", "gradebook.db", "secret.txt", CONFIG)
 MADE = (*MUST_BE_NEW, "submitted", ".gitignore")
 
@@ -44,8 +46,7 @@ def create_course(root: Path, course_id: str | None = None) -> Course:
     if taken := [name for name in MUST_BE_NEW if (root / name).exists()]:
         raise UsageError(f"{root} has a {taken[0]} already. Choose a new folder.")
     name = re.sub(r"[^A-Za-z0-9_-]+", "-", course_id or root.name).strip("-") or "minidata"
-    exercises = {lesson: list(catalogue.exercises(lesson)) for lesson in catalogue.lesson_names()}
-    course = Course(root, Settings(__version__, secrets.token_hex(4), exercises))
+    course = Course(root, Settings(__version__, secrets.token_hex(4), exercises_by_lesson()))
     new = [root / name for name in MADE if not (root / name).exists()]
     try:
         _write_course_files(course, name, lessons)
@@ -59,6 +60,10 @@ def create_course(root: Path, course_id: str | None = None) -> Course:
     return course
 
 
+def exercises_by_lesson() -> dict[str, list[str]]:
+    return {lesson: list(catalogue.exercises(lesson)) for lesson in catalogue.lesson_names()}
+
+
 def _write_course_files(course: Course, name: str, lessons: list[str]) -> None:
     (course.root / "submitted").mkdir(parents=True, exist_ok=True)
     write_whole(course.root / CONFIG, STOCK_CONFIG.format(course_id=name))
@@ -69,24 +74,29 @@ def _write_course_files(course: Course, name: str, lessons: list[str]) -> None:
     for lesson in lessons:
         solution = shipped.path(lesson, "solutions").read_bytes()
         write_whole(course.notebook("source", lesson), solution)
-    _freeze(course.frozen)
+    freeze(course.frozen)
     _stamp_schema_version(course.db_url)
     with course.gradebook():
         course.save()
 
 
-def _freeze(folder: Path) -> None:
+def freeze(folder: Path) -> None:
     """Copy all that a kit is made from, so that upgrading minidata changes nobody's marks."""
     rewriting.rewrite(folder / "minidata", {}, leave_out=["fast"])
     for name in ("run.py", "requirements.txt"):
         shutil.copyfile(shipped.folder().parent / name, folder / name)
     for page in shipped.pages():
         write_whole(folder / "pages" / page.name, page.read_bytes())
-    distribution = importlib.metadata.distribution("minidata-course")
-    needs = [need for need in distribution.requires or [] if "extra ==" not in need]
-    python = distribution.metadata["Requires-Python"]
-    write_json(folder / "needs.json", {"python": python, "packages": needs})
-    write_whole(folder / "LICENSE", distribution.read_text("licenses/LICENSE") or "")
+    write_json(folder / "needs.json", needs())
+    licence = importlib.metadata.distribution(DISTRIBUTION).read_text("licenses/LICENSE")
+    write_whole(folder / "LICENSE", licence or "")
+
+
+def needs() -> dict[str, Any]:
+    """Return the Python and the packages that this minidata needs."""
+    distribution = importlib.metadata.distribution(DISTRIBUTION)
+    packages = [need for need in distribution.requires or [] if "extra ==" not in need]
+    return {"python": distribution.metadata["Requires-Python"], "packages": packages}
 
 
 def _stamp_schema_version(db_url: str) -> None:

@@ -53,13 +53,18 @@ def set_due(course: Course, lesson: str, due: datetime) -> None:
         book.update_or_create_assignment(lesson, duedate=due)
 
 
-def extend(course: Course, lesson: str, student: str, until: datetime) -> None:
-    """Note an extension. nbgrader can hold one only once there is a graded submission."""
+def extend(course: Course, lesson: str, student: str, until: datetime) -> datetime:
+    """Note an extension, and return the lesson's own due date.
+
+    nbgrader can hold an extension only once there is a graded submission.
+    """
     with course.gradebook() as book:
-        if not any(a.name == lesson and a.duedate for a in book.assignments):
-            raise UsageError(f"{lesson} has no due date. Set one with `minidata class due`.")
+        due: datetime | None = next((a.duedate for a in book.assignments if a.name == lesson), None)
+    if due is None:
+        raise UsageError(f"{lesson} has no due date. Set one with `minidata class due`.")
     course.settings.extensions.setdefault(lesson, {})[student] = until.isoformat()
     course.save()
+    return due
 
 
 def due_for(course: Course, assignment: Any, student: str) -> datetime | None:

@@ -11,12 +11,14 @@ from minidata.school.classroom.spreadsheets import Cell, write_table
 
 COLUMNS = ("student", "lesson", "score", "max_score", "status", "late_penalty", "name", "notes")
 TOTAL = "Term total"
+SCORED = ("graded", "needs marking", "overridden", "excused")
 
 
 @dataclass(frozen=True)
 class Term:
     student: Student
-    scores: list[float | None]
+    marks: list[Mark]
+    counted: list[Mark]  # Those that are in the total.
     total: float | None  # In percent.
     note: str
 
@@ -45,20 +47,26 @@ def terms(marks: list[Mark], weights: dict[str, float]) -> list[Term]:
 def write_reports(course: Course, marks: list[Mark]) -> None:
     most = {mark.lesson: mark.max_score for mark in marks}
     rows, folder = terms(marks, course.settings.weights), course.root / "reports"
+    # Canvas makes an assignment of each column, so a total would count the term twice, and it
+    # takes a blank for a grade to be cleared, so a lesson with no score yet has no column.
+    scored = [n for n in most if any(m.lesson == n and m.status in SCORED for m in marks)]
     term: list[list[Cell]] = [["student", "name", *most, "total", "notes"]]
     canvas: list[list[Cell]] = [
-        ["Student", "ID", "SIS User ID", "SIS Login ID", "Section", *most, TOTAL],
-        ["Points Possible", "", "", "", "", *most.values(), 100],
+        ["Student", "ID", "SIS User ID", "SIS Login ID", "Section", *scored],
+        ["Points Possible", "", "", "", "", *(most[lesson] for lesson in scored)],
     ]
     moodle: list[list[Cell]] = [
         ["First name", "Last name", "ID number", "Email address", *most, TOTAL]
     ]
     for row in rows:
-        who, numbers = row.student, [*row.scores, row.total]
+        who, numbers = row.student, [*(mark.score for mark in row.marks), row.total]
         name = ", ".join(filter(None, [who.last_name, who.first_name])) or who.id
+        # An id that the school's system does not know stops an import.
+        number = who.id if course.settings.has_roster and "@" not in who.id else ""
+        own = ["EX" if m.status == "excused" else m.score for m in row.marks if m.lesson in scored]
         term.append([who.id, who.name, *numbers, row.note])
-        canvas.append([name, who.lms_id, "" if who.id == who.lms_id else who.id, "", "", *numbers])
-        moodle.append([who.first_name, who.last_name, who.id, who.email, *numbers])
+        canvas.append([name, who.lms_id, "" if number == who.lms_id else number, "", "", *own])
+        moodle.append([who.first_name, who.last_name, number, who.email, *numbers])
     for name, table in {"term": term, "canvas": canvas, "moodle": moodle}.items():
         write_table(folder / f"{name}.csv", table)
 
@@ -70,7 +78,7 @@ def _term(marks: list[Mark], collected: set[str], weights: dict[str, float]) -> 
     if counted and all(mark.score is not None or mark.status == "missing" for mark in counted):
         shares = [(weights.get(m.lesson, 1), (m.score or 0) / m.max_score) for m in counted]
         total = 100 * sum(w * share for w, share in shares) / sum(w for w, _ in shares)
-    return Term(marks[0].student, [mark.score for mark in marks], total, "; ".join(notes))
+    return Term(marks[0].student, marks, counted, total, "; ".join(notes))
 
 
 def _counts(mark: Mark, collected: set[str]) -> bool:

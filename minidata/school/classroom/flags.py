@@ -14,7 +14,9 @@ REACHING = re.compile(
     r"|\bsys\.(?:modules|_getframe|settrace|displayhook)|\b(?:currentframe|f_back|f_globals)\b"
     r"|\b__(?:globals|closure|code|import|reduce|reduce_ex)__|\b(?:import_module|get_objects)\b"
     r"|\b(?:get_ipython|_repr_mimebundle_|MINIDATA_\w+|NBGRADER_\w+)"
+    r"|\bclinic\.sealed\b"
 )
+PERSONAL = ("diagnoses",)  # Tasks whose inputs are drawn from the id that the answer gives.
 # Syntax nodes that the student had to write. Shorter answers coincide among honest students.
 MIN_NODES_WITH_SAME_NAMES = 35
 MIN_NODES_WITH_OTHER_NAMES = 45
@@ -39,6 +41,17 @@ def copied(name: str, answer: str, solution: str, stub: str) -> bool:
     if written >= MIN_NODES_WITH_OTHER_NAMES:
         return _shape(theirs) == _shape(ours)
     return written >= MIN_NODES_WITH_SAME_NAMES and ast.dump(theirs) == ast.dump(ours)
+
+
+def lacks_id(statements: Iterable[str], student: str) -> bool:
+    """Tell whether none of the texts in an answer is the student's id.
+
+    >>> lacks_id(["name = ' Ada '"], "ada"), lacks_id(["name = 'bob'  # Not ada."], "ada")
+    (False, True)
+    """
+    nodes = (node for statement in statements for node in ast.walk(ast.parse(statement)))
+    texts = {str(node.value).strip().casefold() for node in nodes if isinstance(node, ast.Constant)}
+    return student.casefold() not in texts
 
 
 def _body(name: str, text: str) -> ast.Module:

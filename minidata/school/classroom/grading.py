@@ -7,7 +7,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from minidata.errors import UsageError
-from minidata.school.classroom import assignments, kits, marks, results, workers
+from minidata.school.classroom import assignments, kits, marks, results, submissions, workers
 from minidata.school.classroom.autograding import Assignment, Submission, autograde, provided
 from minidata.school.classroom.course import Course
 from minidata.school.classroom.results import Result
@@ -50,6 +50,7 @@ def grade(
                 outcome = Result("failed", str(outcome)), None
             result, notebook = outcome
             result.fingerprint = fingerprints[student, lesson]
+            result.work = submissions.digest(job.folder)
             path = course.work("autograded", student, lesson) / f"{lesson}.ipynb"
             if notebook:
                 write_whole(path, notebook)

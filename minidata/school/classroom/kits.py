@@ -6,8 +6,9 @@ import hashlib
 import inspect
 import json
 import logging
+import shutil
 import tempfile
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from pathlib import Path
 
 from nbgrader.coursedir import CourseDirectory
@@ -41,6 +42,7 @@ def release(course: Course, lessons: list[str]) -> Path:
         }
         first = _first_withheld(course, lessons)
         _strip(course, Path(folder), [first, *course.later(first)], notebooks)
+        _leave_out_planted(Path(folder), notebooks)
         for page in (course.frozen / "pages").glob("*.md"):
             write_whole(Path(folder, "minidata", "shipped", "course", page.name), page.read_bytes())
         version = f"{course.settings.version}.post{number}"  # So that pip sees a newer one.
@@ -115,11 +117,14 @@ def library(course: Course, lesson: str) -> Path:
         "given.py": _given_for(course.frozen / shipped.PACKAGE.name),
         f"{JUDGE}.py": inspect.getsource(saved),
     }
-    key = hashlib.sha256(repr((withheld, notebooks, added)).encode()).hexdigest()[:8]
+    key = hashlib.sha256(
+        repr((withheld, notebooks, added, course.settings.upgrades)).encode()
+    ).hexdigest()[:8]
     folder = course.root / ".libraries" / f"{lesson}-{key}"
     if not folder.exists():
         with new_folder(folder) as draft:
             _strip(course, draft, withheld, notebooks)
+            _leave_out_planted(draft, [lesson])
             for name, text in added.items():
                 write_whole(draft / shipped.PACKAGE.name / name, text)
             compileall.compile_dir(draft, quiet=2)  # A sandbox could not keep its bytecode.
@@ -149,6 +154,14 @@ def _strip(course: Course, folder: Path, lessons: list[str], notebooks: dict[str
     write_json(package / KIT_PATH, {"format": FORMAT, "withheld": names})
     for lesson, notebook in notebooks.items():
         write_whole(package / "shipped" / "course" / lesson / f"{lesson}.ipynb", notebook)
+
+
+def _leave_out_planted(folder: Path, served: Collection[str]) -> None:
+    """A lesson that grades tests holds working code to try them on. It goes out with the lesson."""
+    for planted in folder.glob("*/school/lessons/*/planted"):
+        if planted.parent.name not in served:
+            shutil.rmtree(planted)
+            write_whole(planted / "__init__.py", "")
 
 
 def _first_withheld(course: Course, *coming: list[str]) -> str:

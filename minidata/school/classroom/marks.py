@@ -42,6 +42,7 @@ class Mark:
     due: datetime | None
     score: float | None = None
     penalty: float = 0
+    seconds_late: float = 0
     items: list[Item] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)  # For the student too.
     flags: list[str] = field(default_factory=list)  # For the instructor alone.
@@ -64,7 +65,8 @@ def record(book: Gradebook, student: str, lesson: str, result: Result, last: Res
 
 def all_marks(course: Course) -> list[Mark]:
     """Bring the gradebook up to date, and return every student's mark in every released lesson."""
-    students, plugin, found = course.students(), _late_plugin(course), []
+    students = [s for s in course.students() if s.id not in course.settings.dropped]
+    plugin, found = _late_plugin(course), []
     with course.gradebook() as book:
         for lesson in course.released():
             try:
@@ -130,14 +132,22 @@ def _set_timestamp(course: Course, mark: Mark, submission: Any) -> None:
     except (ValueError, OSError):
         handed_in = None
         mark.flags.append(f"Its {submissions.TIMESTAMP} holds no time, so it counts as on time.")
-    if due and not handed_in and submissions.receipt(folder).get("late"):
-        handed_in = due + timedelta(seconds=1)
-        mark.flags.append("Canvas marks it late, but not by how much. It counts as one day.")
-    submission.timestamp = handed_in
-    if due and mark.student.id in course.settings.extensions.get(mark.lesson, {}):
+    if due and mark.due and mark.student.id in course.settings.extensions.get(mark.lesson, {}):
         submission.extension = mark.due - due
     if due:
         mark.due = submission.duedate
+    receipt = submissions.receipt(folder)
+    if due and mark.due and not handed_in and receipt.get("late"):
+        if receipt["collected"] and due < receipt["collected"] <= mark.due:
+            handed_in = receipt["collected"]  # So it was there within their extension.
+        else:
+            handed_in = mark.due + timedelta(seconds=1)
+            whose = "the due date" if mark.due == due else "their extension"
+            mark.flags.append(
+                f"Canvas marks it late, but not by how much. It counts as one day after {whose}, "
+                "until you collect it again with `--at`."
+            )
+    submission.timestamp = handed_in
 
 
 def _add_up_score(mark: Mark, submission: Any, plugin: Any) -> None:
@@ -164,6 +174,7 @@ def _add_up_score(mark: Mark, submission: Any, plugin: Any) -> None:
         penalty = plugin.late_submission_penalty(mark.student.id, mark.score, seconds) or 0
         mark.penalty = notebook.late_submission_penalty = max(0, min(penalty, mark.score))
         mark.score -= mark.penalty
+        mark.seconds_late = seconds
         mark.notes.append("It was handed in late.")
 
 
@@ -172,6 +183,8 @@ def _override(mark: Mark, override: dict[str, Any] | None) -> None:
         mark.score, mark.penalty = override["score"], 0
         mark.status = "excused" if mark.score is None else "overridden"
         mark.notes = [f"Set by the instructor: {override['reason']}"]
+        if (mark.score or 0) > mark.max_score:
+            mark.flags.append(f"Its score is above the lesson's {mark.max_score:g} points.")
         if override["work"] != _digest(mark.result.answers) and mark.result.status == "graded":
             mark.flags.append("The work has changed since its score was set by hand.")
 

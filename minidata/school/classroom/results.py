@@ -1,5 +1,9 @@
-"""What grading found for one submission. It is kept beside the autograded notebook."""
+"""What grading found for one submission.
 
+It is private, so it lies apart: nbgrader copies all of `autograded/` into students' feedback.
+"""
+
+import contextlib
 import dataclasses
 import hashlib
 import json
@@ -9,12 +13,11 @@ from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
+from minidata.errors import UsageError
 from minidata.school.classroom import submissions
 from minidata.school.classroom.course import FORMAT, Course
 from minidata.school.files import write_json
 from minidata.school.workspace import intake
-
-FILE = "result.json"
 
 
 @dataclass
@@ -25,6 +28,7 @@ class Result:
     answers: dict[str, str] = field(default_factory=dict)  # By cell; "" if untouched.
     flags: list[str] = field(default_factory=list)
     fingerprint: str = ""
+    work: str = ""  # A digest of the submission alone.
 
 
 def fingerprint(course: Course, student: str, lesson: str) -> str:
@@ -37,6 +41,8 @@ def _fingerprint(course: Course, student: str, lesson: str, read: Callable[[Path
     for name in (*course.settings.on_own_answers.get(lesson, []), lesson):
         parts.append(read(course.notebook("release", name)))
         parts.append(submissions.digest(course.work("submitted", student, name)).encode())
+    if course.settings.upgrades:
+        parts.append(str(course.settings.upgrades).encode())
     return hashlib.sha256(b"\0".join(parts)).hexdigest()
 
 
@@ -60,8 +66,12 @@ def _code_and_points(data: bytes, name: str) -> bytes:
 
 def load(course: Course, student: str, lesson: str) -> Result | None:
     """Return the stored result, which may be of earlier work."""
+    return _read(_path(course, student, lesson))
+
+
+def _read(path: Path) -> Result | None:
     try:
-        stored = json.loads((course.work("autograded", student, lesson) / FILE).read_bytes())
+        stored = json.loads(path.read_bytes())
         return Result(**stored) if stored.pop("format") == FORMAT else None
     except (OSError, ValueError, TypeError, KeyError):
         return None
@@ -74,13 +84,27 @@ def current(course: Course, student: str, lesson: str) -> Result:
     result = load(course, student, lesson)
     if result and result.fingerprint == fingerprint(course, student, lesson):
         return result
-    if result and result.fingerprint == _fingerprint(course, student, lesson, Path.read_bytes):
-        result.fingerprint = fingerprint(course, student, lesson)  # 0.1.0 took whole files.
-        save(course, student, lesson, result)
-        return result
     return Result("not graded", "It is new or has changed. Run `minidata class grade`.")
 
 
 def save(course: Course, student: str, lesson: str, result: Result) -> None:
-    path = course.work("autograded", student, lesson) / FILE
-    write_json(path, {"format": FORMAT, **dataclasses.asdict(result)})
+    write_json(_path(course, student, lesson), {"format": FORMAT, **dataclasses.asdict(result)})
+
+
+def adopt_earlier(course: Course) -> None:
+    """Take over the results of 0.1.0, which lay among the notebooks and summed up whole files."""
+    for copy in course.root.glob("feedback/*/*/result.json"):
+        copy.unlink()
+    for path in course.root.glob("autograded/*/*/result.json"):
+        student, lesson = path.parts[-3:-1]
+        if result := _read(path):
+            with contextlib.suppress(OSError, UsageError):
+                if result.fingerprint == _fingerprint(course, student, lesson, Path.read_bytes):
+                    result.fingerprint = fingerprint(course, student, lesson)
+                    result.work = submissions.digest(course.work("submitted", student, lesson))
+            save(course, student, lesson, result)
+        path.unlink()
+
+
+def _path(course: Course, student: str, lesson: str) -> Path:
+    return course.root / "results" / student / f"{lesson}.json"

@@ -14,6 +14,10 @@ SYSTEM = ("/usr", "/bin", "/sbin", "/lib", "/lib32", "/lib64", "/nix/store")
 SYSTEM_SETTINGS = ("ld.so.cache", "alternatives", "fonts", "localtime")
 INHERITED = ("SYSTEMROOT", "WINDIR", "COMSPEC", "LD_LIBRARY_PATH")
 LIBRARY = "/minidata-library"
+AS_USER = (
+    'user=$1; chown -R -P "$user" "$2" && shift 2 && exec setpriv --no-new-privs --clear-groups '
+    '--reuid="$user" --regid="$(id -g "$user")" "$@"'
+)
 JUDGE = "_saved"  # The name of today's `judge/saved.py` in a library of any release.
 
 
@@ -24,6 +28,7 @@ class Sandbox:
     program: str | None
     hidden: tuple[Path, ...] = ()
     problem: str = ""
+    user: str = ""  # Where root grades with no bubblewrap, the user who runs students' code.
 
     def kernel(self, library: Path, scratch: Path) -> list[str]:
         """Return the command that starts a kernel."""
@@ -60,6 +65,8 @@ class Sandbox:
         """Make a command see Python, `library` and `scratch`, and nothing else."""
         for name in ("home", "tmp", "work"):
             (scratch / name).mkdir(exist_ok=True)
+        if self.user:
+            return ["sh", "-c", AS_USER, "sh", self.user, str(scratch), *command]
         if not self.program:
             return command
         pythons = {sys.prefix, sys.base_prefix, *map(str, _package_folders())}

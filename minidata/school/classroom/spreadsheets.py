@@ -12,7 +12,7 @@ from minidata.tables.decoding import encoding_of
 
 MAX_BYTES = 20_000_000
 DELIMITERS = ",;\t|"
-Row = tuple[int, list[str]]  # The line on which a row ends, and its cells.
+Row = tuple[int, list[str]]  # The line on which a row starts, and its cells.
 Cell = str | float | None
 
 _INVISIBLE = dict.fromkeys(map(ord, "\ufeff\u200b\x1a\0"))
@@ -39,18 +39,21 @@ def rows(text: str, delimiter: str) -> list[Row]:
     """
     lines = io.StringIO(text, newline=None)
     reader = csv.reader(lines, delimiter=delimiter, skipinitialspace=True)
+    found, line = [], 1
     try:
-        found = [(reader.line_num, [_tidy(cell) for cell in row]) for row in reader]
+        for row in reader:
+            found.append((line, [_tidy(cell) for cell in row]))
+            line = reader.line_num + 1
     except csv.Error as error:
-        raise UsageError(f"Line {reader.line_num} is not a row of a table: {error}.") from None
+        raise UsageError(f"Line {line} is not a row of a table: {error}.") from None
     return [(line, cells) for line, cells in found if any(cells)]
 
 
 def write_table(path: Path, table: Iterable[Sequence[Cell]]) -> None:
-    """Write a CSV file in which no cell is a formula."""
+    """Write a CSV file in which no cell is a formula, and whose accents Excel reads rightly."""
     text = io.StringIO()
     csv.writer(text).writerows([shown(cell) for cell in row] for row in table)
-    write_whole(path, text.getvalue())
+    write_whole(path, text.getvalue().encode(_encoding_for(text.getvalue()), "replace"))
 
 
 def shown(cell: Cell) -> str:
@@ -66,9 +69,14 @@ def shown(cell: Cell) -> str:
     return "'" + cell if cell.lstrip().startswith(tuple("=+-@")) else cell
 
 
+def _encoding_for(text: str) -> str:
+    return "utf-8" if text.isascii() else "utf-8-sig"
+
+
 def _tidy(cell: str) -> str:
     """Take off spaces, and the two wrappings that keep a spreadsheet from eating zeros."""
-    cell = " ".join(unicodedata.normalize("NFC", cell).split())
+    lines = unicodedata.normalize("NFC", cell).lstrip().split("\n")
+    cell = "\n".join(" ".join(line.split()) for line in lines)
     if cell.startswith('="') and cell.endswith('"'):
         return cell[2:-1]
     return cell[1:] if cell[:1] == "'" and cell[1:].isdigit() else cell

@@ -1,5 +1,6 @@
 """What lies in `submitted/STUDENT/LESSON/`, whether `collect` or a person put it there."""
 
+import contextlib
 import hashlib
 import json
 from dataclasses import dataclass
@@ -10,7 +11,7 @@ from typing import Any
 from nbgrader.utils import parse_utc
 
 from minidata.errors import UsageError
-from minidata.school.classroom import uploads
+from minidata.school.classroom import deadlines, uploads
 from minidata.school.workspace import intake, matching
 from minidata.school.workspace.intake import Notebook
 from minidata.school.workspace.matching import Work
@@ -21,9 +22,9 @@ RECEIPT, TIMESTAMP = "receipt.json", "timestamp.txt"
 class NoWork(UsageError):
     """A folder holds nothing that can be graded. `status` names the kind of reason."""
 
-    def __init__(self, status: str, problem: str) -> None:
+    def __init__(self, status: str, problem: str, lesson: str = "") -> None:
         super().__init__(problem)
-        self.status = status
+        self.status, self.lesson = status, lesson  # The lesson that was handed in instead.
 
 
 @dataclass(frozen=True)
@@ -55,7 +56,8 @@ def choose(folder: Path, released: Notebook, lesson: str) -> Chosen:
         try:
             notebook = intake.read(path)
             if (found := intake.recognise(notebook)) != lesson:
-                others.append(NoWork("wrong lesson", f"{path.name} is {found}, not {lesson}."))
+                problem = f"{path.name} is {found}, not {lesson}."
+                others.append(NoWork("wrong lesson", problem, found))
                 continue
         except UsageError as error:
             problems.append(NoWork("unreadable", str(error)))
@@ -74,11 +76,12 @@ def choose(folder: Path, released: Notebook, lesson: str) -> Chosen:
 
 
 def receipt(folder: Path) -> dict[str, Any]:
-    """Return what `collect` noted: the files that it `refused`, and whether the work was `late`."""
+    """Return what `collect` noted: the files that it `refused`, if work was `late`, and when."""
     try:
         stored = json.loads((folder / RECEIPT).read_text(encoding="utf-8"))
         refused = [(str(status), str(problem)) for status, problem in stored["refused"]]
-        return {"refused": refused, "late": stored["late"] is True}
+        collected = stored.get("collected") and datetime.fromisoformat(stored["collected"])
+        return {"refused": refused, "late": stored["late"] is True, "collected": collected}
     except (OSError, ValueError, TypeError, KeyError, RecursionError):
         return {}
 
@@ -88,10 +91,13 @@ def timestamp(folder: Path) -> datetime | None:
     if not (folder / TIMESTAMP).is_file():
         return None
     with (folder / TIMESTAMP).open(encoding="utf-8-sig") as file:
-        try:
-            moment: datetime = parse_utc(file.read(100).strip())
-        except OverflowError as error:
-            raise ValueError(str(error)) from None
+        text = file.read(100).strip()
+    with contextlib.suppress(UsageError):
+        return deadlines.parse_time(text)  # With no zone, it is in that of the due dates.
+    try:
+        moment: datetime = parse_utc(text)  # nbgrader may name a zone, such as PST.
+    except OverflowError as error:
+        raise ValueError(str(error)) from None
     return moment
 
 

@@ -1,4 +1,4 @@
-"""The files in a download or a folder, and what their names say of their owners."""
+"""The files in a download or a folder."""
 
 import contextlib
 import io
@@ -15,7 +15,8 @@ from typing import IO
 from zipfile import BadZipFile
 
 from minidata.errors import UsageError
-from minidata.school import catalogue
+from minidata.school.classroom.labels import label_of
+from minidata.school.classroom.roster import RESERVED, is_in_word
 from minidata.school.workspace import intake
 
 MAX_FILE_BYTES = intake.MAX_BYTES
@@ -25,9 +26,6 @@ MAX_FILES = 50_000
 MAX_LISTING_BYTES = 16_000_000  # A zip's list of files, which takes ten times that in memory.
 CLUTTER = {"__MACOSX", "__pycache__", "Thumbs.db", "desktop.ini"}
 DAMAGE = (BadZipFile, zlib.error, EOFError, OverflowError, RuntimeError, OSError, ValueError)
-
-MOODLE = re.compile(r"(?P<name>.+?)_(?P<number>\d+)_assignsubmission_[a-z]+(_.*)?")
-CANVAS = re.compile(r"(?P<name>[^\d_]\D*?)_(?P<late>(?i:late)_)?(?P<number>\d+)_(?P<rest>\d+_.+)")
 
 
 @dataclass(frozen=True)
@@ -55,30 +53,6 @@ class Upload:
         except DAMAGE as error:
             reason = str(error) or "it is cut short"
         raise UsageError(f"{self.parts[-1]} cannot be read: {reason}")
-
-
-@dataclass(frozen=True)
-class Label:
-    """What a school's system wrote into a name."""
-
-    system: str
-    name: str
-    number: str  # Canvas numbers its users; Moodle numbers them anew for each assignment.
-    late: bool = False
-
-
-def label_of(name: str) -> Label | None:
-    """Read the name of a file or a folder, if it is one that Canvas or Moodle gives.
-
-    >>> label_of("doejane_LATE_4711_900_07_shuffle-1.ipynb")
-    Label(system='Canvas', name='doejane', number='4711', late=True)
-    >>> label_of("jane_4711_07_shuffle.ipynb")  # The second number is only the lesson's.
-    """
-    if found := MOODLE.fullmatch(name):
-        return Label("Moodle", found["name"], found["number"])
-    if (found := CANVAS.fullmatch(name)) and not found["rest"].startswith(catalogue.lesson_names()):
-        return Label("Canvas", found["name"], found["number"], bool(found["late"]))
-    return None
 
 
 @contextlib.contextmanager
@@ -117,9 +91,9 @@ def safe_name(name: str) -> str:
     >>> safe_name("../a:b.ipynb")
     '_a_b.ipynb'
     """
-    name = re.sub(r"[^\w .()@+,'-]", "_", name)
+    name = "".join(c if is_in_word(c) or c in " .()@+,'-" else "_" for c in name)
     name = name.encode()[-120:].decode(errors="ignore").strip(". ")
-    return f"_{name}" if re.match(r"(con|prn|aux|nul|com\d|lpt\d)?(\.|$)", name, re.I) else name
+    return f"_{name}" if not name or RESERVED.match(name) else name
 
 
 class _ZipSource:

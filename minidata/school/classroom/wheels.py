@@ -44,7 +44,7 @@ def zipped(files: Mapping[str, bytes]) -> bytes:
     with zipfile.ZipFile(stream, "w") as archive:
         for name, data in files.items():
             member = zipfile.ZipInfo(name, date_time=(2020, 1, 1, 0, 0, 0))
-            member.external_attr = 0o100644 << 16
+            member.external_attr = (0o100755 if data.startswith(b"#!") else 0o100644) << 16
             archive.writestr(member, data, zipfile.ZIP_DEFLATED)
     return stream.getvalue()
 

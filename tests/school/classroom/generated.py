@@ -32,6 +32,7 @@ def add_own_tasks(notebook):
         "### END HIDDEN TESTS"
     )
     notebook.cells += [
+        new_markdown_cell("Why *that*?"),
         graded(
             new_markdown_cell("The model answer."), "essay", grade=True, solution=True, points=3
         ),
@@ -41,7 +42,7 @@ def add_own_tasks(notebook):
 
 
 def grades(course, lesson=LESSON):
-    with open(course.root / "grades.csv", encoding="utf-8", newline="") as file:
+    with open(course.root / "grades.csv", encoding="utf-8-sig", newline="") as file:
         return {row["student"]: row for row in csv.DictReader(file) if row["lesson"] == lesson}
 
 

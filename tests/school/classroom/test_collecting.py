@@ -1,5 +1,7 @@
 import json
 import os
+import re
+import shlex
 import zipfile
 
 import pytest
@@ -7,8 +9,11 @@ from nbgrader.auth import Authenticator
 from nbgrader.coursedir import CourseDirectory
 from nbgrader.exchange.default import ExchangeFetchAssignment, ExchangeSubmit
 
-from minidata.school.classroom import submissions, uploads, wheels
+from minidata.errors import UsageError
+from minidata.school.classroom import assignments, submissions, uploads, wheels
 from minidata.school.classroom.course import Course
+from minidata.school.classroom.owners import Owners
+from minidata.school.classroom.roster import Student
 from minidata.school.files import write_whole
 from tests.school.classroom.generated import BIASED, LESSON, RIGHT, Paper, grades
 
@@ -64,11 +69,123 @@ def test_moodle_names_are_matched_only_where_they_fit_one_student(course, collec
     assert not waiting.exists()
 
 
-def test_a_folder_goes_by_its_outermost_name(course, command, tmp_path):
-    for name in (f"007/008/{FILE}", "009_07_shuffle.ipynb", f"x@example.edu/{LESSON}/b.ipynb"):
-        write_whole(tmp_path / "in" / name, paper(course))
-    command("collect", "7", tmp_path / "in")
-    assert placed(course).keys() == {"007", "009", "010"}
+SHORT_IDS = [
+    Student("1", "Alpha", "One", "a+b@example.edu", aliases=("aone", "Participant 87681")),
+    Student("2", "Beta", "Two", lms_id="4714", aliases=("b_two",)),
+    Student("5", "Gamma", "Three"),
+    Student("07", "Ann", "Lee"),
+    Student("1008", "Ann", "Lee"),
+    Student("1009", "राम", ""),
+]
+
+
+@pytest.mark.parametrize(
+    "owned",
+    [
+        {"Week 5/Alpha One.ipynb": "1", "Week 5/Beta Two.ipynb": "2"},
+        {"5/Alpha One.ipynb": "1", "5/Two, Beta (1).ipynb": "2"},
+        {"Week 5/Alpha One.ipynb": "1"},
+        {"5/a.ipynb": "5", "5/b (1).ipynb": "5"},
+        {"5_07_shuffle.ipynb": "5", f"a+b@example.edu/{LESSON}/b.ipynb": "1", "hw aone.ipynb": "1"},
+        {"Beta Two/07_shuffle-1.ipynb": "2", "Ann Lee 1008.ipynb": "1008", "राम.ipynb": "1009"},
+        {"Week 5/work.ipynb": "may be the id 5", "07_shuffle-1.ipynb": "may be the id 1"},
+        {"07/work.ipynb": "may be the id 07", "रीमा.ipynb": "no student's id"},
+        {"5/Alpha One.ipynb": "fits 1 and 5", "Ann Lee.ipynb": "fits 07 and 1008"},
+        {"btwo2exampleedu_4714_9_a.ipynb": "2", "teama_LATE_4714_10_a.ipynb": "2"},
+        {"twobeta_4714_link.html": "2", "anon_qwXyz_903_aone.ipynb": "anonymous"},
+        {"LATE_anon_qwXyz_4714_9_a.ipynb": "anonymous", "twobeta_5_9_a.ipynb": "the number 5"},
+        {"Participant_87681_assignsubmission_file/a.ipynb": "1"},
+        {"Participant_5_assignsubmission_file/a.ipynb": "nobody"},
+        {"Team A_17_assignsubmission_file/aone.ipynb": "nobody"},
+        {"HW_5_b_two_attempt_2030-03-01-12-00-00_aone.ipynb": "2"},
+        {"1008-5 - Alpha One - Mar 1, 2030 1205 PM - a.ipynb": "1"},
+    ],
+)
+def test_a_file_goes_to_a_student_only_if_one_reading_fits(owned):
+    files = [uploads.Upload(tuple(name.split("/")), 0, None) for name in owned]
+    owners = Owners(SHORT_IDS, True, [LESSON], files)
+    for file, due in zip(files, owned.values(), strict=True):
+        if due.isdecimal():
+            assert owners.of(file).id == due
+        else:
+            with pytest.raises(UsageError, match=due):
+                owners.of(file)
+
+
+def test_the_listed_command_places_a_file_for_good(course, collect, command):
+    download = {"Ann Lee.ipynb": paper(course)}
+    [line] = re.findall(r"minidata class (collect .*) ID", collect(download))
+    command(*shlex.split(line), "008")
+    assert "not be placed" not in collect(download)
+    assert placed(course).keys() == {"008"} and not [*course.root.glob("unplaced/*/*")]
+
+
+def test_a_roster_that_comes_late_merges(bare_course, collect, command, tmp_path):
+    one = paper(bare_course)
+    collect({"doejane_4711_1_a.ipynb": one, "Ann Roe_5_assignsubmission_file/a.ipynb": one})
+    collect({"stranger_99_2_a.ipynb": one})
+    command("override", "7", "4711", "3", "--reason", "Shown")
+    rows = '"Doe, Jane",4711,S001,jdoe\n"Roe, Ann",4712,S002,aroe\n"Poe, Ed",4713,S003,epoe\n'
+    write_whole(tmp_path / "canvas.csv", f"Student,ID,SIS User ID,SIS Login ID\n{rows}")
+    assert "99 has handed in work, but fits nobody" in command("roster", tmp_path / "canvas.csv")
+    write_whole(tmp_path / "logins.csv", "username,email\njdoe,jane@example.edu\n")
+    command("roster", tmp_path / "logins.csv")
+    assert "1 collected before" in collect({"doejane_4711_1_a.ipynb": one})
+    assert "1 handed in again" in collect({"jane@example.edu.ipynb": paper(bare_course, BIASED)})
+    command("report")
+    found = {student: row["status"] for student, row in grades(bare_course).items()}
+    assert found == {
+        "S001": "overridden",
+        "S002": "not graded",
+        "S003": "missing",
+        "99": "not graded",
+    }
+
+
+def test_the_last_hand_in_counts_even_if_its_bytes_were_seen(course, collect):
+    good, blank = paper(course), Paper(course).data()
+    for names in (["007.ipynb"] * 3, [f"m_4711_{n}_a.ipynb" for n in (5, 6, 7)]):
+        for name, content in zip(names, (good, blank, good), strict=True):
+            printed = collect({name: content})
+        assert placed(course) == {"007": good} and "counts again" in printed
+    assert "a later hand-in counts" in collect({"m_4711_2_a.ipynb": paper(course, BIASED)})
+    assert placed(course) == {"007": good}
+
+
+def test_the_time_of_a_hand_in_can_be_corrected(course, collect):
+    def times(student):
+        folder = course.work("submitted", student, LESSON)
+        moment = submissions.timestamp(folder)
+        return moment and moment.day, submissions.receipt(folder)["late"]
+
+    late = {"m_LATE_4711_1_a.ipynb": paper(course), "l_4712_2_a.ipynb": paper(course)}
+    collect(late)
+    assert "another time" in collect(late, "--at", "2030-03-03T12:00Z")
+    collect(late, "--at", "2030-03-04T12:00Z")
+    collect(late | {"l_LATE_4713_3_a.ipynb": paper(course)}, "--at", "2030-03-09T12:00Z")
+    assert [times(s) for s in ("007", "008", "009")] == [(4, True), (None, False), (9, True)]
+    collect({"m_4711_1_a.ipynb": paper(course)})
+    assert times("007") == (None, False)
+
+
+def test_another_lesson_is_not_missing_work(course, collect):
+    collect({"007.ipynb": course.notebook("source", "09_bytes").read_bytes()})
+    released = assignments.read(course, "release", LESSON)
+    with pytest.raises(submissions.NoWork) as found:
+        submissions.choose(course.work("submitted", "007", LESSON), released, LESSON)
+    assert found.value.status == "wrong lesson"
+
+
+def test_feedback_goes_back_in_moodles_layout(course, collect, command):
+    collect(
+        {f"Zoe Muller_31_assignsubmission_file/{FILE}": paper(course), "008.ipynb": paper(course)}
+    )
+    for student in ("007", "008"):
+        command("override", "7", student, "1", "--reason", "Shown")
+    command("report")
+    with zipfile.ZipFile(course.root / "reports" / "feedback.zip") as archive:
+        folders = ["Zoe Muller_31_assignsubmission_file", "008"]
+        assert archive.namelist() == [f"{folder}/{LESSON}.html" for folder in folders]
 
 
 def test_a_students_own_file_name_is_not_taken_for_canvass(bare_course, collect):
@@ -81,8 +198,9 @@ def test_without_a_roster_students_come_from_the_names(bare_course, collect):
     collect({"all/ada/x.ipynb": one, "all/bob_07_shuffle.ipynb": one, "all/notes": b""})
     collect({f"Ann Lee_{n}_assignsubmission_file_/{FILE}": one for n in (1, 2)})
     collect({f"doejo_55_1_{FILE}": one})
-    assert placed(bare_course).keys() == {"ada", "bob", "annlee-1", "annlee-2", "55"}
-    assert len(bare_course.students()) == 5
+    collect({"राम.ipynb": one, "रीमा.ipynb": one})
+    assert placed(bare_course).keys() == {"ada", "bob", "annlee-1", "annlee-2", "55", "राम", "रीमा"}
+    assert len(bare_course.students()) == 7
 
 
 def test_every_version_is_kept_and_an_old_download_undoes_nothing(course, collect):
@@ -103,7 +221,8 @@ def test_every_version_is_kept_and_an_old_download_undoes_nothing(course, collec
 def test_another_lesson_or_a_pdf_does_not_replace_work(course, collect):
     collect({"m_4711_1_a.ipynb": paper(course)})
     other = course.notebook("source", "09_bytes").read_bytes()
-    assert "is 09_bytes, not 07_shuffle" in collect({"m_4711_2_a.ipynb": other})
+    printed = collect({"m_4711_2_a.ipynb": other})
+    assert "is 09_bytes, not 07_shuffle" in printed and "class collect 09 " in printed
     assert "the earlier work stays" in collect({"m_4711_3_a.pdf": b"%PDF"})
     assert placed(course) == {"007": paper(course)}
 

@@ -43,6 +43,12 @@ def test_init_makes_nothing_of_a_bad_roster_and_keeps_its_secret_private(
     assert os.name == "nt" or (blank_course / "secret.txt").stat().st_mode & 0o077 == 0
 
 
+def test_a_folders_name_is_no_url(tmp_path, command, monkeypatch):
+    command("init", tmp_path / "ml%20101")
+    monkeypatch.chdir(tmp_path / "ml%20101")
+    assert "is due" in command("due", "7", "2030-03-01")
+
+
 @pytest.mark.parametrize("words", [["release", "7"], ["due", "9", "2030-03-01"]])
 def test_a_read_only_gradebook_is_one_line(bare_course, command, caplog, words):
     url = f"sqlite:///file:{bare_course.root.as_posix()}/gradebook.db?mode=ro&uri=true"

@@ -146,6 +146,14 @@ def test_the_newest_kit_serves_all_that_is_out(bare_course, releases, first_with
     assert not [name for name in files if "solutions" in name]
 
 
+def test_code_for_planted_faults_goes_out_only_with_its_lesson(bare_course):
+    files = [f"minidata/school/lessons/{name}/planted/sound.py" for name in (LESSON, "09_bytes")]
+    for file in files:
+        write_whole(bare_course.frozen / file, "sound = 1")
+    kit = contents(kits.release(bare_course, [LESSON]).read_bytes())
+    assert [file in kit for file in files] == [True, False]
+
+
 def edit_source(course, old, new):
     path = course.notebook("source", LESSON)
     text = path.read_text(encoding="utf-8")

@@ -1,20 +1,29 @@
 """From results to grades and pages. The results are made up here, so no kernel runs."""
 
+import codecs
 import csv
+import os
 import re
+import time
+from concurrent.futures import ThreadPoolExecutor
 
 import pytest
+from nbgrader.coursedir import CourseDirectory
+from nbgrader.exchange.default import ExchangeReleaseFeedback
 
-from minidata.school.classroom import assignments, marks, results, summary
+from minidata.cli import main
+from minidata.school.classroom import assignments, exports, marks, results, submissions, summary
 from minidata.school.classroom.course import Course
 from minidata.school.classroom.results import Result
-from minidata.school.files import write_whole
+from minidata.school.files import write_json, write_whole
+from tests import needs
+from tests.browser.lab import chromium_page
 from tests.school.classroom.generated import LESSON, Paper, grades
 
 MARKUP = '<img src=x onerror="alert(1)">'
 
 
-def pretend(course, student, passing, essay="", lesson=LESSON, at=None):
+def pretend(course, student, passing, essay="", lesson=LESSON, at=None, flags=()):
     """Hand a paper in, and record that these tasks passed."""
     paper = Paper(course, lesson)
     paper.notebook["metadata"]["title"] = f"{passing} {essay}"
@@ -28,8 +37,9 @@ def pretend(course, student, passing, essay="", lesson=LESSON, at=None):
     }
     answers = dict.fromkeys(checked, MARKUP) | {"essay": essay}
     result = Result(
-        "graded", "", verdicts, answers, [], results.fingerprint(course, student, lesson)
+        "graded", "", verdicts, answers, [*flags], results.fingerprint(course, student, lesson)
     )
+    result.work = submissions.digest(course.work("submitted", student, lesson))
     with course.gradebook() as book:
         marks.record(book, student, lesson, result, results.load(course, student, lesson))
     results.save(course, student, lesson, result)
@@ -44,7 +54,7 @@ def mark_by_hand(course, student, score, comment):
 
 
 def table(course, name):
-    with open(course.root / "reports" / name, encoding="utf-8", newline="") as file:
+    with open(course.root / "reports" / name, encoding="utf-8-sig", newline="") as file:
         return list(csv.reader(file))
 
 
@@ -129,7 +139,8 @@ def test_the_terms_total_is_weighted(course, command):
     assert totals == {"008": "75", "009": "", "010": "100"}
     heading, possible, zoe, *_ = table(course, "canvas.csv")
     assert heading[:6] == ["Student", "ID", "SIS User ID", "SIS Login ID", "Section", LESSON]
-    assert (possible[0], possible[-1]) == ("Points Possible", "100")
+    assert (possible[0], heading[-1]) == ("Points Possible", "09_bytes")
+    assert table(course, "canvas.csv")[-1][5] == "EX"
     assert zoe[:6] == ["Müller, Zoë", "4711", "007", "", "", "2"]
     assert table(course, "moodle.csv")[2][2:5] == ["008", "ann@example.edu", ""]
 
@@ -142,13 +153,151 @@ def test_names_and_output_stay_text_and_the_secret_stays_home(course, command):
     pages = [*course.root.glob("feedback/*/*/*.html"), course.root / "reports" / "index.html"]
     assert len(pages) == 2
     for page in pages:
-        text = page.read_text(encoding="utf-8")
+        text = page.read_text(encoding="utf-8").replace("<script>// @ts-check", "")
         assert "&lt;script&gt;" in text
         assert not re.search(f"<script|<img|https?://|{course.secret.decode()}", text)
     cells = [cell for name in ("../grades", "term", "canvas", "moodle")
              for row in table(course, f"{name}.csv") for cell in row]  # fmt: skip
     assert "'=cmd()" in cells
     assert not any(cell.startswith(tuple("=+-@")) for cell in cells)
+
+
+def test_every_mark_that_moves_is_listed_with_its_reason_until_the_report(course, command):
+    def moved():
+        printed = command("report")
+        assert "moved" not in command("report")
+        return re.findall(rf"\n  007 {LESSON}: (.*)", printed)
+
+    pretend(course, "007", ["shuffle"], "Because.")
+    assert moved() == []
+    pretend(course, "007", ["double"], "Because.", at="2030-03-02 13:00 UTC")
+    assert "2 → 1" in command("grade")
+    mark_by_hand(course, "007", 3, "")
+    assert moved() == [
+        "2 → 1. Other work was handed in. `double` now passes. `shuffle` now fails.",
+        "1 → 4. The hand-given mark of `essay` has changed.",
+    ]
+    command("late", "zero"), command("due", "7", "2030-03-01")
+    assert moved() == ["4 → 0. Its time or its due date has changed."]
+    command("late", "none")
+    assert moved() == ["0 → 4. The late penalty has changed."]
+    assert "has only" in command("override", "7", "007", "70", "--reason", "A slip")
+    command("override", "7", "007", "none")
+    assert moved() == [
+        "4 → 70. Set by the instructor: A slip.",
+        "70 → 4. The instructor's own score was taken back.",
+    ]
+    assert len(table(course, "changes.csv")) == 1 + 6
+
+
+def test_commands_at_once_lose_nothing(course):
+    def override(student):
+        return main(["class", "override", "7", student, "1", "--reason", "At once"])
+
+    with ThreadPoolExecutor(4) as pool:
+        assert list(pool.map(override, ["007", "008", "009", "010"])) == [0] * 4
+    assert [row["status"] for row in grades(course).values()] == ["overridden"] * 4
+
+
+def test_lateness_is_from_the_students_own_due_date_in_one_zone(
+    course, command, standing, monkeypatch
+):
+    if not hasattr(time, "tzset"):
+        pytest.skip("needs a time zone that can be set")
+    with monkeypatch.context() as patch:
+        patch.setenv("TZ", "EST5")
+        time.tzset()
+        pretend(course, "007", ["shuffle"], at="2020-03-01 18:00")
+        for student, collected in {"008": "2020-03-09", "009": "2020-03-03"}.items():
+            pretend(course, student, ["shuffle"])
+            receipt = {"refused": [], "late": True, "collected": collected}
+            write_json(course.work("submitted", student, LESSON) / "receipt.json", receipt)
+        command("due", "7", "2020-03-01 17:00"), command("late", "10%")
+        assert "cannot shorten" in command("extend", "7", "007", "2020-02-01")
+        command("extend", "7", "008", "2020-03-05"), command("extend", "7", "009", "2020-03-05")
+        found = [standing(student)[0] for student in ("007", "008", "009")]
+    time.tzset()
+    assert found == ["1.8", "1.8", "2"]
+
+
+def test_a_dropped_student_is_in_no_report_and_loses_nothing(course, command, standing):
+    pretend(course, "007", ["shuffle"])
+    command("drop", "zoe@example.edu")
+    command("report")
+    for path in (course.root / "grades.csv", *course.root.glob("reports/*.*[vl]")):
+        assert "Müller" not in path.read_text(encoding="utf-8")
+    command("drop", "007", "--undo")
+    assert standing("007") == ("2", "graded")
+
+
+def test_excel_reads_the_accents_and_a_file_that_is_open_is_named(course, command, monkeypatch):
+    command("report")
+    assert (course.root / "grades.csv").read_bytes().startswith(codecs.BOM_UTF8)
+
+    def refuse(draft, path):
+        if path.name == "grades.csv":
+            raise PermissionError(13, "Permission denied", str(draft))
+
+    monkeypatch.setattr(os, "replace", refuse)
+    assert "grades.csv: Permission denied" in command("report", status=2)
+
+
+def test_feedback_has_the_question_and_no_private_word_and_all_of_it_is_released(course, command):
+    pretend(course, "008", [], "It is **biased**. [See](http://a.example)", flags=["Private."])
+    command("override", "7", "007", "excused", "--reason", "Ill")
+    command("report")
+    page = (course.work("feedback", "008", LESSON) / f"{LESSON}.html").read_text(encoding="utf-8")
+    assert "It is <strong>biased</strong>. See" in page and "a.example" not in page
+    assert page.index("<p>Why <em>that</em>?</p>") < page.index("It is <strong>")
+    files = [
+        path for step in ("feedback", "autograded") for path in course.root.glob(f"{step}/*/*/*")
+    ]
+    assert not [path for path in files if b"Private" in path.read_bytes()]
+    directory = CourseDirectory(config=course.config, assignment_id=LESSON)
+    (exchange := course.root / "exchange").mkdir()
+    ExchangeReleaseFeedback(coursedir=directory, root=str(exchange)).start()
+    assert len(list(exchange.rglob("*.html"))) == 2
+
+
+def term_of_three(course):
+    """007 does well, 008 has stopped, 009 has nothing right, and 010 gets better."""
+    for number, lesson in enumerate([LESSON, "09_bytes", "10_tfrecord"]):
+        assignments.generate(course, lesson)
+        everything = Paper(course, lesson).points()
+        passing = {"007": everything, "009": [], "010": everything if number else []}
+        for student, passed in (passing | ({} if number else {"008": everything})).items():
+            flags = ["For all.", *(["For one."] if student == "010" else [])]
+            pretend(course, student, passed, lesson=lesson, flags=flags)
+
+
+def test_the_overview_opens_with_those_who_need_help_and_says_a_common_remark_once(course, command):
+    term_of_three(course)
+    rows = summary.standings(exports.terms(marks.all_marks(course), {}))
+    assert [(r.term.student.id, r.concern, r.missing, r.flags) for r in rows] == [
+        ("009", "failing", 0, 0),
+        ("008", "stopped", 2, 0),
+        ("010", "", 0, 3),
+        ("007", "", 0, 0),
+    ]
+    assert rows[1].trend < 0 == rows[0].trend < rows[2].trend
+    command("report")
+    page = (course.root / "reports" / "index.html").read_text(encoding="utf-8")
+    assert page.count("For all.") == page.count("For one.") == 3
+
+
+@pytest.mark.slow
+@pytest.mark.chromium
+def test_the_table_of_students_sorts_and_leads_to_feedback(course, command):
+    browser = needs.chromium()
+    term_of_three(course)
+    command("report")
+    with chromium_page(browser) as page:
+        page.goto((course.root / "reports" / "index.html").as_uri())
+        for first in ("(009)", "(007)"):
+            page.get_by_role("button", name="Total").click()
+            assert first in page.locator("#students tbody tr").first.inner_text()
+        page.locator("#students a").first.click()
+        assert "Feedback for Zoë" in page.locator("body").inner_text()
 
 
 def test_the_overview_counts_passes_and_mistakes(course):

@@ -26,6 +26,9 @@ def read(tmp_path, content, **options):
         CLEAN.replace("007", '="007"').replace("12", "'12"),
         CLEAN + CLEAN,
         'Name , Student ID\n"Müller, Zoë", 007\nJosé Núñez,12\n',
+        "id,Name,Surname\n007,Zoë,Müller\n12,José Núñez,Núñez\n",
+        "OrgDefinedId,Last Name,First Name,End\n#007,Müller,Zoë,#\n#12,Núñez,José,#\n",
+        'id,name,notes\n007,Zoë Müller,"Two\nlines"\nGroup B\n12,José Núñez\n',
         "Matrikelnummer;Name;Vorname\n007;Müller;Zoë\n12;Núñez;José\n",
     ],
 )
@@ -37,6 +40,33 @@ def test_a_guessed_encoding_is_said_and_can_be_overruled(tmp_path):
     content = "id,name\n1,Łukasz Żak\n".encode("cp1250")
     assert "--encoding" in read(tmp_path, content)[1][0]
     assert read(tmp_path, content, encoding="cp1250") == ([Student("1", "Łukasz", "Żak")], [])
+
+
+def test_nobody_is_left_out_or_garbled_in_silence(tmp_path):
+    students, remarks = read(tmp_path, "last,first,id\nSum,Beta,1002\nTotal,,1\n")
+    assert students == [Student("1002", "Beta", "Sum")] and "Line 3" in remarks[0]
+    assert "--encoding" in read(tmp_path, "id,name\n1,王芳\n".encode("gbk"))[1][0]
+
+
+def test_translated_headings_can_be_named(tmp_path):
+    content = 'Prénom,"Nom de famille",Numéro,Adresse\nJeanne,Dupont,001,j+a@example.fr\n'
+    with pytest.raises(UsageError, match="--column"):
+        read(tmp_path, content)
+    named = {"id": "Numéro", "last_name": "Nom de famille", "email": "Adresse"}
+    due = Student("001", "Jeanne", "Dupont", "j+a@example.fr")
+    assert read(tmp_path, content, named=named) == ([due], [])
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        "Student,ID,SIS Login ID,Section,HW\n,,,,Manual Posting\n"
+        '  Points Possible,,,,1\n"Doe, Jane",4711,jdoe,A,\n',
+        "LastName,FirstName,ID,SIS User ID,SIS Login ID\nDoe,Jane,4711,,jdoe\nStudent,Test,9,,0f\n",
+    ],
+)
+def test_canvass_other_layouts(tmp_path, content):
+    assert read(tmp_path, content) == ([Student("jdoe", "Jane", "Doe", lms_id="4711")], [])
 
 
 def test_canvas_and_moodle_exports(tmp_path):
@@ -64,6 +94,11 @@ def test_canvas_and_moodle_exports(tmp_path):
         (CLEAN + ",A,B\n", "line 4: there is no id"),
         (CLEAN + "1.23E+11,A,B\n", "turned the id into the number"),
         (CLEAN + "5,A,B, Jr\n", "more cells than headings"),
+        ('id,name\n1,"One, Alpha\n2,Beta Two\n', "line 2: .* quote missing"),
+        ('id,name,notes\n1,A B,"open\n2,C D,\n', "line 2: .* quote missing"),
+        ('id,name\n1,A B\n2,"C D\n', "line 3: .* quote missing"),
+        (CLEAN + "Dropped\n5,A,B\n", "line 4: 'Dropped' stands alone"),
+        (CLEAN + "prn,A,B\n", "line 4: Windows"),
         (b"PK\x03\x04", "workbook"),
     ],
 )
