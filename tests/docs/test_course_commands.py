@@ -12,7 +12,7 @@ from nbgrader.exchange.default import ExchangeSubmit
 
 from minidata.school.classroom import wheels
 from minidata.school.classroom.course import Course
-from minidata.school.workspace import server, storage
+from minidata.school.workspace import course_map, server, storage
 from tests.docs.pages import ROOT, run, run_here, runs, runs_in_turn, words
 from tests.docs.serving import files_served
 from tests.school.classroom.conftest import ROSTER
@@ -36,7 +36,7 @@ def test_a_command_that_is_only_named_gives_its_help(line, capsys):
 
 
 @pytest.mark.slow
-@runs_in_turn(r"minidata (start|check|reset|export).*", LEARNERS)
+@runs_in_turn(r"minidata (start|check|reset|export)(?!.* --(own|track)).*", LEARNERS)
 def test_a_learners_commands(lines, capsys):
     printed = {}
     for line in lines:
@@ -52,6 +52,13 @@ def test_a_learners_commands(lines, capsys):
     assert backup.read_bytes() == ANSWERED.read_bytes()
     assert storage.lessons_in(Path("my-course"))
     assert Path("my-minidata/minidata/dataset.py").is_file()
+
+
+@runs(r"minidata start --track \w+")
+def test_a_track_is_chosen(line, monkeypatch):
+    monkeypatch.setattr(server, "serve", lambda *_, **__: None)
+    assert run_here(f"{line} --port 0") == 0
+    assert course_map.track_of(storage.DEFAULT) == line.split()[-1]
 
 
 def answered(text=RIGHT):

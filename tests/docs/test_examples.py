@@ -12,7 +12,7 @@ from nbformat.v4 import new_code_cell
 from minidata.datasets import penguins_csv
 from minidata.school.authoring import cells
 from tests import test_migrating
-from tests.docs.pages import PAGES, blocks, run_here, runs_in_turn, spans
+from tests.docs.pages import PAGES, ROOT, blocks, run_here, runs_in_turn, spans
 
 REFERENCE = "docs/reference.md"
 
@@ -24,6 +24,7 @@ def failures(page):
 
 @pytest.mark.parametrize("page", [p for p in PAGES if ">>>" in PAGES[p] and p != REFERENCE])
 def test_the_examples(page, tmp_path, monkeypatch):
+    monkeypatch.syspath_prepend(ROOT / "solutions" / "project2_package" / "reference")
     monkeypatch.chdir(tmp_path)
     assert not failures(page)
 

@@ -12,6 +12,7 @@ from string import Template
 
 from minidata.errors import UsageError
 from minidata.school import catalogue
+from minidata.school.checks.ownership import BORROWED
 from minidata.school.checks.tasks import Contract
 from minidata.school.judge import saved
 from minidata.school.judge.judging import judge
@@ -22,6 +23,7 @@ from minidata.school.own_package.package import Code, Package
 from minidata.school.workspace import code, extraction, intake, own_answers, rebuilding, storage
 from minidata.school.workspace.exporting import TEMPLATES, new_project, require_new
 from minidata.school.workspace.limits import Limits
+from minidata.school.workspace.matching import Work
 from minidata.school.workspace.own_answers import PASSES, STOPS, OwnAnswer
 
 DEFAULT_NAME = "mydata"
@@ -83,11 +85,19 @@ def _code(notebooks: dict[str, Path], answers: list[OwnAnswer]) -> Code:
         work = rebuilding.work_of(intake.read(path), lesson)
         whole = extraction.subject_excerpt(work, lesson, list(catalogue.contracts(lesson)))
         ran = {text for a in answers if a.lesson == lesson for text in a.excerpt.statements}
-        own = [text for text in whole.statements if text in ran]
+        own = [_with_credit(text, work) for text in whole.statements if text in ran]
         if any("Dataset" in code.binds(text) for text in own):  # It has its own copy of the class.
             texts, files = [], {}
         texts, files = texts + own, files | whole.files
     return Code(code.statements("\n".join(texts)), files)
+
+
+def _with_credit(text: str, work: Work) -> str:
+    """Mark a statement that the notebook gave, such as a class of a demo, as borrowed."""
+    cells = (cell.source for cell in work.released.cells if cell.kind == "code")
+    given = {s.text for source in cells for s in code.statements(source) if not s.is_import}
+    names = [name for s in code.statements(text) if s.text in given for name in sorted(s.binds)]
+    return f"# {BORROWED}{names[0]}.\n{text}" if names else text
 
 
 def _checked(made: Package, stages: Iterable[Contract], answers: list[OwnAnswer]) -> Export:

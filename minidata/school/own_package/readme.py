@@ -56,7 +56,7 @@ def _authorship(package: Package) -> str:
     if names := borrowed(package):
         lines = [
             f"I wrote it in the minidata course, but borrowed code for {listed(names)}.",
-            f"Each function with such code says so, and is under [minidata's licence]({LICENCE}).",
+            f"That code is marked where it stands, and is under [minidata's licence]({LICENCE}).",
         ]
     return "\n".join([*lines, "`minidata export` laid the code out in files, and made this page."])
 

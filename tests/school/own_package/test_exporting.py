@@ -40,7 +40,7 @@ def read(path):
 
 def test_a_failing_stage_and_borrowed_code_are_owned_up_to(draft, export):
     helper = "# Twice <b>as</b> $many.\ndef twice(n):\n    return 2 * n\n\nprint(twice(2), lesson)"
-    wrong = CHAINING.replace("islice(self, count))", "islice(self, twice(count)))")
+    wrong = CHAINING.replace("islice(self, count))", "islice(FirstTry(self), twice(count)))")
     draft.answer(own_passes=marked(PASSES, "own_passes"), own_chaining=wrong)
     draft.below("own_passes", added(helper), added("Dataset.size = 1 / 0"))
     printed = export("out", "--own", "--name", "my_data")
@@ -51,7 +51,7 @@ def test_a_failing_stage_and_borrowed_code_are_owned_up_to(draft, export):
     module, page = read("out/my_data/dataset.py"), read("out/README.md")
     assert helper.partition("\n\n")[0] in module
     assert [word for word in ("print", "1 / 0", "tutor", "Write the class") if word in module] == []
-    assert "borrowed code for `own_passes`" in page and "wrote all" not in page
+    assert "borrowed code for `FirstTry`, `own_passes`" in page and "wrote all" not in page
     assert "pytest" not in page and "import Dataset" not in page
 
 
