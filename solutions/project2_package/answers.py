@@ -207,7 +207,7 @@ reader(
     says="That error of `gzip` means damage",
 )
 reader("catches too much", ("gzip.BadGzipFile", "OSError"), fails=NAMES, says="not a damaged one")
-reader("names no file", ("{path}: ", ""), fails=NAMES, says="which one is damaged")
+reader("names no file", ("{path}, ", ""), fails=NAMES, says="which one is damaged")
 reader(
     "reads it whole",
     ("from io import BufferedReader", "from io import BufferedReader, BytesIO"),
@@ -460,8 +460,10 @@ training(
 )
 training("climbs", ("weights -=", "weights +="), fails=LEARNS, says="Every digit gets the label")
 training("labels stay lists", ('"].ravel()', '"]'), fails=LEARNS, says="Start from the line shown")
-training("no shuffle", (".shuffle(1500, seed=0)", ""), fails=SORTED, says="sorted by label")
-training("small buffer", ("shuffle(1500", "shuffle(100"), fails=SORTED, says="holds all 1,437")
+training(
+    "no shuffle", (".shuffle(SHUFFLE_BUFFER, seed=0)", ""), fails=SORTED, says="sorted by label"
+)
+training("small buffer", ("BUFFER = 1500", "BUFFER = 100"), fails=SORTED, says="holds all 1,437")
 training(
     "names the file",
     ('TFRecordDataset(path, "GZIP")', 'TFRecordDataset(DIGITS, "GZIP")'),
@@ -495,8 +497,22 @@ equivalent(
 )
 equivalent(
     "own_training",
-    *(f"{number} -> {number + step}" for number in (0, 16, 32, 1500) for step in (-1, 1)),
+    *(f"{number} -> {number + step}" for number in (0, 16, 32) for step in (-1, 1)),
     "len(labels) -> len(labels) + 1",
     "len(labels) -> len(labels) - 1",
-    because="A slightly different seed, scale, batch or buffer learns as well.",
+    because="A slightly different seed, scale or batch learns as well.",
+)
+equivalent(
+    "own_training",
+    "batch['pixels'] / 16 -> batch['pixels'] * 16",
+    "images.T @ errors / len(labels) -> images.T @ errors * len(labels)",
+    "scores - scores.max(axis=1, keepdims=True) -> scores + scores.max(axis=1, keepdims=True)",
+    because="The model still labels over 90% rightly, and any model that does so passes.",
+)
+equivalent(
+    "own_reader",
+    *(f"1 -> {other} (#{place})" for other in (0, 2) for place in (2, 3)),
+    "number += 1 -> number -= 1",
+    "number += 1 -> pass",
+    because="The contract asks for the file's name in the message, not the record's number.",
 )

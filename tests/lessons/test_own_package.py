@@ -131,6 +131,13 @@ def test_the_numbers_and_bytes_in_the_text_are_right():
     assert cube == frame_record(names["serialize_example"]({"cube": -8}))
 
 
+def test_the_provided_reader_says_which_record_is_damaged(tmp_path):
+    names, path = run(whole(PROJECT)), tmp_path / "cut"
+    path.write_bytes((frame_record(b"hi") * 3)[:-1])
+    with pytest.raises(names["DataLossError"], match="cut, record 3: "):
+        list(names["TFRecordDataset"](path))
+
+
 def test_no_demo_has_a_name_that_a_learner_would_choose():
     cells = re.findall(r"(?ms)^```python\n(?!# contract)(.*?)^```", TEXT)[1:]
     bound = {name for cell in cells for name in binds(cell)}
