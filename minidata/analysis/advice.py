@@ -20,8 +20,10 @@ from minidata.analysis.law import expected_score
 from minidata.analysis.routes import (
     BATCHES,
     CUTS,
+    FILTERS,
     JOINS,
     OPENERS,
+    WALLS,
     Route,
     epoch_length,
     is_built_in,
@@ -38,9 +40,10 @@ from minidata.pipeline.cardinality import INFINITE
 from minidata.pipeline.stage import Stage
 
 CACHE, REPEAT, SPLIT = "cache after shuffle", "repeat before shuffle", "leaking split"
-WORK = {"map", "filter", "flat_map", "interleave"}  # What a cache is there to save.
+WORK = FILTERS | {"map", "flat_map", "interleave"}  # What a cache is there to save.
 # A shuffle that is moved ahead of one of these changes which elements are kept, or paired.
-SELECTORS = CUTS | JOINS | {"cache", "shard", "filter"}
+SELECTORS = CUTS | JOINS | FILTERS | {"cache", "shard"}
+BARRIERS = JOINS | CUTS | OPENERS | WALLS  # Neither a cache nor a shard is moved ahead of these.
 
 
 def faults_at(stage: Stage, last: Stage) -> list[Fault]:
@@ -66,7 +69,7 @@ def batch_before_shuffle(shuffle: Stage, last: Stage) -> Iterator[Fault]:
 
 def repeat_before_shuffle(shuffle: Stage, last: Stage) -> Iterator[Fault]:
     # Behind a join, a repeat gives one branch more weight, or makes it last as long as another.
-    found = routes(shuffle, lambda s: s.name not in JOINS and not shuffles(s))
+    found = routes(shuffle, lambda s: s.name not in JOINS | WALLS and not shuffles(s))
     loops = [route for route in found if repeats(route[0]) and epoch_length(route[0]) not in (0, 1)]
     if not loops or not shuffles(shuffle):
         return
@@ -130,7 +133,7 @@ def cache_after_shuffle(cache: Stage, last: Stage) -> Iterator[Fault]:
     if not frozen:
         return
     problem = "cache comes after shuffle, so it keeps the first epoch's order and replays it."
-    if names(frozen[-1]) & (JOINS | OPENERS | {"window", "shard"}):
+    if names(frozen[-1]) & (JOINS | OPENERS | WALLS | {"window", "shard"}):
         n = cache.cardinality
         lines = [cache], [cache, new_shuffle(n if n > 0 else SOME_BUFFER)]
     else:
@@ -150,10 +153,10 @@ def endless_cache(cache: Stage, last: Stage) -> Iterator[Fault]:
         "cache comes after an endless repeat, so its first pass never ends: it fills the memory "
         "and never replays anything."
     )
-    if names(loops[-1]) & JOINS:
+    if names(loops[-1]) & (JOINS | WALLS):
         yield Fault("endless cache", cache, problem, [cache], [])
         return
-    mixed = [r for r in found if reshuffles(r[0]) and not names(r) & (JOINS | CUTS | OPENERS)]
+    mixed = [r for r in found if reshuffles(r[0]) and not names(r) & BARRIERS]
     route = max([loops[-1], *mixed], key=len)
     yield Fault("endless cache", cache, problem, route, _cache_first(route))
 
@@ -167,7 +170,7 @@ def shard_after_shuffle(shard: Stage, last: Stage) -> Iterator[Fault]:
         "order: some elements go to several workers, and some to none."
     )
     kind = "shard after shuffle"
-    if not any(names(r[:-1]) & (JOINS | CUTS | OPENERS | {"window", "enumerate"}) for r in found):
+    if not any(names(r[:-1]) & (BARRIERS | {"window", "enumerate"}) for r in found):
         yield Fault(kind, shard, problem, found[-1], [shard, *found[-1][:-1]])
         return
     for shuffle, *_ in found:
@@ -176,7 +179,7 @@ def shard_after_shuffle(shard: Stage, last: Stage) -> Iterator[Fault]:
 
 def _frozen_batches(shuffle: Stage, last: Stage) -> list[Route]:
     """List the routes by which batches whose members never change reach a shuffle."""
-    if names(later(shuffle, last)) & (BATCHES | OPENERS):
+    if names(later(shuffle, last)) & (BATCHES | OPENERS | WALLS):
         return []  # The groups are sequences, or blocks that are opened again: not the batches.
     found = routes(shuffle, lambda s: same_grain(s) and s.name != "shuffle")
     batched = [r for r in found if r[0].name in BATCHES and r[0].arguments["batch_size"] != 1]

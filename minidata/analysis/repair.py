@@ -4,6 +4,7 @@ Mending one fault can leave another, or make one: a fixed split freezes the batc
 mend is tried on a copy of the chain, and the rules are asked again until they are silent.
 """
 
+from collections.abc import Iterator
 from dataclasses import replace
 from typing import Any
 
@@ -12,7 +13,7 @@ from minidata.analysis.findings import Fault, Finding, finding
 from minidata.analysis.frozen_advice import FROZEN, RESHUFFLED, frozen_order
 from minidata.analysis.routes import BATCHES, ONE_FOR_ONE, Route, chains, was_split
 from minidata.analysis.zip_advice import zip_out_of_step
-from minidata.pipeline import cardinality
+from minidata.pipeline import cardinality, late_binding
 from minidata.pipeline.stage import Stage
 
 MAX_ROUNDS = 30
@@ -22,6 +23,7 @@ FIRST = (SPLIT, CACHE, REPEAT)  # Mending these settles which elements the other
 def findings(last: Stage) -> list[Finding]:
     """Find every fault, from the sources on. Those that share a line are one finding."""
     found = [f for stage in last.walk() if stage.name == "zip" for f in zip_out_of_step(stage)]
+    found += [f for stage in last.walk() for f in _changed_variables(stage)]
     faults = [fault for stage in last.walk() for fault in faults_at(stage, last)]
     for chain in chains(last):
         own = [fault for fault in faults if fault.route[0] in chain and fault.route[-1] in chain]
@@ -33,6 +35,14 @@ def findings(last: Stage) -> list[Finding]:
     places = {stage: place for place, stage in enumerate(last.walk())}
     unique = {(f.mended, *f.inputs.values()): f for f in found}.values()
     return sorted(unique, key=lambda f: places[f.stage])
+
+
+def _changed_variables(stage: Stage) -> Iterator[Finding]:
+    """Advise on a function, made in a loop, whose outer variable has since moved on."""
+    for problem in late_binding.advice(stage):
+        name = problem.split("`")[1]
+        lines = f"lambda x: ... {name} ...", f"lambda x, {name}={name}: ... {name} ..."
+        yield Finding("changed variable", stage, problem, *lines, {})
 
 
 def _mended_together(faults: list[Fault], chain: Route, last: Stage) -> Finding:

@@ -10,12 +10,15 @@ from minidata.pipeline.stage import Stage
 Route = list[Stage]  # Stages that follow one another, in the order in which elements pass them.
 
 BATCHES = {"batch", "padded_batch"}
-JOINS = {"zip", "concatenate"}
-CUTS = {"take", "skip"}
+JOINS = {"zip", "concatenate", "sample_from_datasets", "choose_from_datasets"}
+CUTS = {"take", "skip", "take_while"}
+FILTERS = {"filter", "ignore_errors", "rejection_resample"}
+# What these give depends on all that came before, so no stage is moved across one.
+WALLS = {"scan", "unique", "group_by_window", "bucket_by_sequence_length", "assert_cardinality"}
 OPENERS = {"flat_map", "interleave", "unbatch"}
-ONE_FOR_ONE = {"map", "prefetch", "cache", "enumerate", "shuffle"}
+ONE_FOR_ONE = {"map", "prefetch", "cache", "enumerate", "shuffle", "with_options"}
 # After one of these an element is still one element: it is neither grouped nor opened up.
-SAME_GRAIN = ONE_FOR_ONE | CUTS | JOINS | {"filter", "shard", "repeat"}
+SAME_GRAIN = ONE_FOR_ONE | CUTS | JOINS | FILTERS | {"shard", "repeat"}
 
 
 def routes(last: Stage, through: Callable[[Stage], bool] = lambda _: True) -> Iterator[Route]:

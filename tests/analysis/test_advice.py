@@ -256,6 +256,28 @@ def test_a_sound_pipeline_gets_no_advice(code, names):
     assert md.explain(eval(code, names)).advice == []
 
 
+def test_a_function_made_in_a_loop_gets_advice():
+    parts = [Dataset.range(9).filter(lambda x: x % 3 == k) for k in range(3)]  # noqa: B023
+    [advice] = md.explain(parts[0]).advice
+    assert "`k`" in advice and "k=k" in advice
+    assert md.explain(parts[2]).advice == []
+
+
+@pytest.mark.parametrize(
+    ("code", "mended"),
+    [
+        ("d.repeat(2).unique().shuffle(100)", []),
+        ("d.shuffle(100).scan(0, lambda s, x: (s + x, s)).shard(2, 0)", ["shuffle(100, seed=0)"]),
+        ("d.shuffle(100).unique().cache()", ["cache().shuffle(10000)"]),
+        ("d.batch(10).ignore_errors().shuffle(10)", ["unbatch().shuffle(100).batch(10)"]),
+        ("md.Dataset.sample_from_datasets([d.repeat(), e.repeat()]).shuffle(100)", []),
+    ],
+)
+def test_no_stage_is_moved_across_one_that_would_notice(code, mended, names):
+    found = md.explain(eval(code, names)).findings
+    assert [each.mended.removeprefix("dataset.") for each in found] == mended
+
+
 def test_a_global_seed_counts_for_shard_but_not_for_zip():
     md.set_seed(1)
     try:
