@@ -4,6 +4,7 @@ import os
 from concurrent.futures import ThreadPoolExecutor
 from typing import Any
 
+from minidata import exercise
 from minidata.exercise import UnsolvedError
 from minidata.school import catalogue
 from minidata.school.judge import admission
@@ -29,7 +30,11 @@ class Stages:
         contract = self._contracts[name]
         subjects = admission.subjects_of(contract, self._namespace)
         seed = os.environ.get("MINIDATA_SEED", 0)
-        return admission.unanswered(contract, subjects) or judge(name, subjects, seed, only=only)
+        if report := admission.unanswered(contract, subjects):
+            return report
+        # In a kit, the library runs on the student's own answers to the kit's earlier lessons.
+        own = {n: answer for n, answer in exercise.answers().items() if n in catalogue.withheld()}
+        return judge(name, subjects, seed, plugged=own, only=only)
 
     def check(self, name: str) -> tuple[Report, list[Report]]:
         """Judge a stage. If it passes, also return the verdicts on earlier ones that it broke."""

@@ -2,11 +2,11 @@
 
 import pytest
 
-from minidata import tutor
+from minidata import exercise, tutor
 from minidata.errors import UsageError
 from minidata.exercise import UnsolvedError
-from minidata.school import source
-from tests.school.lessons.designs import references, run
+from minidata.school import catalogue, source
+from tests.school.lessons.designs import given, references, run
 from tests.tutor.test_lesson import Notebook
 
 PROJECT = "project1_dataset"
@@ -126,3 +126,19 @@ def test_extend_keeps_subclasses_and_super_working():
 def test_extend_refuses_what_it_cannot_extend(text, says):
     with pytest.raises(UsageError, match=says):
         run(f"from minidata import tutor\n{text}")
+
+
+def test_in_a_kit_the_library_runs_on_the_students_earlier_answers(monkeypatch):
+    def own_chunk(elements, size, drop_remainder):
+        raise ValueError("the student's own chunk")
+
+    clinic, notebook = "project3_clinic", Notebook(__name__="__main__")
+    notebook.run(f"{given(clinic)}\nlesson = tutor.open({clinic!r})")
+    notebook.run(references(clinic)["mend_4"])
+    exercise.plug("chunk", own_chunk)
+    try:
+        assert notebook["lesson"].check("mend_4") == 2
+        monkeypatch.setattr(catalogue, "withheld", lambda: frozenset({"chunk"}))
+        assert "the student's own chunk" in str(notebook["lesson"].check("mend_4").report)
+    finally:
+        exercise.restore()

@@ -1,9 +1,11 @@
 """The marks for answers to contracts, which are whole texts. `test_contracts.py` judges them."""
 
+import ast
 import linecache
 import re
 import textwrap
 from dataclasses import dataclass
+from functools import cache
 from pathlib import Path
 
 from minidata.school import catalogue
@@ -13,6 +15,7 @@ from tests.school.lessons.samples import samples
 SOLUTIONS = Path(__file__).parents[3] / "solutions"
 SETUP = "import numpy as np\n\nfrom minidata import tutor"
 REFERENCE = re.compile(r"^```python\n# contract: (\w+)\n(.*?)\n```$", re.MULTILINE | re.DOTALL)
+PLAIN_CELL = re.compile(r"^```python\n(?!# )(.*?)\n```$", re.MULTILINE | re.DOTALL)
 
 
 @dataclass(frozen=True)
@@ -33,6 +36,7 @@ class Design:
 
 _designs = []
 _unmutated = {}
+_seeds = {}
 
 
 def all_contracts():
@@ -45,11 +49,21 @@ def references(lesson):
     return dict(REFERENCE.findall((SOLUTIONS / lesson / "lesson.md").read_text(encoding="utf-8")))
 
 
+@cache
+def given(lesson):
+    """Return what answers may rely on. Only those that may use minidata get the given cells."""
+    if not all("minidata" in c.may_import for c in catalogue.contracts(lesson).values()):
+        return SETUP
+    setup, *cells = PLAIN_CELL.findall((SOLUTIONS / lesson / "lesson.md").read_text("utf-8"))
+    defs = [c for c in cells if all(isinstance(s, ast.FunctionDef) for s in ast.parse(c).body)]
+    return "\n\n\n".join([setup.partition("\n\nlesson = ")[0], *defs])
+
+
 def whole(lesson, upto=None, **replaced):
     """Join a lesson's provided cells, as far as the contract `upto`, with some replaced."""
     cells = references(lesson) | replaced
     names = list(cells)[: list(cells).index(upto) + 1 if upto else None]
-    return "\n\n\n".join([SETUP, *(cells[name] for name in names)]) + "\n"
+    return "\n\n\n".join([given(lesson), *(cells[name] for name in names)]) + "\n"
 
 
 def run(text):
@@ -90,6 +104,16 @@ def right_text(contracts, name, text):
 def unmutated(contract, *, because):
     """Keep a contract's provided cell out of `python -m tests.mutation`."""
     _unmutated[contract] = because
+
+
+def fewer_seeds(lesson, count, *, because):
+    """Judge a lesson's right designs on `count` seeds, in place of 200."""
+    _seeds[lesson] = count
+
+
+def seed_count(lesson):
+    samples()
+    return _seeds.get(lesson, 200)
 
 
 def designs():

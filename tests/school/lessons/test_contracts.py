@@ -4,7 +4,7 @@ import pytest
 
 from minidata.school import catalogue
 from minidata.tutor import judge
-from tests.school.lessons.designs import Design, all_contracts, designs, whole
+from tests.school.lessons.designs import Design, all_contracts, designs, seed_count, whole
 from tests.school.lessons.judging import judge_here
 
 NAMES = list(all_contracts())
@@ -51,9 +51,7 @@ def test_a_contract_is_complete(name):
 @pytest.mark.parametrize("design", RIGHT, ids=str)
 def test_no_seed_fails_a_right_design(design):
     answer = design.load()
-    # Project 2's checks write files and train, and none of them accuses by chance.
-    seeds = 5 if catalogue.lesson_of(design.contract) == "project2_package" else 200
-    for seed in range(1, seeds + 1):
+    for seed in range(1, seed_count(catalogue.lesson_of(design.contract)) + 1):
         report = judge_here(design.contract, answer, seed)
         assert report.passed, f"seed {seed}: {report}"
 
