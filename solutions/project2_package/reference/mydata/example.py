@@ -1,6 +1,7 @@
 """Examples: named lists of values, as the bytes of a record."""
 
 from collections.abc import Iterator, Mapping
+from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -45,7 +46,7 @@ def find_fields(message: bytes, number: int, unpacked_type: int = SIZED) -> list
     return [value for n, wire_type, value in split_fields(message) if (n, wire_type) in wanted]
 
 
-def decode_list(kind: int, message: bytes) -> NDArray[np.generic]:
+def decode_list(kind: int, message: bytes) -> NDArray[Any]:
     """Turn a list into an array. Numbers in fields of their own, once joined, are packed ones."""
     if kind == BYTES_LIST:
         return np.array(find_fields(message, 1), dtype=object)
@@ -60,7 +61,7 @@ def decode_list(kind: int, message: bytes) -> NDArray[np.generic]:
     return np.array(numbers, np.uint64).view(np.int64)  # The same bits, in two's complement.
 
 
-def parse_example(record: bytes) -> dict[str, NDArray[np.generic]]:
+def parse_example(record: bytes) -> dict[str, NDArray[Any]]:
     """Return an Example's features by name, each as a flat array of bytes, float32 or int64."""
     features = {}
     for entry in find_fields(b"".join(find_fields(record, 1)), 1):
