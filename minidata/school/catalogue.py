@@ -10,7 +10,7 @@ from types import ModuleType
 
 from minidata.errors import UsageError
 from minidata.school import lessons
-from minidata.school.checks.tasks import Answer, Checks, Contract, Task
+from minidata.school.checks.tasks import Answer, Checks, Contract, Question, Task
 
 KIT_PATH = "tutor/kit.json"  # Within the package. Every class's frozen copy looks for it there.
 KIT_FILE = Path(__file__).parents[1] / KIT_PATH
@@ -69,9 +69,20 @@ def title(lesson: str) -> str:
 @cache
 def tasks(lesson: str) -> dict[str, Task]:
     """Return a lesson's exercises, contracts and graded questions by name, in order."""
+    return {name: task for name, task in declared(lesson).items() if name not in retired(lesson)}
+
+
+def retired(lesson: str) -> dict[str, Question]:
+    """Return the questions that a lesson no longer asks. An older notebook may still have them."""
+    return {n: t for n, t in declared(lesson).items() if isinstance(t, Question) and t.retired}
+
+
+@cache
+def declared(lesson: str) -> dict[str, Task]:
+    """Return a lesson's tasks, with its retired questions."""
     module = checks_module(lesson)
-    declared = getattr(module, "TASKS", vars(module).values())  # A package lists its own.
-    return {task.name: task for task in declared if isinstance(task, Task)}
+    values = getattr(module, "TASKS", vars(module).values())  # A package lists its own.
+    return {task.name: task for task in values if isinstance(task, Task)}
 
 
 def exercises(lesson: str) -> dict[str, Checks]:
@@ -90,7 +101,7 @@ def later_exercises(lesson: str) -> dict[str, str]:
 def lesson_of(name: str) -> str:
     """Return the lesson that a task belongs to."""
     for lesson in lesson_names():
-        if name in tasks(lesson):
+        if name in declared(lesson):
             return lesson
     raise unknown("exercise", name, [task for lesson in lesson_names() for task in tasks(lesson)])
 

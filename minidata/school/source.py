@@ -15,6 +15,7 @@ from typing import Any
 
 from minidata import given
 from minidata.school import catalogue, shipped
+from minidata.school.checks.tasks import Question
 
 BEGIN, END = "### BEGIN SOLUTION", "### END SOLUTION"
 NOT_CODE = re.compile(rf"\A(# .*\n)+|^ *({BEGIN}|{END})$\n?", re.MULTILINE)
@@ -82,14 +83,41 @@ def source_of(function: Callable[..., Any]) -> Source:
 
 def references(lesson: str) -> dict[str, str]:
     """Return the provided code for each contract of a lesson. A student kit has none."""
+    return {
+        name: NOT_CODE.sub("", text).strip()
+        for name, (_, text) in _solved(lesson).items()
+        if name in catalogue.contracts(lesson)
+    }
+
+
+def worked_answers(lesson: str) -> dict[str, str]:
+    """Return as Markdown each question's value and its explanation. A student kit has none."""
+    found = {}
+    for name, (_, text) in _solved(lesson).items():
+        if isinstance(catalogue.tasks(lesson).get(name), Question):
+            lines = text.partition(BEGIN)[2].partition(END)[0].strip().split("\n")
+            words = "\n".join(line[2:] for line in lines if line.startswith("#"))
+            value = "\n".join(line for line in lines if not line.startswith("#"))
+            found[name] = f"{words}\n\n~~~python\n{value}\n~~~".strip()
+    return found
+
+
+def model_answers(lesson: str) -> dict[str, str]:
+    """Return the model answer to each written question, as Markdown. A student kit has none."""
+    return {
+        name: text.partition(BEGIN)[2].partition(END)[0].strip()
+        for name, (kind, text) in _solved(lesson).items()
+        if kind == "markdown"
+    }
+
+
+def _solved(lesson: str) -> dict[str, tuple[str, str]]:
+    """Return the kind and the text of each answer cell of a lesson's solution."""
     if lesson not in shipped.lessons("solutions"):
         return {}
     cells = json.loads(shipped.path(lesson, "solutions").read_bytes())["cells"]
-    return {
-        cell["id"]: NOT_CODE.sub("", "".join(cell["source"])).strip()
-        for cell in cells
-        if cell["id"] in catalogue.contracts(lesson)
-    }
+    texts = {cell["id"]: (cell["cell_type"], "".join(cell["source"])) for cell in cells}
+    return {name: (kind, text) for name, (kind, text) in texts.items() if BEGIN in text}
 
 
 def _is_given(name: str, origin: str) -> bool:

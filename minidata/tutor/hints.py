@@ -3,6 +3,7 @@
 import html
 import inspect
 import random
+import sys
 from dataclasses import dataclass
 
 from minidata.school.checks.tasks import Answer, Checks
@@ -42,6 +43,24 @@ class Comparison:
             for title, code in self._columns()
         )
         return f'<div style="display:flex;flex-wrap:wrap;gap:1em 3em">{"".join(columns)}</div>'
+
+
+@dataclass(frozen=True)
+class Prose:
+    """Markdown, which a notebook renders and a terminal prints."""
+
+    text: str
+
+    def __repr__(self) -> str:
+        return self.text
+
+    def _repr_markdown_(self) -> str:
+        return self.text
+
+
+def display(prose: Prose) -> None:
+    """Show it now, even if it is not the last line of its cell."""
+    (sys.modules["IPython.display"].display if "IPython.display" in sys.modules else print)(prose)
 
 
 def compare(checks: Checks, answer: Answer | None) -> Comparison:

@@ -16,9 +16,11 @@ from minidata.errors import UsageError
 from minidata.school import catalogue, source
 from minidata.school.checks.showing import show
 from minidata.school.checks.tasks import Checks, Contract, Question, Task, plain
+from minidata.school.judge.questions import borrowed_question
 from minidata.school.judge.report import BROKE, Report, Score
 from minidata.school.judge.trial import MAX_KEPT_CHARACTERS
-from minidata.tutor import bringing, hints, pasting
+from minidata.school.workspace import borrowing, storage
+from minidata.tutor import bringing, hints, pasting, saved_work
 from minidata.tutor.slots import Slots, plug_own_earlier
 from minidata.tutor.stages import Stages
 from minidata.wording import MAX_LINE_WIDTH, error_text
@@ -60,6 +62,8 @@ class Lesson:
         self._reports: dict[str, Report] = {}
         self._failed: dict[str, str] = {}  # The property that last failed first.
         self._hints: Counter[str] = Counter()
+        self._root = storage.around(Path.cwd())
+        self._shown: set[str] = set()  # What was borrowed in this kernel.
 
     def __repr__(self) -> str:
         return f"<lesson {self.name}: {', '.join(catalogue.tasks(self.name))}>"
@@ -70,6 +74,8 @@ class Lesson:
         answer, broke = self._slots.answer(name), list[Report]()
         if isinstance(task, Contract):
             report, broke = self._stages.check(name)
+        elif isinstance(task, Question) and name in self._borrowed():
+            report = borrowed_question(name)
         elif answer is None:
             note = "not answered yet. Its cell must stand above this check, and run with no error."
             report = Report(name, status="unanswered", note=note)
@@ -86,7 +92,8 @@ class Lesson:
                 self._failed[each.name] = each.failures[0].title
         if isinstance(task, Checks) and report.status != "borrowed":
             self._slots.plug_checked(name, report)
-        if os.environ.get("NBGRADER_VALIDATING") and not report.passed and not task.stretch:
+        is_optional = task.stretch or name in catalogue.retired(self.name)
+        if os.environ.get("NBGRADER_VALIDATING") and not report.passed and not is_optional:
             raise CheckFailed(str(report))
         if os.environ.get("NBGRADER_VALIDATING") and broke:
             raise CheckFailed("\n".join([BROKE, *map(str, broke)]))
@@ -105,12 +112,21 @@ class Lesson:
             print(f"Hint {number} of {len(texts)}. {hint}\n")
         if shown < len(texts):
             print("Run this cell again for the next hint.")
+        elif full and isinstance(task, Question):
+            print(f'Still stuck? lesson.borrow("{name}") shows the worked answer, for no points.')
         elif full:
             print(f'Still stuck? lesson.borrow("{name}") lets you read on.')
 
     def borrow(self, name: str) -> None:
         """Use the provided version, so that you can read on. It earns nothing."""
-        if isinstance(self._provided(name), Contract):
+        task = self._provided(name)
+        if not (isinstance(task, Question) and self._has_answered(task)):
+            self._shown.add(name)
+            borrowing.remember(self._root, self.name, name)
+        if isinstance(task, Question):
+            hints.display(hints.Prose(source.worked_answers(self.name)[name]))
+            return
+        if isinstance(task, Contract):
             pasting.paste(pasting.marked(source.references(self.name)[name], name))
             print(f"Run the provided code for `{name}`, then its check.")
             print("It is written for the provided design. If yours differs, adapt it.")
@@ -124,12 +140,19 @@ class Lesson:
         pasting.paste(bringing.cell(self.name, names, self._slots.namespace))
         print("Read the comments at the top of your code. Then run its cell.")
 
-    def compare(self, name: str) -> hints.Comparison:
-        """Show the provided solution beside yours, once you have passed or borrowed."""
+    def compare(self, name: str) -> hints.Comparison | hints.Prose:
+        """Show the provided solution beside yours, once you have passed or borrowed.
+
+        For a written question, show the model answer under the answer that you have saved.
+        """
+        if isinstance(name, str) and name in self._written():
+            return self._model_answer(name)
         checks = self._provided(name)
         passed = name in self._reports and self._reports[name].passed
-        if not passed and name not in self._slots.borrowed | self._stages.borrowed:
-            raise UsageError(f'Pass the check first, or give up with lesson.borrow("{name}").')
+        if not passed and name not in self._borrowed() | self._stages.borrowed:
+            raise UsageError(f'Pass the check first, or run lesson.borrow("{name}").')
+        if isinstance(checks, Question):
+            return hints.Prose(source.worked_answers(self.name)[name])
         if isinstance(checks, Contract):
             return hints.Comparison("", source.references(self.name)[name])
         yours = self._slots.seen.get(name)
@@ -192,7 +215,9 @@ class Lesson:
                     )
                 )
         else:
-            print(f"{kind.__name__} was due here, but nothing was raised. Do your checks pass?")
+            print(
+                f"{kind.__name__} was expected here, but nothing was raised. Do your checks pass?"
+            )
 
     @cached_property
     def folder(self) -> Path:
@@ -206,9 +231,12 @@ class Lesson:
         tasks = catalogue.tasks(self.name)
         if not isinstance(name, str):
             raise UsageError(f'Give the name in quotes, as in "{next(iter(tasks))}".')
-        if name not in tasks:
+        if name in self._written():
+            advice = f'To see a model answer, run lesson.compare("{name}").'
+            raise UsageError(f"`{name}` is a written question, which has no check. {advice}")
+        if name not in catalogue.declared(self.name):
             raise catalogue.unknown("exercise in this lesson called", name, tasks)
-        return tasks[name]
+        return catalogue.declared(self.name)[name]
 
     def _exercise(self, name: str) -> Checks | Contract:
         task = self._task(name)
@@ -219,13 +247,38 @@ class Lesson:
     def _has_solution(self, task: Task) -> bool:
         if isinstance(task, Contract):
             return task.name in source.references(self.name)
-        return isinstance(task, Checks) and task.name not in catalogue.withheld()
+        if isinstance(task, Question):
+            return task.name in source.worked_answers(self.name)
+        return task.name not in catalogue.withheld()
 
-    def _provided(self, name: str) -> Checks | Contract:
-        checks = self._exercise(name)
-        if not self._has_solution(checks):
+    def _provided(self, name: str) -> Task:
+        task = self._task(name)
+        if name in catalogue.retired(self.name):
+            raise UsageError(f"`{name}` is no longer part of the course. You can leave it.")
+        if not self._has_solution(task):
             raise UsageError(f"This student kit does not hold the solution to `{name}`.")
-        return checks
+        return task
+
+    def _borrowed(self) -> set[str]:
+        return self._shown | borrowing.recall(self._root, self.name)
+
+    def _has_answered(self, question: Question) -> bool:
+        """Tell whether the right value is in the kernel or saved, so that reading costs nothing."""
+        if question.is_right(self._slots.answer(question.name)):
+            return True
+        return saved_work.passes(self._root, self.name, question.name)
+
+    def _written(self) -> list[str]:
+        return saved_work.written_questions(self.name)
+
+    def _model_answer(self, name: str) -> hints.Prose:
+        if not (model := source.model_answers(self.name).get(name)):
+            raise UsageError(f"This student kit does not hold the model answer to `{name}`.")
+        yours = saved_work.answer(self._root, self.name, name)
+        if yours == "":
+            raise UsageError("Write your own answer first. Then save, and run this cell again.")
+        above = f"**Your answer**\n\n{yours}\n\n" if yours else ""
+        return hints.Prose(f"{above}**A model answer**\n\n{model}")
 
 
 def _python(value: Any) -> Any:

@@ -12,7 +12,8 @@ from nbformat.v4 import new_code_cell, new_markdown_cell
 
 from minidata.errors import UsageError
 from minidata.school import catalogue
-from minidata.school.checks.tasks import Checks, Contract, Question, digest
+from minidata.school.checks.tasks import Checks, Contract, Question, digest, plain
+from minidata.school.judge import questions
 from minidata.school.source import BEGIN, END, Source, source_of
 from minidata.school.workspace.matching import given_id
 from minidata.wording import MAX_LINE_WIDTH
@@ -81,6 +82,9 @@ def _question_cell(question: Question, lines: list[str]) -> str:
     if not question.is_right(value):
         right = digest(question.name, value)
         raise UsageError(f'The Question {question.name!r} needs digest="{right}" for {value!r}.')
+    kind = questions.kind(plain(value))
+    if question.mistakes and kind not in map(questions.kind, questions.examples(question)):
+        raise UsageError(f"The Question {question.name!r} must list a mistake that is {kind}.")
     answer = f"{question.name} = <{question.form}>"
     prompt = f"# Replace the two lines below with:  {answer}"
     if len(prompt) > MAX_LINE_WIDTH:

@@ -12,9 +12,9 @@ from pathlib import Path
 from typing import Any
 
 from minidata.school import catalogue
-from minidata.school.checks.showing import show
-from minidata.school.checks.tasks import Answer, Question, plain
+from minidata.school.checks.tasks import Answer, Question
 from minidata.school.judge.diagnosis import UNANSWERED
+from minidata.school.judge.questions import judge_question
 from minidata.school.judge.report import Outcome, Report
 from minidata.wording import error_text
 
@@ -57,9 +57,9 @@ def judge(
     False
     """
     lesson = catalogue.lesson_of(name)
-    task = catalogue.tasks(lesson)[name]
+    task = catalogue.declared(lesson)[name]
     if isinstance(task, Question):
-        return _judge_question(task, answer)
+        return judge_question(task, answer)
 
     # The child imports this module too, and these two would slow down every check.
     from minidata.school.judge.limits import run_limited
@@ -96,15 +96,6 @@ def _awaited(lesson: str) -> list[str]:
     lessons = [*catalogue.earlier(lesson), lesson] if catalogue.withheld() else []
     exercises = (checks for other in lessons for checks in catalogue.exercises(other).values())
     return [c.name for c in exercises if c.name in catalogue.withheld() and not c.stretch]
-
-
-def _judge_question(question: Question, value: object) -> Report:
-    title = "is the right value"
-    if question.is_right(value):
-        return Report(question.name, (Outcome(title),), note="right")
-    general = f"That is not it. Work it through again, and answer with {question.form}."
-    cause = question.mistakes.get(repr(plain(value)), general)
-    return Report(question.name, (Outcome(title, cause, got=show(value)),), note="not yet")
 
 
 def _read_events(path: Path) -> list[dict[str, Any]]:

@@ -12,10 +12,13 @@ from typing import Any
 from minidata import __version__
 from minidata.errors import UsageError
 from minidata.school import catalogue, shipped
+from minidata.school.checks.tasks import Question
 from minidata.school.judge import saved
 from minidata.school.judge.judging import judge
-from minidata.school.judge.saved import Excerpt, Job, Verdict
-from minidata.school.workspace import code, intake, rebuilding, storage, verdicts
+from minidata.school.judge.questions import borrowed_question
+from minidata.school.judge.saved import Excerpt, Job, Task, Verdict
+from minidata.school.source import worked_answers
+from minidata.school.workspace import borrowing, code, intake, rebuilding, storage, verdicts
 from minidata.school.workspace.intake import at
 from minidata.school.workspace.limits import Limits
 from minidata.school.workspace.matching import Work, is_as_given
@@ -58,9 +61,10 @@ class Home:
             new[name] = asdict(verdict) | {"key": key, "checks": checks}
             return verdict
 
+        retired = [Task(name, "question", [name]) for name in catalogue.retired(lesson)]
         found = verdicts.judge_lesson(
             work,
-            saved.tasks(judge, lesson),
+            [*saved.tasks(judge, lesson), *retired],
             run,
             self._earlier(lesson),
             own=catalogue.withheld() & catalogue.exercises(lesson).keys(),
@@ -68,8 +72,15 @@ class Home:
             threads=min(os.cpu_count() or 1, 4) if self.runs else 1,
         )
         self.remember(lesson, new)
-        borrowed = _borrowed(work) & catalogue.exercises(lesson).keys() - catalogue.withheld()
-        return {n: _as_borrowed(each) if n in borrowed else each for n, each in found.items()}
+        shown = borrowing.recall(self.root, lesson) | _checked_as_borrowed(work)
+        asked = _asked_to_borrow(work) & {*catalogue.exercises(lesson), *worked_answers(lesson)}
+        for name in found.keys() & (shown | asked) - catalogue.withheld():
+            if name in shown and isinstance(catalogue.declared(lesson)[name], Question):
+                seen = Verdict("borrowed", str(borrowed_question(name)))
+                found[name] = replace(found[name], verdict=seen)
+            else:
+                found[name] = _as_borrowed(found[name])
+        return found
 
     def remembered(self, lesson: str, name: str) -> dict[str, Any]:
         """Return the last verdict on a task as it was stored, whatever its text was."""
@@ -127,19 +138,21 @@ def _files_digest() -> str:
     return storage.digest(b"".join(map(Path.read_bytes, files)))
 
 
-def _borrowed(work: Work) -> set[str]:
-    """Find the exercises that a cell borrows, or whose check last found the provided version."""
+def _asked_to_borrow(work: Work) -> set[str]:
     cells = [cell for cell in work.notebook.cells if cell.kind == "code" and not is_as_given(cell)]
     asking = (s for cell in cells if "borrow" in cell.source for s in code.statements(cell.source))
-    names = {name for statement in asking for name in intake.BORROWED.findall(statement.text)}
+    return {name for statement in asking for name in intake.BORROWED.findall(statement.text)}
+
+
+def _checked_as_borrowed(work: Work) -> set[str]:
     checked = verdicts.checked(work.released)
-    return names | {n for n in checked if at(saved_verdict(work, n), "status") == "borrowed"}
+    return {n for n in checked if at(saved_verdict(work, n), "status") == "borrowed"}
 
 
 def _as_borrowed(judged: Judged) -> Judged:
     """A borrow stands until the learner's own answer passes."""
     own = judged.verdict
-    if own.passed or own.status == "unchecked":
+    if own.passed or own.status in ("unchecked", "borrowed"):
         return judged
     text = f"{judged.excerpt.task.name}: borrowed, which earns nothing."
     if own.status != "unanswered":

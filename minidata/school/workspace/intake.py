@@ -119,7 +119,7 @@ def recognise(notebook: Notebook) -> str:
     defined = {name for cell in notebook.cells for name in DEFINED.findall(cell.source)}
     votes: Counter[str] = Counter()
     for lesson in catalogue.lesson_names():
-        tasks = catalogue.tasks(lesson).keys()
+        tasks = catalogue.declared(lesson).keys()
         votes[lesson] = 3 * (lesson in opened) + 2 * (lesson == stated)
         votes[lesson] += sum(len(tasks & names) for names in (checked, named, defined))
     (best, most), (_, second) = votes.most_common(2)

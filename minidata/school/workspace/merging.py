@@ -2,7 +2,6 @@
 
 import ast
 import json
-import re
 from collections.abc import Collection, Iterator
 from dataclasses import dataclass
 from itertools import pairwise
@@ -24,21 +23,23 @@ class Merged:
     changes: list[str]  # For the learner, the gravest first. Empty if nothing needs to change.
 
 
-def merge(work: Work, offered: Collection[str] = ()) -> Merged:
+def merge(work: Work, offered: Collection[str] = (), retired: Collection[str] = ()) -> Merged:
     """Return the released notebook with all of the learner's work in its place.
 
-    It notes that the new tasks which are only `offered` are optional for this learner.
+    It notes that the new tasks which are only `offered` are optional for this learner, and which
+    `retired` questions they were once asked.
     """
     altered = [slot.id for slot in work.released.cells if _contract_changed(work, slot)]
     cells = _with_unique_ids(list(_cells(work, altered)), {slot.id for slot in work.released.cells})
     metadata = work.notebook.metadata | work.released.metadata
     if not _is_valid([], metadata):
         metadata = work.released.metadata
-    if names := [*editions.optional(work), *offered]:
-        ours = at(work.released.metadata, "minidata") or {}
-        metadata = metadata | {"minidata": ours | {"optional": names}}
+    lists = {"optional": [*editions.optional(work), *offered], "retired": list(retired)}
+    if notes := {key: names for key, names in lists.items() if names}:
+        metadata = metadata | {"minidata": (at(work.released.metadata, "minidata") or {}) | notes}
     text = json.dumps(notebook_json(cells, metadata), indent=1, sort_keys=True, ensure_ascii=False)
-    return Merged(f"{text}\n".encode(errors="replace"), list(_changes(work, altered, offered)))
+    changes = list(_changes(work, altered, offered, retired))
+    return Merged(f"{text}\n".encode(errors="replace"), changes)
 
 
 def _cells(work: Work, altered: list[str]) -> Iterator[JSON]:
@@ -58,13 +59,18 @@ def _cells(work: Work, altered: list[str]) -> Iterator[JSON]:
         yield from map(_added_cell, work.added.get(slot.id, []))
 
 
-def _changes(work: Work, altered: list[str], offered: Collection[str]) -> Iterator[str]:
+def _changes(
+    work: Work, altered: list[str], offered: Collection[str], retired: Collection[str]
+) -> Iterator[str]:
     for name in altered:
         yield f"CHANGED: what `{name}` asks. Your answer is kept: read the note above it."
     for above, slot in pairwise(work.released.cells):
-        is_question = slot.flag("solution") and not _contract(slot.source, slot.id)
+        is_question = slot.flag("solution") and _parameters(slot.source, slot.id) is None
         if is_question and above.id not in work.theirs and work.answer(slot.id):
-            yield f"CHANGED: the text of the question `{slot.id}`. Does your answer still fit?"
+            if slot.id in retired:
+                yield f"Retired: the question `{slot.id}`. Your answer stays, and so does its pass."
+            else:
+                yield f"The text above `{slot.id}` is revised."
     slots = {slot.id: slot for slot in work.released.cells}
     for name, slot in slots.items():
         cell = work.theirs.get(name)
@@ -76,7 +82,7 @@ def _changes(work: Work, altered: list[str], offered: Collection[str]) -> Iterat
     for cell in work.notebook.cells:
         if cell.flag("solution") and cell.label not in slots:
             kept = "" if is_as_given(cell) else " Your answer stays, as an ordinary cell."
-            yield f"Dropped: `{cell.label}`.{kept}"
+            yield f"{'Retired' if cell.label in retired else 'Dropped'}: `{cell.label}`.{kept}"
     placed = {*work.theirs.values(), *(cell for cells in work.added.values() for cell in cells)}
     gone = sum(cell not in placed and not cell.checksum for cell in work.notebook.cells)
     new = sum(name not in work.theirs and not slot.flag("solution") for name, slot in slots.items())
@@ -85,32 +91,25 @@ def _changes(work: Work, altered: list[str], offered: Collection[str]) -> Iterat
 
 
 def _contract_changed(work: Work, slot: Cell) -> bool:
-    """Tell whether an answer was written to another docstring, signature or question."""
+    """Tell whether an answer was written to another signature. New wording asks nothing new."""
     if not slot.flag("solution") or not (answer := work.answer(slot.id)):
         return False
-    checksum = work.theirs[slot.id].checksum
-    if checksum == slot.checksum or slot.kind != "code":
-        return False
-    old, new = _contract(answer, slot.id), _contract(slot.source, slot.id)
-    if not checksum:  # The cell's metadata is lost, so only its own docstring can tell.
-        return bool(old and old[1]) and old != new
-    return new is None or old != new
+    old, new = _parameters(answer, slot.id), _parameters(slot.source, slot.id)
+    is_revised = work.theirs[slot.id].checksum not in ("", slot.checksum)
+    return is_revised and None not in (old, new) and old != new
 
 
-def _contract(source: str, name: str) -> tuple[str, list[str]] | None:
+def _parameters(source: str, name: str) -> int | None:
     for statement in reversed(code.statements(source)):
         if isinstance(node := statement.node, ast.FunctionDef) and node.name == name:
-            parameters = [argument.arg for argument in (*node.args.args, *node.args.kwonlyargs)]
-            # Which module a helper comes from is no part of what is asked.
-            docstring = re.sub(r"`minidata[\w.]*`", "", ast.get_docstring(node) or "")
-            return ", ".join(parameters), docstring.split()
+            return len(node.args.args) + len(node.args.kwonlyargs)
     return None
 
 
 def _notice(slot: Cell) -> JSON:
     text = (
         f"**What `{slot.id}` asks has changed since you answered it.** Your answer is in the next "
-        "cell, as you left it. Set it against the new text here, run its check again, and then "
+        "cell, as you left it. Compare it with the new text here, run its check again, and then "
         f"delete this note.\n\n~~~python\n{slot.source}\n~~~"
     )
     return {"cell_type": "markdown", "id": "", "metadata": {}, "source": text}

@@ -10,7 +10,7 @@ from typing import Any
 
 from minidata.errors import UsageError
 from minidata.school import catalogue, shipped
-from minidata.school.workspace import editions, intake, rebuilding, storage, verdicts
+from minidata.school.workspace import editions, intake, rebuilding, retired, storage, verdicts
 from minidata.school.workspace.home import Home, checks_digest, saved_verdict
 from minidata.school.workspace.intake import at, text_at
 from minidata.school.workspace.matching import Work
@@ -34,6 +34,7 @@ class Standing:
     results: dict[str, Result]
     problem: str = ""
     offered: tuple[str, ...] = ()  # Tasks that came after the learner had finished the lesson.
+    retired: tuple[str, ...] = ()  # Questions of an earlier edition. Only a pass of one counts.
 
     @property
     def required(self) -> dict[str, Result]:
@@ -48,6 +49,11 @@ class Standing:
         """What is left, but for stretch exercises and those that were borrowed to read on."""
         results = self.required.items()
         return [name for name, r in results if not r.passed and r.status != "borrowed"]
+
+    @property
+    def unfinished(self) -> list[str]:
+        """What is left, with the retired questions that were not passed."""
+        return [*self.to_do, *(name for name in self.retired if not self.results[name].passed)]
 
     def offering(self, names: Collection[str]) -> "Standing":
         """Return how the lesson stands with these tasks optional."""
@@ -92,9 +98,9 @@ def was_finished(root: Path, lesson: str, new: Collection[str]) -> bool:
     """Tell whether all was done in a lesson before it got these new tasks."""
     for runs in (False, True):
         standing = _standing(Home(storage.notebooks_in(root), root, runs), lesson).offering(new)
-        if {standing.results[name].status for name in standing.to_do} != {"unchecked"}:
+        if {standing.results[name].status for name in standing.unfinished} != {"unchecked"}:
             break
-    return not standing.to_do
+    return not standing.unfinished
 
 
 def next_lesson(standings: list[Standing]) -> Standing | None:
@@ -116,6 +122,11 @@ def _result(name: str, verdict: Any, stretch: bool) -> Result:
     )
 
 
+def _retired(name: str, found: Mapping[str, Any]) -> Result:
+    verdict = found.get(name, {"status": "unanswered", "text": f"{name}: no longer asked."})
+    return _result(name, verdict, stretch=at(verdict, "passed") is not True)
+
+
 def _standing(home: Home, lesson: str) -> Standing:
     try:
         work = home.work(lesson)
@@ -124,13 +135,16 @@ def _standing(home: Home, lesson: str) -> Standing:
     except UsageError as error:
         return standing_of(lesson, {}, str(error))
     unchecked = [name for name, verdict in found.items() if verdict["status"] == "unchecked"]
-    standing = standing_of(lesson, found | {name: _as_last_run(work, name) for name in unchecked})
+    found |= {name: _as_last_run(work, name) for name in unchecked}
+    standing = standing_of(lesson, found)
     asked = {name: result for name, result in standing.results.items() if name in found}
     standing = replace(standing, results=asked | added)  # A class's lesson may differ from ours.
+    old = {name: _retired(name, found) for name in retired.once_asked(work, lesson)}
+    standing = replace(standing, results=old | standing.results, retired=tuple(old))
     standing = standing.offering(editions.optional(work))
     if editions.is_of_another_edition(work):  # `minidata start` has not updated it yet.
         updated = standing.offering(editions.new_tasks(work))
-        return standing if updated.to_do else updated
+        return standing if updated.unfinished else updated
     return standing
 
 

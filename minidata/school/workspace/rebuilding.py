@@ -11,7 +11,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from minidata.school import shipped
-from minidata.school.workspace import code, intake
+from minidata.school.workspace import code, intake, retired
 from minidata.school.workspace.intake import CHECKED, Cell, Notebook
 from minidata.school.workspace.matching import Work, defines, match
 
@@ -37,7 +37,8 @@ class PlannedCell:
 
 def work_of(notebook: Notebook, lesson: str | None = None) -> Work:
     """Set a notebook beside this copy's release of its lesson."""
-    return match(notebook, intake.read(shipped.path(lesson or intake.recognise(notebook))))
+    lesson = lesson or intake.recognise(notebook)
+    return retired.kept_in(match(notebook, intake.read(shipped.path(lesson))), lesson)
 
 
 def rebuild(work: Work) -> dict[str, Any]:

@@ -9,7 +9,16 @@ from pathlib import Path
 
 from minidata.errors import UsageError
 from minidata.school import shipped
-from minidata.school.workspace import editions, intake, merging, progress, rebuilding, storage
+from minidata.school.workspace import (
+    borrowing,
+    editions,
+    intake,
+    merging,
+    progress,
+    rebuilding,
+    retired,
+    storage,
+)
 
 NBGRADER_CONFIG = '''"""Settings for the Validate button."""
 
@@ -61,6 +70,7 @@ def reset(root: Path, lesson: str) -> Path | None:
     backup = storage.back_up(root, path) if path.exists() else None
     storage.write(path, data)
     storage.remember(root, "editions", {lesson: storage.digest(data)})
+    borrowing.forget(root, lesson)
     return backup
 
 
@@ -73,7 +83,8 @@ def _update(root: Path, lesson: str, course_changed: bool) -> Iterator[str]:
     if not course_changed and not editions.is_of_another_edition(work):
         return  # So a cell that the learner deleted stays deleted.
     new = editions.new_tasks(work)
-    merged = merging.merge(work, new if new and progress.was_finished(root, lesson, new) else ())
+    offered = new if new and progress.was_finished(root, lesson, new) else ()
+    merged = merging.merge(work, offered, retired.once_asked(work, lesson))
     if merged.changes:
         backup = storage.back_up(root, path)
         storage.write(path, merged.data)

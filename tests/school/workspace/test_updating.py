@@ -70,19 +70,19 @@ def test_a_changed_contract_is_said_first_and_shown_above_the_answer(root, path,
     output = {"output_type": "display_data", "data": {}, "metadata": verdict}
     worked().change("check_shuffle", outputs=[output]).save(path)
     assert progress.glance(root)[0].passed == 1
-    edition(STUB.replace("random order", "random order, lazily"), "New prose").save(release)
+    edition(STUB.replace("rng)", "rng, lazily)"), "New prose").save(release)
     assert "CHANGED: what `shuffle` asks" in update(root).split("\n")[1]
     texts = sources(path)
-    assert "random order, lazily" in texts[texts.index(RIGHT) - 1]
+    assert "rng, lazily" in texts[texts.index(RIGHT) - 1]
     assert progress.glance(root)[0].passed == 0
 
 
-def test_an_untouched_stub_is_replaced_and_a_new_import_changes_no_contract(root, path, release):
+def test_an_untouched_stub_is_replaced_and_new_wording_changes_no_contract(root, path, release):
     edition(stub := f"import math\n{STUB}").save(release)
     update(root)
     assert stub in sources(path)
     answered().save(path)
-    edition(f"import os\n{STUB}").save(release)
+    edition(f"import os\n{STUB}".replace("in random order", "shuffled")).save(release)
     assert "CHANGED" not in update(root)
     assert RIGHT in sources(path)
 
@@ -98,7 +98,7 @@ def test_a_reworded_question_is_pointed_out(root, path, release):
     newer = edition()
     newer.cells[-3] = given("Why not?")
     newer.save(release)
-    assert "CHANGED: the text of the question `why`" in update(root)
+    assert "The text above `why` is revised" in update(root)
 
 
 def test_a_read_only_workspace_is_refused(root, monkeypatch):
