@@ -1,7 +1,7 @@
 # Sourced by .ci/run: installs the programs that optional tests need into $tools, once.
 sudo=$([ "$(id -u)" = 0 ] || echo sudo)
 missing=()
-for pair in chromium:chromium bwrap:bubblewrap java:default-jre-headless; do
+for pair in chromium:chromium bwrap:bubblewrap java:default-jre-headless node:nodejs npx:npm; do
     command -v "${pair%:*}" >/dev/null || missing+=("${pair#*:}")
 done
 if [ ${#missing[@]} -gt 0 ]; then
@@ -22,8 +22,9 @@ environment() {
 environment programs "actionlint seaweedfs" ""
 environment tf2 "python=3.11 pip" "tensorflow-cpu==2.21.0 pillow pandas grain==0.2.19 tfrecord==1.14.6"
 environment tf1 "python=3.7 pip" "tensorflow-cpu==1.15.0 protobuf==3.20.3 numpy==1.18.5"
+environment torch "python=3.11 pip" "torch==2.13.0 keras==3.16.0 cloudpickle google-crc32c"
 environment newest "python=3.13 pip" ""
 
 export PATH="$PATH:$tools/programs/bin"
 export MINIDATA_TF2_PYTHON=$tools/tf2/bin/python MINIDATA_TF1_PYTHON=$tools/tf1/bin/python
-export MINIDATA_NEWEST_PYTHON=$tools/newest/bin/python
+export MINIDATA_NEWEST_PYTHON=$tools/newest/bin/python MINIDATA_TORCH_PYTHON=$tools/torch/bin/python

@@ -55,6 +55,7 @@ __all__ = [
     "TextLineDataset",
     "assert_cardinality",
     "bool",
+    "bridges",
     "bucket_by_sequence_length",
     "cast",
     "choose_from_datasets",
@@ -85,6 +86,7 @@ __all__ = [
     "numpy_function",
     "parse_example_dataset",
     "placeholder",
+    "profile",
     "py_func",
     "py_function",
     "rejection_resample",
@@ -106,18 +108,20 @@ __all__ = [
 ]
 
 # What a pipeline in memory does not need is loaded on first use, so that programs start quickly.
-_SUBPACKAGES = ("estimator", "experimental", "image", "io", "strings", "train")
+_SUBPACKAGES = ("bridges", "estimator", "experimental", "image", "io", "strings", "train")
 _HOMES = {
     "CsvDataset": "io.text_datasets",
     "FixedLengthRecordDataset": "io.fixed_length_dataset",
     "TextLineDataset": "io.text_datasets",
     "TFRecordDataset": "io.record_dataset",
     "explain": "analysis.explanation",
+    "profile": "analysis.profiling",
 }
 
 if TYPE_CHECKING:
-    from minidata import estimator, experimental, image, io, strings, train
+    from minidata import bridges, estimator, experimental, image, io, strings, train
     from minidata.analysis.explanation import explain
+    from minidata.analysis.profiling import profile
     from minidata.experimental import (
         AutoShardPolicy,
         Counter,

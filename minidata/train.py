@@ -1,4 +1,6 @@
-"""`tf.train`'s messages, which build and show Examples. `minidata.io.example` does the bytes.
+"""`tf.train`: the messages that build and show Examples, and the checkpoints of an iterator.
+
+`minidata.io.example` does the messages' bytes.
 
 >>> example = Example(features={"feature": {"label": {"int64_list": {"value": [7]}}}})
 >>> example.features.feature["name"].bytes_list.value.append(b"seven")
@@ -14,8 +16,8 @@ from functools import partial
 from typing import Any, ClassVar
 
 from minidata.io.example import KINDS, decode_map, encode_map
-from minidata.io.messages import DecodeError as DecodeError
 from minidata.io.messages import (
+    DecodeError,
     Message,
     MessageMap,
     Repeated,
@@ -25,6 +27,23 @@ from minidata.io.messages import (
     quoted,
 )
 from minidata.io.wire import encode_field, sized_fields
+from minidata.resume.checkpoint import Checkpoint, CheckpointManager, latest_checkpoint
+
+__all__ = [
+    "BytesList",
+    "Checkpoint",
+    "CheckpointManager",
+    "DecodeError",
+    "Example",
+    "Feature",
+    "FeatureList",
+    "FeatureLists",
+    "Features",
+    "FloatList",
+    "Int64List",
+    "SequenceExample",
+    "latest_checkpoint",
+]
 
 
 class _List(Message):

@@ -27,6 +27,13 @@ def tensorflow(version=2):
     )
 
 
+def torch():
+    """Return the Python of an environment that has PyTorch and Keras, and not minidata."""
+    return os.environ.get("MINIDATA_TORCH_PYTHON") or pytest.skip(
+        "needs PyTorch: set MINIDATA_TORCH_PYTHON to a Python that has it, Keras and cloudpickle"
+    )
+
+
 def speed_peers():
     """Return the Python that has TensorFlow 2, if it has the speed benchmark's other peers too."""
     probe = "from importlib.metadata import version; version('grain'), version('tfrecord')"

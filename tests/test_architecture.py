@@ -28,6 +28,7 @@ LAYERS = [
     "runtime.journal",
     "ops runtime.iteration",
     "runtime tf1.iterators",
+    "more_methods",
     "dataset functions",
     "io",
     "resume",

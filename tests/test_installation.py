@@ -97,6 +97,44 @@ def test_from_environment_yml(line, tmp_path):
     use_every_command(tmp_path / "env" / BIN / "minidata", tmp_path / "far away")
 
 
+@pytest.mark.slow
+@runs(r"pip install \./library")
+def test_the_library_alone(line, tmp_path):
+    call(sys.executable, "-m", "venv", tmp_path / "env")
+    clone, python = copy_checkout(tmp_path / "clone"), tmp_path / "env" / BIN / "python"
+    shutil.copytree(ROOT / "library", clone / "library")
+    run(line, "--constraint", "requirements.txt", folder=clone, python=python)
+    shutil.move(clone / "minidata/datasets/data/penguins.csv", tmp_path)
+    shutil.rmtree(clone)
+    run("pip check", python=python)
+    installed = run("pip freeze", python=python).lower()
+    assert not re.search("jupyter|nbgrader|pandas|matplotlib|ipython", installed)
+
+    program = run("minidata convert penguins.csv --out shards", folder=tmp_path, python=python)
+    program += """
+first, second = iter(dataset), iter(dataset)
+next(first)
+md.train.Checkpoint(iterator=second).restore(md.train.Checkpoint(iterator=first).save("saved/at"))
+print(len(list(second)), md.profile(dataset, 5), md.explain(dataset), md.bridges.to_torch)
+"""
+    assert call(python, "-c", program, folder=tmp_path).startswith("343 stage")
+    [shard] = tmp_path.glob("shards/*.tfrecord")
+    assert "species" in run("minidata inspect", shard, python=python)
+    refused = subprocess.run(
+        words("minidata start", python), cwd=tmp_path, capture_output=True, text=True
+    )
+    assert refused.returncode == 2 and "For the whole course" in refused.stderr
+
+
+def test_the_library_asks_for_no_more_than_the_course_does():
+    course, library = (
+        tomllib.loads((folder / "pyproject.toml").read_text(encoding="utf-8"))["project"]
+        for folder in (ROOT, ROOT / "library")
+    )
+    assert set(library["dependencies"]) < set(course["dependencies"])
+    assert library["requires-python"] == course["requires-python"]
+
+
 def test_environment_yml_and_the_pins_cover_every_dependency():
     project = tomllib.loads((ROOT / "pyproject.toml").read_text(encoding="utf-8"))["project"]
     conda = (ROOT / "environment.yml").read_text(encoding="utf-8").replace("-base", "")

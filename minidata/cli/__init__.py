@@ -47,6 +47,10 @@ def main(arguments: Sequence[str] | None = None) -> int:
             return 141  # As after `| head`: a shell's status for a program whose reader has left.
         print(f"minidata {arguments[0]}: {_problem(error)}", file=sys.stderr)
         return 2
+    except ModuleNotFoundError as error:
+        advice = "For the whole course, run `pip install .` in a clone."
+        print(f"minidata {arguments[0]}: {error.name} is not installed. {advice}", file=sys.stderr)
+        return 2
     except KeyboardInterrupt:
         return 130
     finally:

@@ -17,7 +17,7 @@ from minidata.elements.structure import flatten, map_structure, pack
 from minidata.elements.tensors import copy_tensor
 from minidata.ops import basics, batching, mapping, threads
 from minidata.pipeline.stage import Stage
-from minidata.runtime import steps
+from minidata.runtime import more_steps, steps
 from minidata.runtime.iteration import Runner
 from minidata.runtime.steps import Elements, Function
 from minidata.runtime.thread_scope import Pool
@@ -46,10 +46,10 @@ class Deferring(Runner):
 
     def run(self, stage: Stage, inputs: list[Self]) -> Elements:
         if self.gate.is_set():
-            for source in inputs:
-                if stage.step in _BLIND or stage.step in _DEFERRED:
-                    source.gate = self.gate
-                if stage.step in (steps.flat_mapped, steps.interleaved, steps.concatenated):
+            for source in inputs[: _count_blind(stage)]:
+                source.gate = self.gate
+            if stage.step in (steps.flat_mapped, steps.interleaved, steps.concatenated):
+                for source in inputs:
                     source.inner_gate = self.gate
             if step := _DEFERRED.get(stage.step):
                 stage = replace(stage, step=step, extras={"gate": self.gate, "stage": stage})
@@ -59,6 +59,13 @@ class Deferring(Runner):
         runner = super().on(stage)
         runner.gate = self.inner_gate
         return runner
+
+
+def _count_blind(stage: Stage) -> int:
+    """Return how many of a stage's inputs, from the first, may give notes."""
+    if stage.step in (more_steps.chosen, more_steps.sampled):  # The last may hold the choices.
+        return len(stage.inputs) - (stage.arguments.get("weights") is None)
+    return len(stage.inputs) if stage.step in _BLIND or stage.step in _DEFERRED else 0
 
 
 def rows_from(tensors: Any, first: int) -> Any:
@@ -158,6 +165,7 @@ def _concatenated(first: Runner, second: Runner, gate: Gate, stage: Stage) -> El
 _BLIND = {
     *(steps.shuffled, steps.repeated, steps.prefetched),
     *(steps.taken, steps.skipped, steps.sharded),
+    *(more_steps.unchanged, more_steps.asserted),
 }
 _DEFERRED: dict[Function, Callable[..., Elements]] = {
     steps.sliced: _sliced,

@@ -5,6 +5,7 @@ Times are left out, so a copy of the files on another machine passes.
 
 import os
 from collections.abc import Iterable
+from contextlib import suppress
 from typing import Any
 
 import numpy as np
@@ -17,9 +18,9 @@ from minidata.resume.identity import SAMPLE_BYTES, digest
 from minidata.wording import counted
 
 MAX_GROUPS = 64  # More files share a digest with their neighbours, which keeps a state small.
-_LEAST_BYTES = 4096
+MAX_READ = 10_000  # Of more files than this, only the sizes are compared.
 _MET_BYTES = 1 << 16
-_BLOCKS = 16
+_BLOCK_BYTES = 1 << 20
 
 
 def listed(stages: Iterable[Stage]) -> list[str]:
@@ -42,7 +43,7 @@ class Stamps:
 
     def __init__(self, names: list[str]) -> None:
         self.names = names
-        share = max(_LEAST_BYTES, SAMPLE_BYTES // max(1, len(names)))
+        share = SAMPLE_BYTES // len(names) if 0 < len(names) <= MAX_READ else 0
         self._groups = [digest([_stamp(n, share) for n in group]) for group in _grouped(names)]
         self._met: dict[str, str] = {}
 
@@ -81,22 +82,22 @@ def _grouped(names: list[str]) -> list[list[str]]:
 
 def _stamp(name: str, share: int) -> str:
     """Digest a file's size, and about `share` bytes from all over it. A URL gives its start."""
-    try:
-        if is_url(name):
-            system, path = file_system(name)
-            with explained(name):
-                size = system.size(path)
-                start = system.cat_file(path, 0, min(size, share, _MET_BYTES)) if size else b""
-            return digest([size, start])
-    except NotFoundError:
-        return "none"
+    if is_url(name):
+        system, path = file_system(name)
+        with suppress(NotFoundError), explained(name):
+            size = system.size(path)
+            wanted = min(size or 0, share, _MET_BYTES)
+            return digest([size, system.cat_file(path, 0, wanted) if wanted else b""])
     if not os.path.isfile(name):  # Reading a pipe would take its data.
         return "none"
+    size, blocks = os.path.getsize(name), []
+    if not share:
+        return digest([size])
     with explained(name), open(name, "rb") as file:
-        size, blocks = os.path.getsize(name), []
         if size <= share:
             return digest([size, file.read()])
-        for number in range(_BLOCKS):
-            file.seek((size - share // _BLOCKS) * number // (_BLOCKS - 1))
-            blocks.append(file.read(share // _BLOCKS))
+        count = max(2, share // _BLOCK_BYTES)
+        for number in range(count):
+            file.seek((size - share // count) * number // (count - 1))
+            blocks.append(file.read(share // count))
     return digest([size, blocks])

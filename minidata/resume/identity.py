@@ -21,7 +21,15 @@ SAMPLE_BYTES = 64 << 20  # Of a larger array, or of all files together, only a s
 PYTHON = f"{sys.version_info.major}.{sys.version_info.minor}"  # Code is compared only within one.
 
 # These leave the order alone, or are compared in other ways.
-_LEFT_OUT = {"num_parallel_calls", "filenames", "file_pattern", "paths", "epochs", "memory"}
+_LEFT_OUT = {
+    "num_parallel_calls",
+    "filenames",
+    "file_pattern",
+    "paths",
+    "epochs",
+    "memory",
+    "options",
+}
 _rows: WeakKeyDictionary[Stage, list[str]] = WeakKeyDictionary()
 
 
@@ -78,8 +86,10 @@ def _parts(value: Any) -> Iterator[Any]:
     """Yield text and bytes that are the same for an equal value in any process."""
     if isinstance(value, np.ndarray):
         yield f"{value.dtype.name}{value.shape}"
-        sample = np.atleast_1d(value)[:: 1 + value.nbytes // SAMPLE_BYTES]
-        yield from _parts(sample.ravel().tolist()) if value.dtype.hasobject else [sample.tobytes()]
+        for block in _sample(value):
+            yield from (
+                _parts(block.ravel().tolist()) if block.dtype.hasobject else [block.tobytes()]
+            )
     elif isinstance(value, bytes):
         yield from (f"{len(value)}:", value)
     elif isinstance(value, dict):
@@ -101,6 +111,16 @@ def _parts(value: Any) -> Iterator[Any]:
         yield f"{value},"
     else:
         yield type(value).__name__
+
+
+def _sample(array: Any) -> list[Any]:
+    """Return an array, or stretches from all over it, so that little of a memory map is read."""
+    if array.nbytes <= SAMPLE_BYTES:
+        return [array]
+    rows = max(1, len(array) * SAMPLE_BYTES // array.nbytes // 64)
+    return [
+        array[first : first + rows] for first in np.linspace(0, len(array) - rows, 64, dtype=int)
+    ]
 
 
 def _scalars(values: Any) -> list[Any]:

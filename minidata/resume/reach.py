@@ -6,6 +6,8 @@ from functools import partial
 from types import CodeType, FunctionType, MethodType, ModuleType
 from typing import Any
 
+from minidata.elements.structure import flatten
+from minidata.elements.tensors import is_dataset
 from minidata.ops.caching import Memory
 from minidata.pipeline import seeds
 from minidata.pipeline.stage import Stage
@@ -18,7 +20,7 @@ def stages_of(last: Stage) -> list[Stage]:
     stages = last.walk()
     known = set(stages)
     for stage in stages:  # It grows on the way.
-        for other in _referred_to(_functions(stage)):
+        for other in _referred_to(_functions(stage) + _held(stage)):
             stages += [each for each in other.walk() if each not in known]
             known.update(stages)
     return stages
@@ -36,8 +38,9 @@ def kept_upstream(stage: Stage) -> set[object]:
 
 
 def kept_by(stage: Stage) -> set[object]:
-    """Return the same for a stage alone, with the datasets that its function refers to."""
-    others = _referred_to(_functions(stage))
+    """Return the same for a stage alone, with the datasets that its function may give."""
+    held = [each for source in stage.walk() for each in _held(source)] if _functions(stage) else []
+    others = _referred_to(_functions(stage) + held)
     return _kept([stage, *(each for other in others for each in stages_of(other))])
 
 
@@ -53,6 +56,14 @@ def _functions(stage: Stage) -> list[Any]:
     return (
         [] if stage.name in _GIVE_NO_DATASET else list(filter(callable, stage.arguments.values()))
     )
+
+
+def _held(stage: Stage) -> list[Any]:
+    """List the datasets that are a source's elements."""
+    held: list[Any] = []
+    for leaf in flatten(stage.arguments.get("tensors", ())):
+        held += filter(is_dataset, leaf if isinstance(leaf, list) else [leaf])
+    return held
 
 
 def _referred_to(functions: list[Any]) -> list[Stage]:

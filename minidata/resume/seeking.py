@@ -16,7 +16,7 @@ from minidata.pipeline.cardinality import UNKNOWN
 from minidata.pipeline.stage import Stage
 from minidata.resume.deferring import Deferring, Gate, is_plain_arrays, made, rows_from
 from minidata.resume.reach import kept_by, kept_upstream
-from minidata.runtime import steps
+from minidata.runtime import more_steps, steps
 from minidata.runtime.iteration import SEEKABLE, Runner
 from minidata.runtime.journal import Journal, Marks, Tally, stride_of
 from minidata.runtime.steps import Elements
@@ -45,7 +45,7 @@ def seek(stage: Stage, n: int, is_last_pass: bool) -> Seek | None:
     def changed(*positions: int, **arguments: Any) -> Seek:
         return Seek(replace(stage, arguments=given | arguments), list(positions))
 
-    if stage.step is steps.counted:
+    if stage.step in (steps.counted, more_steps.counted_on):
         return changed(start=given["start"] + n * given["step"])
     if stage.step is steps.sliced and is_plain_arrays(given["tensors"]):
         return changed(tensors=rows_from(given["tensors"], n))

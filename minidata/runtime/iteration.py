@@ -88,7 +88,7 @@ class Runner:
                 fed[name] = resolve(value)
         for name, value in stage.extras.items():
             fed[name] = self.journal.watch(value, self.path) if type(value) is Epochs else value
-        if names := stage.arguments.get("filenames"):
+        if (names := fed.get("filenames")) is not None:
             for name in names if isinstance(names, list) else [names]:
                 self.journal.note_file(name)
         elements = fast_path.run(stage.step, *inputs, **fed)
@@ -165,7 +165,7 @@ class Pass:
         self._runner = elements if isinstance(elements, Runner) else None
         self._context = context
         self._error: Exception | None = None
-        self._is_free = True
+        self._is_busy = False
         self._tally = Tally()
         started = self.run(partial(iter, elements))
         if context is not None:
@@ -176,12 +176,11 @@ class Pass:
         return self
 
     def __next__(self) -> Any:
-        while True:
-            try:
-                del self._is_free  # Only one thread can. A lock would cost ten times as much.
-                break
-            except AttributeError:
-                time.sleep(0.0001)
+        # A lock would cost more than all the rest. Python changes threads only at a call or at the
+        # end of a loop's body, so never between this test and the line after it.
+        while self._is_busy:
+            time.sleep(0.0001)
+        self._is_busy = True
         try:
             return next(self._elements)
         except BaseException as error:
@@ -189,7 +188,7 @@ class Pass:
                 self._end(error)
                 raise
         finally:
-            self._is_free = True
+            self._is_busy = False
         raise self._error
 
     def _end(self, error: BaseException) -> None:

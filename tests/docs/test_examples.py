@@ -12,6 +12,7 @@ from nbformat.v4 import new_code_cell
 from minidata.datasets import penguins_csv
 from minidata.school.authoring import cells
 from tests import test_migrating
+from tests.docs import test_training
 from tests.docs.pages import PAGES, ROOT, blocks, run_here, runs_in_turn, spans
 
 REFERENCE = "docs/reference.md"
@@ -60,5 +61,6 @@ def test_the_authors_directives_make_cells():
 def test_no_python_block_is_left_unrun(page):
     programs = [test_migrating.SAMPLE_FILES]
     programs += [program for row in test_migrating.PROGRAMS.values() for program in row[:3]]
+    programs += test_training.PROGRAMS.values()
     found = [block for language, block in blocks(PAGES[page]) if language == "python"]
     assert [b for b in found if not b.startswith(">>>") and b not in programs] == []

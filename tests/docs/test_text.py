@@ -61,7 +61,7 @@ def public_names(owner):
     "owner",
     [
         *("Dataset", "io", "image", "train", "errors", "estimator", "estimator.Estimator"),
-        *("estimator.metrics", "analysis", "viz", "datasets", "tables", "tutor", ""),
+        *("estimator.metrics", "analysis", "viz", "datasets", "tables", "tutor", "bridges", ""),
     ],
 )
 def test_the_manual_names_every_public_name(owner):

@@ -87,6 +87,11 @@ def transformations(rng, folder, dataset, threads):
         lambda: dataset.flat_map(inner),
         lambda: dataset.interleave(inner, n, rng.randint(1, 2), calls),
         captured,
+        lambda: D.from_tensor_slices([dataset, other()]).flat_map(lambda part: part).repeat(n),
+        lambda: D.sample_from_datasets([dataset, other()], None, seed, False, drop),
+        lambda: dataset.scan(np.int64(0), lambda sum, x: (sum + x, sum)),
+        lambda: dataset.map(lambda x: x + np.int64(1 // (int(x) % 4))).ignore_errors(),
+        lambda: dataset.with_options(md.Options()),
     ]
     return [*ways, lambda: dataset.prefetch(n)] if threads else ways
 

@@ -7,7 +7,7 @@ import pytest
 
 import minidata as md
 from minidata.errors import DataLossError, InvalidArgumentError, NotFoundError
-from minidata.resume.checkpoint import Checkpoint, CheckpointManager, latest_checkpoint
+from minidata.train import Checkpoint, CheckpointManager, latest_checkpoint
 
 
 @pytest.fixture(autouse=True)

@@ -13,7 +13,6 @@ import pytest
 import minidata as md
 from minidata.errors import DataLossError, FailedPreconditionError, InvalidArgumentError
 from minidata.pipeline import seeds
-from minidata.resume.checkpoint import Checkpoint, latest_checkpoint
 from minidata.runtime import journal
 from tests.resume.pipelines import through_json
 
@@ -79,6 +78,7 @@ LAZY = {
     "zip": (lambda f: D.zip(D.range(100).map(f), D.range(100)).enumerate().shuffle(9).repeat(), 0),
     "parts": (lambda f: D.range(9).map(f).concatenate(D.range(91).map(f)).shuffle(9).repeat(), 0),
     "inside": (lambda f: D.range(4).interleave(lambda _: D.range(25).map(f), 2).repeat(), 0),
+    "a mix": (lambda f: D.sample_from_datasets([D.range(9).map(f).repeat(), D.counter()]), 0),
     "after a filter": (lambda f: D.range(100).filter(lambda x: x >= 0).map(f).repeat(), 0),
     "before a filter": (lambda f: D.range(100).map(f).filter(lambda x: x >= 0).repeat(), 50),
     "a late filter": (lambda f: D.range(100).repeat().map(f).filter(lambda x: x >= 0), 64),
@@ -117,6 +117,7 @@ EPOCHS = {
     "one shuffle in a flat_map": lambda rows: again_and_again(rows.shuffle(9)),
     "after a first part": lambda rows: D.range(5).concatenate(rows.shuffle(9).repeat()),
     "windows": lambda rows: rows.repeat().window(1).flat_map(lambda window: window),
+    "options": lambda rows: D.zip(rows.repeat(), D.counter()).with_options(md.Options()),
     "cuts": lambda rows: rows.repeat().skip(1).shard(1, 0).take(999).enumerate(),
 }
 
@@ -269,6 +270,14 @@ def test_the_number_of_threads_may_change_but_not_where_it_decides_the_order(mon
     assert len(list(resumed(D.range(9).interleave(D.range, 3), state))) == len(list(first))
 
 
+def test_a_large_array_is_compared_by_a_sample_with_both_its_ends(monkeypatch):
+    monkeypatch.setattr("minidata.resume.identity.SAMPLE_BYTES", 1024)
+    state, _ = state_after(D.from_tensor_slices(np.arange(9999)), 1)
+    assert next(resumed(D.from_tensor_slices(np.arange(9999)), state)) == 1
+    with pytest.raises(InvalidArgumentError, match="other data"):
+        resumed(D.from_tensor_slices(np.arange(9999) % 9998), state)
+
+
 def test_another_global_seed_is_refused():
     with seeds.seeded(1):
         state, _ = state_after(D.range(3), 1)
@@ -299,6 +308,26 @@ def test_a_changed_file_is_named_and_one_that_was_only_written_again_passes(name
     changed.write_text(changed.read_text().replace("40", "04"))
     with pytest.raises(FailedPreconditionError, match=r"001\.txt has changed"):
         resumed(READERS[name](tmp_path), state)
+
+
+@pytest.mark.parametrize("damage", [lambda text: "X" + text[1:], lambda text: text[:-2] + "X\n"])
+def test_a_large_file_is_compared_by_a_sample_with_both_its_ends(damage, tmp_path, monkeypatch):
+    monkeypatch.setattr("minidata.resume.files.SAMPLE_BYTES", 16)
+    write_lines(tmp_path, files=1)
+    state, _ = state_after(READERS["a list"](tmp_path), 3)
+    assert next(resumed(READERS["a list"](tmp_path), state)) == b"3"
+    (tmp_path / "000.txt").write_text(damage((tmp_path / "000.txt").read_text()))
+    with pytest.raises(FailedPreconditionError, match=r"000\.txt has changed"):
+        resumed(READERS["a list"](tmp_path), state)
+
+
+@pytest.mark.parametrize("name", ["a list", "URLs"])
+def test_a_file_that_is_gone_is_named(name, tmp_path):
+    write_lines(tmp_path)
+    state, _ = state_after(dataset := READERS[name](tmp_path), 3)
+    (tmp_path / "002.txt").unlink()
+    with pytest.raises(FailedPreconditionError, match=r"002\.txt has changed, or is missing"):
+        resumed(dataset, state)
 
 
 def test_files_may_move_but_none_may_come_or_go(tmp_path):
@@ -339,5 +368,5 @@ def stored_pipeline():
 def test_a_checkpoint_of_format_1_goes_on_as_it_did(monkeypatch):
     monkeypatch.chdir(Path(__file__).with_name("format_1"))
     elements = iter(stored_pipeline())
-    Checkpoint(iterator=elements).restore(latest_checkpoint("."))
+    md.train.Checkpoint(iterator=elements).restore(md.train.latest_checkpoint("."))
     assert lists(elements) == json.loads(Path("rest.json").read_text())

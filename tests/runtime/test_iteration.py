@@ -62,6 +62,16 @@ def test_threads_can_share_an_iterator():
     assert elements.get_state()["position"] == 12
 
 
+def test_threads_that_change_all_the_time_never_meet_in_an_iterator():
+    elements, interval = iter(D.range(30_000).filter(lambda x: True)), sys.getswitchinterval()
+    sys.setswitchinterval(1e-6)
+    try:
+        with ThreadPoolExecutor(4) as pool:
+            assert sum(map(len, pool.map(list, [elements] * 4))) == 30_000
+    finally:
+        sys.setswitchinterval(interval)
+
+
 def test_an_iterator_has_tensorflows_other_methods():
     elements = D.from_tensor_slices([[1], [2]]).map(abs).as_numpy_iterator()
     assert elements.element_spec == md.TensorSpec([1], md.int32)
