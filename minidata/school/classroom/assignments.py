@@ -89,7 +89,8 @@ def set_points(course: Course, lesson: str, name: str, points: float) -> None:
 
 
 def _usual_points(lesson: str, name: str) -> float | None:
-    known = catalogue.tasks(lesson) if lesson in catalogue.lesson_names() else {}
+    is_ours = lesson in catalogue.lesson_names()
+    known = catalogue.tasks(lesson) | catalogue.retired(lesson) if is_ours else {}
     return known[name].points if name in known else None
 
 
