@@ -26,6 +26,7 @@ LEFT_OUT = {
         "service distribute prefetch_to_device copy_to_device": _DEVICES,
     },
     "Dataset": {
+        "fingerprint": "Compare the repr of two datasets, or their elements.",
         "ragged_batch": _RAGGED,
         "sparse_batch": "Use padded_batch, or map to a SparseTensor and then batch.",
         "snapshot": "Use cache(filename), or save and load.",
@@ -36,6 +37,7 @@ LEFT_OUT = {
         "decode_base64 encode_base64 decode_compressed": "Use Python's base64, gzip or zlib.",
         "decode_proto encode_proto decode_json_example": "Use the protobuf package inside map.",
     },
+    "minidata.io.gfile": {"stat": "Use os.stat, or fsspec for a URL."},
     "minidata.image": {
         "random_flip_left_right random_flip_up_down random_crop random_brightness random_contrast "
         "stateless_random_flip_left_right stateless_random_flip_up_down stateless_random_crop "
@@ -68,10 +70,10 @@ def module_getattr(module: str) -> Callable[[str], NoReturn]:
 
 
 class Method:
-    """Stands for a method that is left out. Using it raises `NotImplementedError`."""
+    """Stands for a method of `Dataset` that is left out. Using it raises `NotImplementedError`."""
 
     def __set_name__(self, owner: type, name: str) -> None:
-        self.__doc__ = _sentence(owner.__name__, name)
+        self.__doc__ = _sentence("Dataset", name)
 
     def __call__(self, *args: Any, **kwargs: Any) -> NoReturn:
         raise NotImplementedError(self.__doc__)

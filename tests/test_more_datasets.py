@@ -395,6 +395,21 @@ def test_a_csv_file_that_cannot_be_read_says_why(data, text):
         md.make_csv_dataset("t.csv", 1)
 
 
+@pytest.mark.parametrize(
+    ("text", "words"),
+    [
+        ("a,b\n1,x\nn/a,y\n", "'a' has numbers.*n/a.*na_value"),
+        ('a,b\n"1,234.5",x\n2,y\n3,4\n', "'a' has numbers.*1,234.5"),
+        ("a, b\n1, x\n", "space after each delimiter"),
+    ],
+)
+def test_a_csv_file_that_may_be_misread_gets_one_warning(text, words):
+    Path("t.csv").write_text(text)
+    with pytest.warns(UserWarning, match=words) as caught:
+        md.make_csv_dataset("t.csv", 1)
+    assert [warning.filename for warning in caught] == [__file__]
+
+
 @pytest.mark.parametrize("owner", left_out.LEFT_OUT)
 def test_what_is_left_out_says_what_to_use_and_is_listed(owner):
     listed = spans(PAGES["docs/differences.md"].partition("## Left out")[2])

@@ -177,6 +177,8 @@ def _kind(cls: type) -> str:
     advice = ""
     if issubclass(cls, dict):
         advice = " Turn a list of dicts into a dict of lists."
+    elif issubclass(cls, complex):
+        advice = " Put complex numbers in a NumPy array."
     elif hasattr(cls, "__dataclass_fields__"):
         advice = " Use a namedtuple or a dict in place of a dataclass."
     elif hasattr(cls, "__next__"):

@@ -1,6 +1,7 @@
 """The names and types of the columns of CSV files, found from their first rows."""
 
 import itertools
+import warnings
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import closing, suppress
@@ -16,7 +17,7 @@ from minidata.io.csv_file import csv_records, placing_errors
 from minidata.io.csv_layout import CsvLayout
 from minidata.io.fields import parse_number, shown
 
-_WIDENING = [int32, int64, float32, float64, string]
+_WIDENING = [int32, int64, float32, float64]
 
 
 @dataclass(frozen=True)
@@ -43,6 +44,12 @@ class CsvFiles:
                 f"{self.names[0]}: the header is one column, {shown(first[0])}. Should field_delim "
                 f"be {chr(max(marks, key=first[0].count))!r}? If not, give column_names."
             )
+        if len(first) > 1 and all(field.startswith(b" ") for field in first[1:]):
+            warnings.warn(
+                f"{self.names[0]} has a space after each delimiter, which stays in its names and "
+                f"strings, as in {shown(first[1])}. `minidata convert` removes it.",
+                stacklevel=3,
+            )
         try:
             return [field.decode(encoding) for field in first]
         except UnicodeDecodeError as error:
@@ -52,17 +59,22 @@ class CsvFiles:
             ) from None
 
     def defaults(
-        self, width: int, columns: Iterable[int], rows: int | None, ignore_errors: bool
+        self, names: list[str], columns: Iterable[int], rows: int | None, ignore_errors: bool
     ) -> list[Any]:
         """Return 0 or `b""` for each column, in the narrowest type that its first rows fit."""
-        found: dict[int, int | None] = dict.fromkeys(columns)
-        for row in itertools.islice(self._rows(width, ignore_errors), rows):
-            for column, narrowest in found.items():
-                if field := row[column]:
-                    places = range(narrowest or 0, len(_WIDENING))
-                    found[column] = next(at for at in places if _fits(field, _WIDENING[at]))
-        dtypes = [string if at is None else _WIDENING[at] for at in found.values()]
-        return [np.array([b"" if dtype == string else 0], dtype) for dtype in dtypes]
+        guesses = {column: _Guess() for column in columns}
+        for row in itertools.islice(self._rows(len(names), ignore_errors), rows):
+            for column, guess in guesses.items():
+                guess.see(row[column])
+        for column, guess in guesses.items():
+            if 0 < guess.words <= guess.numbers:
+                warnings.warn(
+                    f"Column {names[column]!r} has numbers, but is text because of "
+                    f"{shown(guess.first_word)}. If that means missing, pass it as na_value. "
+                    "To choose the types, pass column_defaults.",
+                    stacklevel=3,
+                )
+        return [guess.default() for guess in guesses.values()]
 
     def _header(self, name: str) -> list[bytes]:
         with closing(csv_records(name, self.compression, self.layout, False)) as records:
@@ -82,18 +94,40 @@ class CsvFiles:
                         raise ValueError(str(error)) from None
 
 
+@dataclass
+class _Guess:
+    """What a column's fields have been so far."""
+
+    numbers: int = 0
+    words: int = 0
+    first_word: bytes = b""
+    widest: int = 0  # The place of its numbers' type in `_WIDENING`.
+
+    def see(self, field: bytes) -> None:
+        fitting = (at for at in range(self.widest, len(_WIDENING)) if _fits(field, _WIDENING[at]))
+        if (place := next(fitting, None)) is not None:
+            self.numbers, self.widest = self.numbers + 1, place
+        elif field:
+            self.words, self.first_word = self.words + 1, self.first_word or field
+
+    def default(self) -> Any:
+        if self.words or not self.numbers:
+            return np.array([b""], string)
+        return np.zeros(1, _WIDENING[self.widest])
+
+
 def _fits(field: bytes, dtype: DType) -> bool:
-    """As in TensorFlow, `inf`, `nan` and hexadecimal numbers make a column text."""
-    if dtype != string and b"x" not in field.lower():
-        with suppress(InvalidArgumentError):
-            return bool(parse_number(field, dtype) < np.inf)
-    return dtype == string
+    """As in TensorFlow, `inf`, `nan` and hexadecimal numbers count as words."""
+    with suppress(InvalidArgumentError):
+        return b"x" not in field.lower() and bool(parse_number(field, dtype) < np.inf)
+    return False
 
 
 def positions(wanted: Iterable[Any], names: Sequence[str], argument: str) -> list[int]:
     """Find columns that are given by name or by number, and return their places in order."""
     if repeated := [name for name, count in Counter(names).items() if count > 1]:
-        raise ValueError(f"Several columns are called {repeated[0]!r}. Give other column_names.")
+        hint = "" if repeated[0] else " Is there a title above the header, or a second header?"
+        raise ValueError(f"Several columns are called {repeated[0]!r}. Give column_names.{hint}")
     places = {name: at for at, name in enumerate(names)} | {at: at for at in range(len(names))}
     found = []
     for column in wanted:

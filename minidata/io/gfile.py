@@ -5,8 +5,9 @@ import io
 import os
 import shutil
 from collections.abc import Iterator
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
+from minidata import left_out
 from minidata.errors import AlreadyExistsError, NotFoundError
 from minidata.io import paths
 from minidata.io.files import read_chunks
@@ -145,3 +146,7 @@ def _call(method: str, path: PathLike, *arguments: Any, **options: Any) -> Any:
     system, inner = file_system(name := path_text(path))
     with explained(name):
         return getattr(system, method)(inner, *arguments, **options)
+
+
+if not TYPE_CHECKING:
+    __getattr__ = left_out.module_getattr(__name__)

@@ -69,7 +69,7 @@ def make_csv_dataset(
     if label_name is not None:
         label_name = kept[positions([label_name], kept, "label_name")[0]]
     if column_defaults is None:
-        column_defaults = files.defaults(len(names), columns, num_rows_for_inference, ignore_errors)
+        column_defaults = files.defaults(names, columns, num_rows_for_inference, ignore_errors)
     if len(column_defaults) != len(columns):
         raise ValueError(f"There are {len(columns)} columns, but {len(column_defaults)} defaults.")
     reader = partial(

@@ -1,7 +1,7 @@
 """Writing TFRecord files."""
 
 import weakref
-from dataclasses import dataclass
+from dataclasses import KW_ONLY, dataclass, field
 from typing import Self
 
 from minidata.elements.tensors import unwrapped
@@ -19,6 +19,14 @@ class TFRecordOptions:
 
     compression_type: str | None = None
     compression_level: int | None = None
+    _: KW_ONLY  # TensorFlow's other fields tune zlib, and have no effect here.
+    flush_mode: int | None = field(default=None, repr=False)
+    input_buffer_size: int | None = field(default=None, repr=False)
+    output_buffer_size: int | None = field(default=None, repr=False)
+    window_bits: int | None = field(default=None, repr=False)
+    compression_method: int | None = field(default=None, repr=False)
+    mem_level: int | None = field(default=None, repr=False)
+    compression_strategy: int | None = field(default=None, repr=False)
 
     def __post_init__(self) -> None:
         try:

@@ -86,7 +86,7 @@ def giving_bool(predicate: Callable[..., Any]) -> Callable[..., Any]:
 
     def checked(*arguments: Any) -> Any:
         result = predicate(*arguments)
-        if isinstance(result, bool | np.bool_):
+        if isinstance(result, (bool, np.bool_)):
             return result
         array = np.asarray(resolve(result))
         if array.shape or array.dtype != bool:

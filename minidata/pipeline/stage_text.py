@@ -1,6 +1,7 @@
 """A pipeline written as the calls that made it."""
 
 import reprlib
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -62,6 +63,8 @@ def _show(value: Any) -> str:
         return describe(spec_of(value))
     if isinstance(value, np.generic):
         return str(value)
+    if isinstance(value, partial):
+        return _show(value.func)
     if callable(value):
         return str(getattr(value, "__name__", type(value).__name__))
     return reprlib.repr(value) if isinstance(value, list) else f"{value!r:.100}"

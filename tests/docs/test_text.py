@@ -49,7 +49,7 @@ def test_dotted_names_exist(page):
 
 def public_names(owner):
     if inspect.isclass(owner):
-        return {name for name in vars(owner) if name[0] != "_"}
+        return {name for each in owner.__mro__ for name in vars(each) if name[0] != "_"}
     return set(getattr(owner, "__all__", ())) or {
         name
         for name, value in vars(owner).items()
