@@ -68,7 +68,8 @@ class CsvLayout:
 
     def _wrong_count(self, record: bytes, count: int) -> str:
         due = self.width or f"at least {self.columns[-1] + 1}"
-        other = max(";\t|,", key=lambda delimiter: record.count(delimiter.encode()))
+        others = ";\t|,".replace(self.delimiter.decode("latin-1"), "")
+        other = max(others, key=lambda delimiter: record.count(delimiter.encode()))
         is_likely = record.count(other.encode()) >= max(count, self.columns[-1])
         hint = f" Should field_delim be {other!r}?" if is_likely else ""
         return f"expected {due} fields, but {shown(record)} has {count}.{hint}"

@@ -36,3 +36,8 @@ def test_a_long_record_gives_what_a_short_one_gives(record, quotes, monkeypatch)
     short = outcome()
     monkeypatch.setattr(csv_layout, "MAX_FIELDS", 8)
     assert outcome() == short
+
+
+def test_a_wrong_count_does_not_suggest_the_delimiter_in_use():
+    with pytest.raises(InvalidArgumentError, match=r"has 3\.$"):
+        md.io.decode_csv(b'1,2,"a,b"', ["", ""])
