@@ -243,6 +243,17 @@ def test_encode_jpeg():
     assert (data[:3], plain(md.io.decode_image(data))) == (b"\xff\xd8\xff", [[[128] * 3] * 2] * 2)
 
 
+def test_checkpoint_resumes_an_iterator_in_mid_epoch():
+    def start():
+        return iter(md.Dataset.range(6).shuffle(6, seed=1).repeat(2))
+
+    first, second = start(), start()
+    assert [plain(next(first)) for _ in range(4)] == [4, 5, 1, 2]
+    saved = md.train.Checkpoint(iterator=first).save("saved/position")
+    md.train.Checkpoint(iterator=second).restore(saved)
+    assert read(second) == [3, 0, 4, 3, 1, 5, 0, 2]
+
+
 def test_ignore_errors_goes_on_with_the_next_file():
     assert read(one_bad_file_then_a_good_one().ignore_errors()) == [
         b"aaaa",
