@@ -58,7 +58,7 @@ def faults(order: Order, n: int, buffer_size: int | None = None) -> Faults:
     >>> print(faults(np.array([3, 0, 0]), n=4, buffer_size=2))
     2 lost, 1 repeated, 1 too early
     """
-    different = len(np.unique(order))
+    different = int(np.count_nonzero(np.diff(np.sort(order), prepend=-1)))  # `unique` is slower.
     early = np.count_nonzero(displacements(order) <= -(buffer_size or n))
     return Faults(n - different, len(order) - different, int(early))
 

@@ -80,11 +80,12 @@ def test_nothing_moves_for_a_reader_who_asks_so(page, site, motion, moves):
 
 def test_on_a_phone_no_text_scrolls_sideways_and_no_still_is_tiny(page, site):
     page.set_viewport_size({"width": 390, "height": 800})
+    found = {}
     for path in site.glob("*.html"):
         page.goto(path.as_uri())
-        assert page.evaluate(TOO_WIDE) == [], path.name
         widths = page.locator("img:visible").evaluate_all("all => all.map((each) => each.width)")
-        assert all(width >= 700 for width in widths), path.name
+        found[path.name] = page.evaluate(TOO_WIDE) + [width for width in widths if width < 700]
+    assert {name: faults for name, faults in found.items() if faults} == {}
 
 
 def test_a_still_is_no_white_slab_in_the_dark_and_digits_keep_their_shades(page, site):
