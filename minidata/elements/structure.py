@@ -38,14 +38,10 @@ def rebuild(nest: Any, children: Iterable[Any]) -> Any:
 
 @exercise
 def pack(nest: Any, leaves: Iterable[Any]) -> Any:
-    """Return a new nest shaped like `nest` that holds `leaves`: the reverse of `flatten`.
+    """Return a new nest like `nest`, with the values of `leaves` in place of its leaves.
 
-    Tuples, namedtuples and dicts are structure, and each keeps its kind; anything else is a leaf.
-    A tuple is filled from left to right and a dict by sorted key. `leaves` is a list or an
-    iterator, with one value of any kind for each leaf. Change neither `nest` nor the list.
-
-    `rebuild(nest, children)` makes one tuple, namedtuple or dict like `nest` from a list of its
-    children, a dict's by sorted key. You may also use `flatten`.
+    They go in in the order of `flatten`. `leaves` is a list or an iterator. Change neither
+    argument. `rebuild(nest, children)` makes one tuple, namedtuple or dict like `nest`.
 
     >>> pack((0, {"b": 0, "a": 0}), ["x", "y", "z"])
     ('x', {'b': 'z', 'a': 'y'})
@@ -62,9 +58,8 @@ def pack(nest: Any, leaves: Iterable[Any]) -> Any:
 def map_structure(function: Callable[..., Any], *nests: Any) -> Any:
     """Return a nest like the first, with `function` applied to the leaves at each place.
 
-    There are one or more nests, all of the same structure; do not change them. `function` is
-    called once for each place, with one argument from each nest. Whatever it returns is the new
-    leaf. You may use `flatten` and `pack`.
+    All the nests have one structure. Call `function` once for each place, with one argument from
+    each nest, and change no nest. You may use `flatten` and `pack`.
 
     >>> map_structure(abs, (-1, {"a": -2}))
     (1, {'a': 2})

@@ -39,11 +39,10 @@ def count_up(start: int, stop: int, step: int) -> Iterator[int]:
 
 @exercise
 def skip(elements: Iterable[Any], count: int) -> Iterator[Any]:
-    """Yield all but the first `count` elements; nothing if there are no more than that.
+    """Leave out the first `count` elements, and yield the rest.
 
-    `elements` is any iterable, perhaps endless, of any values, and must not be changed. `count` is
-    0 or more. Read nothing until an element is asked for, and nothing beyond the one you yield.
-    Do not collect the elements in a list. You may use `islice`.
+    `count` is 0 or more, and may be more than there are elements. The input may be endless: read
+    only as far as you must, keep no list, and do not change it. You may use `islice`.
 
     >>> list(skip("abcde", 2))
     ['c', 'd', 'e']
@@ -55,8 +54,7 @@ def skip(elements: Iterable[Any], count: int) -> Iterator[Any]:
 def concatenate(first: Iterable[Any], second: Iterable[Any]) -> Iterator[Any]:
     """Yield the elements of `first`, and then those of `second`.
 
-    Both are any iterables, perhaps endless, of any values, and must not be changed. Read nothing
-    until an element is asked for, and nothing beyond the one you yield. Do not collect them.
+    Either input may be endless: read only as far as you must, keep no list, and change neither.
 
     >>> list(concatenate("ab", [1, 2]))
     ['a', 'b', 1, 2]

@@ -16,9 +16,8 @@ from minidata.exercise import exercise
 def count_slices(tensors: Any) -> int:
     """Return the length of the first axis, which all the tensors in a nest must share.
 
-    Raise `ValueError` if the nest holds no tensor, if a tensor is a scalar (its shape is `()`),
-    or if two lengths differ. You may use `flatten(nest)`, and `shape_of(tensor)`, which also works
-    for a string: that is `bytes`, a scalar with no `.shape`.
+    Raise `ValueError` if two lengths differ, if a tensor is a scalar, or if there is no tensor.
+    You may use `flatten`, and `shape_of(tensor)`, which gives `()` for a string.
 
     >>> import numpy as np
     >>> count_slices((np.zeros((3, 8)), {"label": np.zeros(3)}))
@@ -40,10 +39,8 @@ def count_slices(tensors: Any) -> int:
 def slices(tensors: Any) -> Iterator[Any]:
     """Yield one nest for each row: the i-th is like `tensors`, with `tensor[i]` at each leaf.
 
-    The leaves are NumPy arrays of the same length, which `count_slices(tensors)` gives. Cut each
-    row only when it is asked for. A row of an array shares its memory, and changing an element
-    must not change the data: so use `copy_tensor(row)`, which copies a row of any kind, `bytes`
-    too. You may use `flatten`, `pack` and `map_structure`.
+    Cut each row only when it is asked for, and copy it with `copy_tensor(row)`.
+    `count_slices(tensors)` counts the rows. You may use `flatten`, `pack` and `map_structure`.
 
     >>> import numpy as np
     >>> list(slices((np.array([[1, 2], [3, 4]]), np.array([0.5, 1.5]))))
@@ -58,8 +55,7 @@ def slices(tensors: Any) -> Iterator[Any]:
 def slice_spec(tensors: Any) -> Any:
     """Return a nest like `tensors` that holds, for each array, the spec of one of its rows.
 
-    A spec is `TensorSpec(shape, dtype)`. A row has its array's `.dtype`, and its shape without the
-    first axis. The arrays have at least one axis, and may have no rows. Do not change `tensors`.
+    A spec is `TensorSpec(shape, dtype)`. An array may have no rows. Do not change `tensors`.
     You may use `flatten`, `pack` and `map_structure`.
 
     >>> import numpy as np

@@ -27,30 +27,30 @@ def never_moves(start, stop, step):
         yield start
 
 
-@wrong("count_up", fails=COUNTS, says="before you yield")
+@wrong("count_up", fails=COUNTS, says="before the `yield`")
 def moves_first(start, stop, step):
     while start < stop:
         start += step
         yield start
 
 
-@wrong("count_up", fails=COUNTS, says="One too many")
+@wrong("count_up", fails=COUNTS, says="must be below `stop`")
 def includes_stop(start, stop, step):
     yield from range(start, stop + 1, step)
 
 
-@wrong("count_up", fails="goes up by step", says="plus `step`")
+@wrong("count_up", fails="goes up by step", says="not by `step`")
 def ignores_step(start, stop, step):
     yield from range(start, stop)
 
 
-@wrong("count_up", fails="yields nothing if start is not below stop", says="Test before")
+@wrong("count_up", fails="yields nothing if start is not below stop", says="Test that before")
 def always_yields_start(start, stop, step):
     yield start
     yield from range(start + step, stop, step)
 
 
-@wrong("count_up", fails="makes each number only when it is asked for", says="beforehand")
+@wrong("count_up", fails="makes each number only when it is asked for", says="Make no list")
 def lists_first(start, stop, step):
     yield from list(range(start, stop, step))
 
@@ -173,7 +173,7 @@ def yields_the_inputs(first, second):
     yield second
 
 
-@wrong("concatenate", fails=JOINS, says="one after the other")
+@wrong("concatenate", fails=JOINS, says="another order")
 def takes_turns(first, second):
     for pair in zip(first, second, strict=False):
         yield from pair

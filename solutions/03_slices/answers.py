@@ -36,7 +36,7 @@ def lets_unpacking_refuse(tensors):
     return length
 
 
-@wrong("count_slices", fails="gives the length of the first axis", says="Return one number")
+@wrong("count_slices", fails="gives the length of the first axis", says="That is the set")
 def returns_the_set(tensors):
     return {len(tensor) for tensor in flatten(tensors)}
 
@@ -86,7 +86,7 @@ def zips_the_leaves(tensors):
     return (pack(tensors, map(copy_tensor, rows)) for rows in zip(*flatten(tensors), strict=True))
 
 
-@wrong("slices", fails=PAIRS, says="`len` does not")
+@wrong("slices", fails=PAIRS, says="counts the rows")
 def counts_the_children(tensors):
     for i in range(len(tensors)):
         yield map_structure(itemgetter(i), tensors)
@@ -109,7 +109,7 @@ def always_makes_tuples(tensors):
     yield from zip(*flatten(tensors), strict=True)
 
 
-@wrong("slices", fails=COPIES, says="changed the data")
+@wrong("slices", fails=COPIES, says="is a view")
 def shares_memory(tensors):
     for i in range(count_slices(tensors)):
         yield map_structure(itemgetter(i), tensors)
@@ -121,7 +121,7 @@ def calls_copy(tensors):
         yield pack(tensors, [tensor[i].copy() for tensor in flatten(tensors)])
 
 
-@wrong("slices", fails="cuts each row only when it is asked for", says="beforehand")
+@wrong("slices", fails="cuts each row only when it is asked for", says="one row at a time")
 def cuts_everything_first(tensors):
     yield from list(maps_an_index(tensors))
 

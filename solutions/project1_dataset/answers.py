@@ -209,13 +209,13 @@ slices(
     "gives lists",
     ("copy(array[index])", "array[index].tolist()"),
     fails="cuts an array along its first axis",
-    says="a list, where an array is due",
+    says="a list, where an array is expected",
 )
 slices(
     "tuples become lists",
     ("return tuple(map_structure", "return list(map_structure"),
     fails=NEST,
-    says="a list, where a tuple is due",
+    says="a list, where a tuple is expected",
 )
 slices(
     "uses the shortest",
@@ -227,13 +227,13 @@ slices(
     "asserts",
     ("raise ValueError(", "raise AssertionError("),
     fails=UNEQUAL,
-    says="`AssertionError` where `ValueError` is due",
+    says="`AssertionError` where `ValueError` is expected",
 )
 slices(
     "one level only",
     ("{key: map_structure(function, *(nest[key] for nest in nests))", "{key: function(first[key])"),
     fails="cuts nests of any depth",
-    says="an array, where a tuple is due",
+    says="an array, where a tuple is expected",
 )
 
 ENDS = "raises `OutOfRangeError` at the end, and every time after it"
@@ -249,7 +249,7 @@ iterator(
     "lets StopIteration out",
     ("except StopIteration", "except KeyError"),
     fails=ENDS,
-    says="`StopIteration` where `OutOfRangeError` is due",
+    says="`StopIteration` where `OutOfRangeError` is expected",
 )
 iterator(
     "returns the error",
@@ -261,7 +261,7 @@ iterator(
     "catches everything",
     ("except StopIteration", "except Exception"),
     fails="does not hide another error as the end",
-    says="`OutOfRangeError` where `ZeroDivisionError` is due",
+    says="`OutOfRangeError` where `ZeroDivisionError` is expected",
 )
 iterator(
     "reads all first",

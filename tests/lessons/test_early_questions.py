@@ -5,7 +5,6 @@ import re
 from itertools import islice
 from pathlib import Path
 
-import numpy as np
 import pytest
 
 import minidata as md
@@ -33,13 +32,14 @@ def test_left_over():
     assert question("left_over").is_right(last_value("left_over", count_up=count_up, islice=islice))
 
 
-def test_leaf_count():
-    assert question("leaf_count").is_right(len(flatten(last_value("leaf_count"))))
+def test_flat_leaves():
+    nest = ({"size": (4, [1, 2]), "ids": {"y": 9, "x": 5}}, (), 6)
+    assert question("flat_leaves").is_right(flatten(nest))
 
 
-def test_clip_slices():
-    clips = md.Dataset.from_tensor_slices(np.zeros((20, 30, 8, 6)))
-    assert question("clip_slices").is_right((len(clips), next(iter(clips)).shape))
+def test_second_slice():
+    dataset = md.Dataset.from_tensor_slices(([[1, 2], [3, 4]], {"a": ([5, 6], [7, 8])}))
+    assert question("second_slice").is_right(list(dataset)[1])
 
 
 def test_three_readers():
@@ -53,7 +53,7 @@ def test_map_calls():
 
 
 @pytest.mark.parametrize(
-    "name", ["left_over", "leaf_count", "clip_slices", "three_readers", "map_calls"]
+    "name", ["left_over", "flat_leaves", "second_slice", "three_readers", "map_calls"]
 )
 def test_no_listed_mistake_is_right(name):
     mistakes = question(name).mistakes

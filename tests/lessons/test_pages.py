@@ -22,7 +22,7 @@ KEYS_AND_BUTTONS = {"Shift+Enter", "+", "Ctrl+S", "Cmd+S", "Validate", "Run > Ru
 
 def stem(term):
     """Make "Histories" and "history" one term, and "resized" and "resize"."""
-    return re.sub(r"(ies|y|e?s|ed?)$", "", " ".join(term.strip("`").lower().split()))
+    return re.sub(r"(ies|y|e?s|ed?)$", "", " ".join(term.strip("`*").lower().split()))
 
 
 def bold_terms(lesson):

@@ -88,7 +88,7 @@ class Bench:
                     return error
                 if isinstance(error, NotImplementedError | NameError | AttributeError):
                     raise
-                other = f"Your code raised `{type(error).__name__}` where `{name}` is due."
+                other = f"Your code raised `{type(error).__name__}` where `{name}` is expected."
                 fail(other, expected=Words(name), got=Words(error_text(error)))
         fail(cause, expected=Words(name), got=Words(f"no error, but {show(result)}"))
 

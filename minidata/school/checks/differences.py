@@ -1,7 +1,7 @@
 """Say how a value differs from the one that was due, from the two values alone."""
 
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from typing import Any
 
 import numpy as np
@@ -24,7 +24,7 @@ def difference(got: Any, due: Any, exact: bool = False) -> str:
     >>> difference([0, 2, 2, 3], [0, 1, 2, 3])
     'Missing: 1. Too often: 2.'
     >>> difference([(np.int32(1), [2, 3])], [(1, np.array([2, 3]))])
-    'At `[0][1]` there is a list, where an array is due.'
+    'At `[0][1]` there is a list, where an array is expected.'
     >>> difference({"x": np.int32(1)}, {"x": np.int64(1)})
     ''
     >>> difference({"x": np.int32(1)}, {"x": np.int64(1)}, exact=True)
@@ -40,7 +40,7 @@ def _difference(got: Any, due: Any, path: str, exact: bool) -> str:
         return ""
     there = f"At `{path}` there is" if path else "The result is"
     if _kind(got, exact) != _kind(due, exact):
-        return f"{there} {_kind(got, exact)}, where {_kind(due, exact)} is due."
+        return f"{there} {_kind(got, exact)}, where {_kind(due, exact)} is expected."
     if isinstance(due, dict):
         if got.keys() != due.keys():
             return f"{there} a dict with the keys {show(list(got))}, not {show(list(due))}."
@@ -54,7 +54,7 @@ def _difference(got: Any, due: Any, path: str, exact: bool) -> str:
     if isinstance(got, bytes) and isinstance(due, bytes):
         return "" if got == due else f"{there} {_of_bytes(got, due)}."
     if not (got == due or (got != got and due != due)):
-        return f"{there} {show(got)}, where {show(due)} is due."
+        return f"{there} {show(got)}, where {show(due)} is expected."
     if exact and isinstance(due, np.ndarray | np.generic) and due.dtype != object:
         if not isinstance(got, np.ndarray | np.generic):
             return f"{there} the right value, but of Python's type, not of the dtype {due.dtype}."
@@ -89,7 +89,7 @@ def _of_arrays(got: np.ndarray, due: np.ndarray, there: str, exact: bool) -> str
     index = tuple(np.argwhere(unequal)[0].tolist())
     return (
         f"{there} an array that differs in {unequal.sum():,} of its {counted(due.size, 'value')}. "
-        f"The first is at {list(index)}: {got[index]!s}, where {due[index]!s} is due."
+        f"The first is at {list(index)}: {got[index]!s}, where {due[index]!s} is expected."
     )
 
 
@@ -103,12 +103,16 @@ def _of_bytes(got: bytes, due: bytes) -> str:
     if len(got) != len(due):
         return f"{counted(len(got), 'byte')}, not {len(due):,}"
     at = next(n for n in range(len(due)) if got[n] != due[n])
-    return f"bytes that first differ at index {at:,}: {got[at]:#04x}, where {due[at]:#04x} is due"
+    return (
+        f"bytes that first differ at index {at:,}: {got[at]:#04x}, where {due[at]:#04x} is expected"
+    )
 
 
 def _of_streams(got: list[Any], due: list[Any], exact: bool) -> str:
     """Describe what is lost, added or moved, if that is all that differs."""
     first = _pairwise(got, due, "", exact)
+    if first and len(got) == 1 and isinstance(got[0], Iterator):
+        return "A whole iterator came as one element. `yield from` gives its own one at a time."
     if not first:
         if len(got) > len(due):
             extra = counted(len(got) - len(due), "element")

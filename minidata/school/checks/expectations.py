@@ -43,14 +43,14 @@ def expect(
     near: Any = UNSET,
     within: float = 1e-6,
     promise: str = "",
-    described: bool = True,
+    of: str = "",
     cause: str = "",
 ) -> None:
     """Fail unless `got` is the `same` as `equals`, inside the bounds, or `near` a number.
 
     The report describes the difference. It names a cause only if `got` is what one of the `slips`
     gives, and else adds the `promise`: a rule that is true whatever the answer looks like.
-    Unset `described` where `got` is no result of the answer, but a count or a fact about it.
+    Where `got` is not the result but a fact about it, `of` says which, as in "the number of calls".
     `cause` is printed as it is, in place of all that, so give it only with evidence in hand.
     """
     if equals is at_most is at_least is near is UNSET:
@@ -58,11 +58,11 @@ def expect(
 
     def differs(expected: Any, description: str = "") -> NoReturn:
         known = (why for wrong, why in slips if same(got, wrong))
-        words = [description, cause or next(known, promise)]
+        words = [f"This is {of}." if of else description, cause or next(known, promise)]
         fail(" ".join(filter(None, words)) or "That is not it.", expected=expected, got=got)
 
     if equals is not UNSET and not same(got, equals):
-        differs(equals, difference(got, equals, exact=True) if described and not cause else "")
+        differs(equals, difference(got, equals, exact=True) if not cause else "")
     if at_most is not UNSET and not got <= at_most:
         differs(Words(f"at most {show(at_most)}"))
     if at_least is not UNSET and not got >= at_least:
@@ -91,7 +91,8 @@ def iterator(result: Any) -> Iterator[Any]:
     """Return what an answer gave, having made sure that it is a generator or other iterator."""
     if not isinstance(result, Iterator):
         fail(
-            "Hand the elements out one at a time with `yield`; do not `return` them.",
+            f"It returned a `{type(result).__name__}`. Hand the elements out one at a time, with "
+            "`yield`; do not `return` them.",
             expected=Words("a generator or another iterator"),
             got=result,
         )
@@ -108,7 +109,7 @@ def drain(result: Any, limit: int = 10_000) -> list[Any]:
     elements = first(result, limit + 1)
     if len(elements) > limit:
         raise Endless(
-            "The output never ends. What is meant to stop your loop, and does that ever happen?",
+            "The output never ends. What is meant to end it, and does that ever happen?",
             got=f"over {limit:,} elements, starting {show(elements[:6])}",
         )
     return elements

@@ -15,6 +15,7 @@ Frames = list[tuple[FrameType, int]]
 
 UNANSWERED = "A `raise NotImplementedError()` is still in place. Replace it with your code."
 MAX_VALUES = 4
+STREAM = r"""['"](?:stream|generator|\w*iterator|itertools\.\w+|map)['"]"""
 TEXT_AND_BYTES = r"\bstr\b.*bytes|bytes.*\bstr\b"
 DO_NOT_MIX = 'Text and bytes do not mix. Write `b"..."`, or convert with `text.encode()`.'
 # For Python's and NumPy's own errors: the class, a pattern of the message, and what that means.
@@ -49,12 +50,13 @@ MEANINGS: tuple[tuple[type[Exception], str, str], ...] = (
     (
         TypeError,
         "'(.+)' object is not an iterator",
-        "`next` needs an iterator, and this is a `{0}`. Get one with `iter(...)`, once.",
+        "`next` needs an iterator, and this is a `{0}`. Get one with `iter(...)`, once, or use "
+        "a `for` loop.",
     ),
     (
         TypeError,
-        "'(?:stream|generator|.*iterator|islice|map)' (?:object is not subscriptable|has no len)",
-        "A stream has no length and no index. Loop over it, or pull from its iterator.",
+        rf"{STREAM} (?:object is not subscriptable|has no len)|(?:for \+|concatenate).*{STREAM}",
+        "The input may be a stream, which has no `len`, `[ ]` or `+`. Loop over it.",
     ),
     (
         TypeError,
@@ -126,7 +128,7 @@ def cause_of(error: BaseException, name: str) -> str:
         case RuntimeError(__cause__=StopIteration()):
             return "`next` found the input empty. Catch its `StopIteration`, or use a `for` loop."
         case StopIteration() if own is None:
-            return "Your iterator ended too soon: another element was due."
+            return "Your iterator ended too soon: another element was expected."
     if own is None:
         return "The check cannot use this result. Compare its type and shape with the task."
     if call := _helper_call(frames[own + 1 :]):

@@ -23,7 +23,15 @@ from minidata.school.checks.tasks import Answer, Checks, Question, Rng
 TITLE = "Slices"
 
 NESTED = "`tensors` may be a tuple, a dict, both, or one array. Work on its leaves."
-opening_nests = diagnosing(AttributeError, "'tuple'", "'dict'", "'str'", "'Pair'", cause=NESTED)
+opening_nests = diagnosing(
+    AttributeError,
+    *(
+        f"'{kind}' object has no attribute '{name}'"
+        for kind in ("tuple", "dict", "Pair")
+        for name in ("shape", "dtype")
+    ),
+    cause=NESTED,
+)
 
 count_checks = Checks(
     slicing.count_slices,
@@ -40,29 +48,35 @@ count_checks = Checks(
 @count_checks.add("gives the length of the first axis")
 def counts_rows(count_slices: Answer, rng: Rng) -> None:
     for shape in (3,), (4, 2), (1, 5), (int(rng.integers(9, 99)), 8, 8):
-        cause = "Return one number: the first in the tensor's shape."
-        expect(count_slices(np.zeros(shape)), equals=shape[0], cause=cause)
+        expect(
+            count_slices(np.zeros(shape)),
+            shape[0],
+            ({shape[0]}, "That is the set. Return the one value that is in it."),
+            promise="Return one number: the first in the tensor's shape.",
+        )
 
 
 @count_checks.add("takes any nest whose tensors agree in their first axis")
-@diagnosing(ValueError, cause="This nest is fine. Only the first axis of its tensors must agree.")
+@diagnosing(
+    ValueError, cause="This nest is no error. Only the first axis of its tensors must agree."
+)
 def counts_nests(count_slices: Answer, rng: Rng) -> None:
-    cause = "Count the rows that each tensor has, not the tensors."
-    expect(count_slices((np.zeros((3, 2)), np.zeros(3))), equals=3, cause=cause)
+    got = count_slices((np.zeros((3, 4)), np.zeros(3)))
+    expect(got, 3, (2, "That is the number of tensors. Count the rows that each one has."))
     for seed in seeds(rng):
         nest = numbered_nest(seed, lambda i: np.zeros((7, i + 1)))
-        expect(count_slices(nest), equals=7, cause=cause)
+        expect(count_slices(nest), 7, promise="Every tensor here has 7 rows.")
 
 
 @count_checks.add("gives 0 for tensors with no rows")
 @diagnosing(ValueError, cause="No rows is no error: it makes an empty dataset.")
 def counts_no_rows(count_slices: Answer, rng: Rng) -> None:
-    expect(count_slices((np.zeros((0, 8)), np.zeros(0))), equals=0, cause="There are no rows.")
+    expect(count_slices((np.zeros((0, 8)), np.zeros(0))), 0, promise="There are no rows.")
 
 
 @count_checks.add("refuses lengths that differ")
 def refuses_unequal(count_slices: Answer, rng: Rng) -> None:
-    cause = "Some rows would have no partner. Compare every length, and `raise` the error."
+    cause = "The lengths differ, so some rows have no partner. That must `raise` the error."
     for lengths in (3, 2), (2, 3), (2, 2, 3), (2, 3, 2), (0, 1), (1, 2, 3):
         nest = tuple(np.zeros(length) for length in lengths)
         expect_raises(ValueError, partial(count_slices, nest), cause=cause)
@@ -96,12 +110,12 @@ slices_checks = Checks(
 def _expect_slices(slices: Answer, tensors: Any, due: list[Any]) -> None:
     got = drain(slices(tensors))
     if len(got) != len(due):
-        cause = "There is one element for each row. `count_slices` counts them; `len` does not."
+        promise = "There is one element for each row, and `count_slices(tensors)` counts the rows."
     elif list(map(outline, got)) != list(map(outline, due)):
-        cause = "Each element has the structure of `tensors`. `pack` gives it that."
+        promise = "Each element has the structure of `tensors`. `pack` gives it that."
     else:
-        cause = "Element i holds `tensor[i]` of each array, in that array's own dtype."
-    expect(got, equals=due, cause=cause)
+        promise = "Element i holds `tensor[i]` of each array, in that array's own dtype."
+    expect(got, due, promise=promise)
 
 
 @slices_checks.add("cuts a pair of arrays into pairs")
@@ -131,13 +145,18 @@ def cuts_nests(slices: Answer, rng: Rng) -> None:
 
 
 @slices_checks.add("yields copies, of strings too")
-@diagnosing(AttributeError, "'bytes'", cause="A string has no `.copy()`. Use `copy_tensor(row)`.")
+@diagnosing(
+    AttributeError,
+    "'bytes' object has no attribute 'copy'",
+    cause="A string has no `.copy()`. Use `copy_tensor(row)`.",
+)
 def cuts_copies(slices: Answer, rng: Rng) -> None:
     data = np.ones((2, 2), np.int32)
     for (row,) in drain(slices((data,))):
         row[...] = 0
-    cause = "Writing zeros into the elements changed the data. Yield `copy_tensor(row)`."
-    expect(data, equals=np.ones((2, 2), np.int32), cause=cause)
+    of = "the data after we wrote zeros into the elements"
+    promise = "A row is a view of the data. Yield `copy_tensor(row)`."
+    expect(data, np.ones((2, 2), np.int32), of=of, promise=promise)
     _expect_slices(slices, np.array([b"ab", b""], object), [b"ab", b""])
 
 
@@ -145,7 +164,7 @@ def cuts_copies(slices: Answer, rng: Rng) -> None:
 def cuts_lazily(slices: Answer, rng: Rng) -> None:
     data = np.zeros((5_000, 16))
     first(slices(data[:2]), 2)  # Whatever the answer imports is not counted below.
-    cause = "Only two rows were pulled. Do you cut or copy them all beforehand?"
+    cause = "Only two rows were pulled, but much memory was used. Cut and copy one row at a time."
     expect_cheap_start(lambda: first(slices(data), 2), cause)
 
 
@@ -168,7 +187,7 @@ def _expect_spec(slice_spec: Answer, tensors: Any, due: Any) -> None:
         fail(cause, expected=due, got=got)
     if [spec.shape for spec in flatten(got)] != [spec.shape for spec in flatten(due)]:
         fail("A row has its array's shape without the first number.", expected=due, got=got)
-    expect(got, equals=due, cause="A row has its array's dtype. Give that to `TensorSpec` too.")
+    expect(got, due, promise="A row has its array's dtype. `TensorSpec` takes that too.")
 
 
 @spec_checks.add("describes a row of one array")
@@ -188,7 +207,8 @@ def describes_nests(slice_spec: Answer, rng: Rng) -> None:
         _expect_spec(slice_spec, nest, numbered_nest(seed, lambda i: TensorSpec([i + 1], "int32")))
     named = {"x": pair[0]}
     slice_spec(named)
-    expect(named, equals={"x": pair[0]}, cause="The nest was changed. Build a new one.")
+    promise = "The nest was changed. Build a new one."
+    expect(named, {"x": pair[0]}, of="`tensors` after the call", promise=promise)
 
 
 @spec_checks.add("needs no row to look at")
@@ -200,17 +220,22 @@ def describes_no_rows(slice_spec: Answer, rng: Rng) -> None:
 
 
 clip_slices = Question(
-    "clip_slices",
-    digest="4ceddfecd5694e14",
-    form="a pair: the number of elements, and the shape of one as a tuple",
+    "clip_slices", digest="4ceddfecd5694e14", form="a pair", hints=(), retired=True
+)
+
+second_slice = Question(
+    "second_slice",
+    digest="d42475c89ca49b8e",
+    form="the element, with lists in place of its arrays",
     hints=(
-        "`from_tensor_slices` cuts along the first axis only, and that axis is then gone.",
-        "The first number of the shape counts the elements. The others are each element's shape.",
+        "Find the leaves first: tuples and dicts are structure, and each list is one tensor.",
+        "There are three leaves. Take row 1 of each, and keep the structure around them.",
     ),
     mistakes={
-        "[1, [20, 30, 8, 6]]": "That is what `from_tensors` gives. This one cuts.",
-        "[20, [1, 30, 8, 6]]": "A row is `tensor[i]`, so the first axis is gone, not of size 1.",
-        "[20, [20, 30, 8, 6]]": "The count is right. But a row no longer has the first axis.",
-        "[600, [8, 6]]": "Only the first axis is cut, however many there are.",
+        "[[3, 4], {'a': [7, 8]}]": "The two lists under `a` are in a tuple, so each is a leaf.",
+        "[[2, 4], {'a': [6, 8]}]": "The first leaf is one tensor. Its rows are its inner lists.",
+        "[[1, 2], {'a': [5, 7]}]": "That is the first element. The second has row 1 of each leaf.",
+        "[[3, 4], [6, 8]]": "The structure stays, and the dict is part of it.",
+        "{'a': [[5, 6], [7, 8]]}": "The outer tuple is not cut. Each leaf in it is.",
     },
 )

@@ -13,7 +13,6 @@ from minidata.school.checks.probes.streams import (
     expect_forgetting,
     expect_pulls,
     expect_untouched,
-    stream_mistakes,
 )
 from minidata.school.checks.showing import Words, show_call
 from minidata.school.checks.tasks import Answer, Checks, Contract, Question, Rng
@@ -93,7 +92,6 @@ map_checks = Checks(
 
 @map_checks.add("yields the function's result for each element")
 @diagnosing(TypeError, "not callable", cause="`call_with` takes the function first, uncalled.")
-@stream_mistakes()
 def maps(map_elements: Answer, rng: Rng) -> None:
     for values in [2, 3, 4], [], rng.integers(2, 30, size=6).tolist():
         got = drain(map_elements(list(values), square))
@@ -110,7 +108,6 @@ def maps_tuples(map_elements: Answer, rng: Rng) -> None:
 
 
 @map_checks.add("takes and gives any values, and leaves the input unchanged")
-@stream_mistakes()
 def maps_anything(map_elements: Answer, rng: Rng) -> None:
     expect_untouched(lambda elements: map_elements(elements, unchanged))
     drain(map_elements(values := [2, 3], square))
@@ -143,7 +140,6 @@ filter_checks = Checks(
 
 
 @filter_checks.add("yields the elements that pass the test")
-@stream_mistakes()
 def filters(filter_elements: Answer, rng: Rng) -> None:
     drawn = rng.integers(2, 99, size=9).tolist()
     for values in [3, 4, 5, 6], [2, 7, 7], [2, 4], [], drawn:
@@ -167,7 +163,6 @@ def filters_tuples(filter_elements: Answer, rng: Rng) -> None:
 
 
 @filter_checks.add("takes any true result, and any values, and leaves the input unchanged")
-@stream_mistakes()
 def filters_anything(filter_elements: Answer, rng: Rng) -> None:
     cause = "A true value need not be `True` itself: NumPy has its own. Write a plain `if`."
     expect(drain(filter_elements([0, 2, "", "a"], unchanged)), equals=[2, "a"], cause=cause)
@@ -201,7 +196,6 @@ flat_checks = Checks(
 
 
 @flat_checks.add("yields all of one result, then all of the next")
-@stream_mistakes()
 def chains(flat_map: Answer, rng: Rng) -> None:
     for values in [1, 2], rng.integers(1, 99, size=4).tolist():
         got = drain(flat_map(list(values), with_its_negative))
@@ -216,7 +210,6 @@ def chains(flat_map: Answer, rng: Rng) -> None:
 
 
 @flat_checks.add("allows empty results, and opens only one level")
-@stream_mistakes()
 def chains_anything(flat_map: Answer, rng: Rng) -> None:
     cause = "An empty result adds nothing, and the next element still has its turn."
     expect(drain(flat_map([2, 0, 1], range)), equals=[0, 1, 0], cause=cause)

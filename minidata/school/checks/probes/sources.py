@@ -34,8 +34,8 @@ class CountingSource:
         self.pulled += 1
         if self.pulled > MAX_PULLS:
             fail(
-                f"Your code read {MAX_PULLS:,} elements and was still reading. Is the input "
-                "turned into a list first? It may be endless."
+                f"Your code read {MAX_PULLS:,} elements and was still reading. The input "
+                "may be endless, so it cannot be counted or turned into a list first."
             )
         return value
 
