@@ -6,6 +6,8 @@ c.CourseDirectory.release_directory = "course"
 c.CourseDirectory.ignore = [
     "lesson.md",
     "answers.py",
+    "designs",
+    "reference",
     ".ipynb_checkpoints",
     "__pycache__",
     "feedback",

@@ -5,7 +5,14 @@ from functools import partial
 from pathlib import Path
 
 from minidata.school import catalogue
-from tests.school.lessons.designs import SOLUTIONS, right_text, unmutated, wrong_cell, wrong_edit
+from tests.school.lessons.designs import (
+    SOLUTIONS,
+    fewer_seeds,
+    right_text,
+    unmutated,
+    wrong_cell,
+    wrong_edit,
+)
 from tests.school.lessons.samples import equivalent
 
 # Each design imports a class of project 1. Its text is pasted in, and mended as a learner would.
@@ -35,6 +42,7 @@ def _brought(line):
 for path in sorted(Path(__file__).with_name("designs").glob("*.py")):
     text = BROUGHT.sub(_brought, path.read_text(encoding="utf-8"))
     right_text(catalogue.contracts("project2_package"), path.stem, text)
+fewer_seeds("project2_package", 5, because="Its checks are slow, and none accuses by chance.")
 unmutated("own_class", because="Project 1's mutants cover all but the two lines for bytes.")
 for stage in "own_dataset_tests", "own_record_tests":
     unmutated(

@@ -37,24 +37,6 @@ def row(arrays: Any, index: int) -> Any:
     return map_structure(lambda array: copy(array[index]), arrays)
 
 
-class OutOfRangeError(Exception):
-    """An iterator has no element left."""
-
-
-class OneShotIterator:
-    """One pass over a dataset, read one element at a time."""
-
-    def __init__(self, elements: Iterable[Any]) -> None:
-        self._elements = iter(elements)
-
-    def get_next(self) -> Any:
-        """Return the next element. After the last one, always raise `OutOfRangeError`."""
-        try:
-            return next(self._elements)
-        except StopIteration:
-            raise OutOfRangeError("The pass has ended.") from None
-
-
 def stack(*values: Any) -> Any:
     """Join the values of one leaf along a new first axis."""
     if isinstance(values[0], bytes):
@@ -92,6 +74,24 @@ def shuffled(elements: Iterable[Any], buffer_size: int, rng: Random) -> Iterator
         buffer.extend(islice(source, 1))
 
 
+class OutOfRangeError(Exception):
+    """An iterator has no element left."""
+
+
+class OneShotIterator:
+    """One pass over a dataset, read one element at a time."""
+
+    def __init__(self, elements: Iterable[Any]) -> None:
+        self._elements = iter(elements)
+
+    def get_next(self) -> Any:
+        """Return the next element. After the last one, always raise `OutOfRangeError`."""
+        try:
+            return next(self._elements)
+        except StopIteration:
+            raise OutOfRangeError("The pass has ended.") from None
+
+
 class Dataset:
     """A recipe for a stream of elements. Each loop over it is a new pass."""
 
@@ -106,6 +106,15 @@ class Dataset:
     def range(stop: int) -> "Dataset":
         """Count from 0 up to `stop`, which is left out."""
         return Dataset(lambda: iter(range(stop)))
+
+    @staticmethod
+    def from_tensor_slices(data: Any) -> "Dataset":
+        """Cut an array, or a nest of arrays, into one element for each row."""
+        lengths = {len(array) for array in leaves(data)}
+        if len(lengths) != 1:
+            raise ValueError(f"The arrays must have one length, not {sorted(lengths)}.")
+        [length] = lengths
+        return Dataset(lambda: (row(data, index) for index in range(length)))
 
     def map(self, function: Callable[..., Any]) -> "Dataset":
         """Replace each element by what `function` returns for it."""
@@ -122,19 +131,6 @@ class Dataset:
     def skip(self, count: int) -> "Dataset":
         """Leave out the first `count` elements."""
         return Dataset(lambda: islice(self, count, None))
-
-    @staticmethod
-    def from_tensor_slices(data: Any) -> "Dataset":
-        """Cut an array, or a nest of arrays, into one element for each row."""
-        lengths = {len(array) for array in leaves(data)}
-        if len(lengths) != 1:
-            raise ValueError(f"The arrays must have one length, not {sorted(lengths)}.")
-        [length] = lengths
-        return Dataset(lambda: (row(data, index) for index in range(length)))
-
-    def make_one_shot_iterator(self) -> OneShotIterator:
-        """Begin a pass that is read with `get_next`."""
-        return OneShotIterator(self)
 
     def batch(self, size: int, drop_remainder: bool = False) -> "Dataset":
         """Stack consecutive elements. The last batch may be short, unless it is dropped."""
@@ -160,3 +156,7 @@ class Dataset:
             return shuffled(self, buffer_size, Random(pass_seed))
 
         return Dataset(start)
+
+    def make_one_shot_iterator(self) -> OneShotIterator:
+        """Begin a pass that is read with `get_next`."""
+        return OneShotIterator(self)

@@ -57,20 +57,22 @@ def read_verified(file: BufferedReader, size: int) -> bytes:
     """Read `size` bytes and their checksum. A file that ends too soon has no right one."""
     data = file.read(size)
     if file.read(4) != checksum(data):
-        raise DataLossError("a record is damaged or cut short, or the compression type is wrong")
+        raise DataLossError("it is damaged or cut short, or the compression type is wrong")
     return data
 
 
 def read_files(paths: list[FilePath], open_file: Callable[..., Any]) -> Iterator[bytes]:
     """Yield the records of each file. Each is stored as its length, and then its data."""
     for path in paths:
+        number = 1
         try:
             with open_file(path, "rb") as file:
                 while file.peek(1):
                     length = int.from_bytes(read_verified(file, 8), "little")
                     yield read_verified(file, length)
+                    number += 1
         except (DataLossError, EOFError, gzip.BadGzipFile, zlib.error) as error:
-            raise DataLossError(f"{path}: {error}") from None
+            raise DataLossError(f"{path}, record {number}: {error}") from None
 
 
 class TFRecordDataset(Dataset):
