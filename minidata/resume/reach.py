@@ -11,6 +11,7 @@ from minidata.elements.tensors import is_dataset
 from minidata.ops.caching import Memory
 from minidata.pipeline import seeds
 from minidata.pipeline.stage import Stage
+from minidata.tf1.placeholder_search import global_names
 
 _GIVE_NO_DATASET = ("map", "filter", "from_generator")
 
@@ -85,17 +86,18 @@ def _referred_to(functions: list[Any]) -> list[Stage]:
 
 def _parts(item: Any, names: set[str]) -> list[Any]:
     if isinstance(item, list | tuple | dict):
-        return list(item.values() if isinstance(item, dict) else item)
+        items = item.values() if isinstance(item, dict) else item
+        is_data = len(items) > 1000 and not is_dataset(next(iter(items)))  # Such as a vocabulary.
+        return [] if is_data else list(items)
     if isinstance(item, partial):
         return [item.args, item.keywords, item.func]
     if isinstance(item, MethodType):
         return [item.__self__, item.__func__]
     if isinstance(item, FunctionType):
-        own = list(_names(item.__code__))
-        names.update(own)
+        names.update(_names(item.__code__))
         values = [item.__defaults__, item.__kwdefaults__]
         if (item.__module__ or "").partition(".")[0] not in ("minidata", "numpy"):
-            values += map(item.__globals__.get, own)
+            values += map(item.__globals__.get, global_names(item.__code__))
         for cell in item.__closure__ or ():
             with suppress(ValueError):  # The variable has not been assigned yet.
                 values.append(cell.cell_contents)

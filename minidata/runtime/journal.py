@@ -21,6 +21,7 @@ from minidata.pipeline.seeds import Dealer, Epochs
 from minidata.pipeline.stage import Stage
 
 MAX_MARKS = 1024  # Of one stage. Past that, the older ones are thinned out.
+FILTER_STRIDE = 64  # A mark costs as much as a few calls of a quick predicate.
 MAX_FILES = 1000  # Whose names come to light only as the pass runs.
 
 Dealt = dict[Dealer, list[range]]  # The numbers that each dealer gave, in their order.
@@ -146,7 +147,7 @@ def stride_of(stage: Stage) -> int | None:
     """Return how many inputs lie between a stage's marks: 0 for an epoch, `None` if it has none."""
     if "filenames" in stage.arguments:
         return 1 if stage.inputs and not stage.has_threads else None
-    return {"repeat": 0, "flat_map": 1, "unbatch": 1, "filter": 64}.get(stage.name)
+    return {"repeat": 0, "flat_map": 1, "unbatch": 1, "filter": FILTER_STRIDE}.get(stage.name)
 
 
 class Tally:

@@ -49,7 +49,7 @@ def _variables(function: FunctionType) -> list[Any]:
     """List the defaults, enclosed variables and globals that are used by a function."""
     if (function.__module__ or "").partition(".")[0] in ("minidata", "numpy"):
         return []
-    values = [function.__globals__.get(name) for name in _global_names(function.__code__)]
+    values = [function.__globals__.get(name) for name in global_names(function.__code__)]
     for cell in function.__closure__ or ():
         with suppress(ValueError):  # The variable has not been assigned yet.
             values.append(cell.cell_contents)
@@ -58,8 +58,8 @@ def _variables(function: FunctionType) -> list[Any]:
     return [value for value in values if not isinstance(value, _CONTAINERS)]
 
 
-def _global_names(code: CodeType) -> Iterator[str]:
+def global_names(code: CodeType) -> Iterator[str]:
     yield from (op.argval for op in dis.get_instructions(code) if op.opname == "LOAD_GLOBAL")
     for constant in code.co_consts:
         if isinstance(constant, CodeType):
-            yield from _global_names(constant)
+            yield from global_names(constant)

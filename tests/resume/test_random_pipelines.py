@@ -5,6 +5,7 @@ from itertools import islice
 import pytest
 
 from minidata.pipeline import seeds
+from minidata.runtime import journal
 from tests.resume import pipelines
 from tests.resume.pipelines import built, through_json
 
@@ -16,6 +17,13 @@ pytestmark = pytest.mark.filterwarnings("ignore:take and skip")
 def folder(tmp_path_factory):
     pipelines.write_files(folder := tmp_path_factory.mktemp("files"))
     return folder
+
+
+@pytest.fixture(autouse=True)
+def close_marks(monkeypatch):
+    """These passes are short, and would never reach a second mark of `filter`, or a thinning."""
+    monkeypatch.setattr(journal, "FILTER_STRIDE", 2)
+    monkeypatch.setattr(journal, "MAX_MARKS", 6)
 
 
 def first_run(dataset):
