@@ -1,6 +1,6 @@
 """A pass's state as JSON values, and the runner that goes on from one.
 
-docs/training.md describes the format.
+docs/resuming.md describes the format.
 """
 
 import json
