@@ -58,10 +58,11 @@ class Watched:
     def __init__(self, checks: Checks, answer: Answer, on_call: Callable[[str], None]) -> None:
         self.checks, self.answer, self.on_call = checks, answer, on_call
         self.call = ""
+        self.script = ""  # The lines of a bench, if the property has one. They include the call.
         self.result: Any = None
 
     def __call__(self, *args: Any, **kwargs: Any) -> Any:
-        self.call = show_call(self.checks.name, args, kwargs)
+        self.call = self.script or show_call(self.checks.name, args, kwargs)
         self.on_call(self.call)
         # Keywords only make the report readable: an answer may rename its parameters.
         if kwargs:
