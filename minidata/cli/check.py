@@ -3,6 +3,7 @@
 import argparse
 import contextlib
 import json
+import sys
 import textwrap
 from collections.abc import Iterator
 from dataclasses import asdict
@@ -32,6 +33,9 @@ def run(options: argparse.Namespace) -> int:
     shown = tqdm(notebooks.items(), "Grading", unit="notebook", leave=False, disable=None)
     standings = [progress.grade(path, lesson) for path, lesson in shown]
     for root in filter(None, {storage.around(path.parent) for path in notebooks}):
+        twice = course_map.twice(root)
+        for lesson in (standing.lesson for standing in standings if standing.lesson in twice):
+            print(twice[lesson], file=sys.stderr if options.json else sys.stdout)
         if (root / storage.PRIVATE).is_dir():
             with contextlib.suppress(UsageError):  # A read-only workspace can still be graded.
                 course_map.write_page(root)
@@ -45,14 +49,23 @@ def _notebooks(path: Path) -> Iterator[tuple[Path, str | None]]:
         raise UsageError(f"{path}: there is no such file or folder.")
     if not path.is_dir():
         yield path, None
-    elif lessons := storage.lessons_in(path):
-        yield from ((storage.notebook_path(path, lesson), lesson) for lesson in lessons)
+    elif notebooks := storage.notebooks_in(path):
+        yield from ((notebook, lesson) for lesson, notebook in notebooks.items())
+    elif counting := _counting_in(path):
+        yield from ((notebook, None) for notebook in counting)
     elif (own := path / f"{path.resolve().name}.ipynb").is_file():
         yield own, None
     elif files := sorted(path.glob("*.ipynb")):
         yield from ((file, None) for file in sorted(files, key=_place_in_course))
     else:
         raise UsageError(f"{path} holds no notebook.")
+
+
+def _counting_in(folder: Path) -> list[Path]:
+    """List the notebooks in a folder of a workspace that count for a lesson."""
+    root = storage.around(folder)
+    notebooks = storage.notebooks_in(root).values() if root else ()
+    return [folder / path.name for path in notebooks if path.parent == folder.resolve()]
 
 
 def _place_in_course(notebook: Path) -> int:

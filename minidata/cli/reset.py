@@ -9,13 +9,17 @@ from minidata.school.workspace import course_map, storage, updating
 
 def configure(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("lesson", metavar="LESSON", help="such as 07, shuffle or 07_shuffle")
+    parser.add_argument("--exercise", metavar="NAME", help="restore only this answer's cell")
     parser.add_argument("--workspace", type=Path, metavar="DIR", help="default: workspace")
 
 
 def run(options: argparse.Namespace) -> int:
     lesson, root = catalogue.find_lesson(options.lesson), storage.existing(options.workspace)
-    backup = updating.reset(root, lesson)
-    print(f"{storage.notebook_path(root, lesson)} is fresh.")
+    path, name = storage.current_path(root, lesson), options.exercise
+    backup = updating.restore(root, lesson, name) if name else updating.reset(root, lesson)
+    print(f"`{name}` is fresh in {path}." if name else f"{path} is fresh.")
+    if remark := course_map.twice(root).get(lesson):
+        print(remark)
     if backup:
         print(f"Your old notebook is kept as {backup}")
         print("If the lesson is open in JupyterLab, choose File > Reload Notebook from Disk.")

@@ -28,6 +28,6 @@ def run(options: argparse.Namespace) -> int:
     found = course_map.write_page(root)
     print(found.summary(), flush=True)
     following = progress.next_lesson([s for s in found.standings if not s.problem])
-    page = storage.notebook_path(Path(), following.lesson) if following else Path(course_map.PAGE)
-    server.serve(root, page.as_posix(), port, browser=not options.no_browser)
+    page = found.paths[following.lesson] if following else course_map.PAGE
+    server.serve(root, page, port, browser=not options.no_browser)
     return 0

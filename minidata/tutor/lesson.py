@@ -7,6 +7,7 @@ import tempfile
 import textwrap
 from collections import Counter
 from collections.abc import Iterator
+from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
 from typing import Any
@@ -19,8 +20,10 @@ from minidata.school.checks.tasks import Checks, Contract, Question, Task, plain
 from minidata.school.judge.questions import borrowed_question
 from minidata.school.judge.report import BROKE, Report, Score
 from minidata.school.judge.trial import MAX_KEPT_CHARACTERS
-from minidata.school.workspace import borrowing, storage
-from minidata.tutor import bringing, hints, pasting, saved_work
+from minidata.tutor import bringing, hints, kernel, pasting
+from minidata.tutor.cell_log import CellLog
+from minidata.tutor.objections import objection, stamp_of
+from minidata.tutor.saved_work import SavedWork
 from minidata.tutor.slots import Slots, plug_own_earlier
 from minidata.tutor.stages import Stages
 from minidata.wording import MAX_LINE_WIDTH, error_text
@@ -41,15 +44,11 @@ def open_lesson(name: str) -> "Lesson":
         _open = Lesson(name, namespace)
     plug_own_earlier(name)
     _open._slots.fill()
-    ipython = sys.modules["IPython"].get_ipython() if "IPython" in sys.modules else None
-    if ipython and _after_cell not in ipython.events.callbacks["post_run_cell"]:
-        ipython.events.register("post_run_cell", _after_cell)
+    session = kernel.Session(
+        _open._saved.released, _open._log, _open._doubtful, _open._slots.notice_edits
+    )
+    kernel.attach(session)
     return _open
-
-
-def _after_cell(result: object) -> None:
-    if _open:
-        _open._slots.notice_edits()
 
 
 class Lesson:
@@ -62,8 +61,11 @@ class Lesson:
         self._reports: dict[str, Report] = {}
         self._failed: dict[str, str] = {}  # The property that last failed first.
         self._hints: Counter[str] = Counter()
-        self._root = storage.around(Path.cwd())
-        self._shown: set[str] = set()  # What was borrowed in this kernel.
+        self._saved, self._log = SavedWork(name), CellLog(name)
+        for borrowed in (
+            self._saved.borrowed & catalogue.exercises(name).keys() - catalogue.withheld()
+        ):
+            self._slots.borrowed.add(borrowed)
 
     def __repr__(self) -> str:
         return f"<lesson {self.name}: {', '.join(catalogue.tasks(self.name))}>"
@@ -71,37 +73,28 @@ class Lesson:
     def check(self, name: str, points: float | None = None) -> Score:
         """Judge your answer, and plug it into the library. An instructor may set its `points`."""
         task = self._task(name)
-        answer, broke = self._slots.answer(name), list[Report]()
-        if isinstance(task, Contract):
-            report, broke = self._stages.check(name)
-        elif isinstance(task, Question) and name in self._borrowed():
-            report = borrowed_question(name)
-        elif answer is None:
-            note = "not answered yet. Its cell must stand above this check, and run with no error."
-            report = Report(name, status="unanswered", note=note)
-        elif isinstance(task, Checks) and answer is task.exercise:
-            note = (
-                "this is the provided version, which earns nothing. Run your own cell to try again."
-            )
-            report = Report(name, status="borrowed", note=note)
-        else:
-            report = self._slots.judge(name)
+        report, broke = self._judge(task)
         for each in report, *broke:
             self._reports[each.name] = each
             if each.failures:
                 self._failed[each.name] = each.failures[0].title
-        if isinstance(task, Checks) and report.status != "borrowed":
+        if isinstance(task, Checks) and name in self._slots.borrowed and not report.passed:
+            self._slots.borrow(name)
+            self._reports[name] = report = _still_borrowed(report)
+        elif isinstance(task, Checks) and report.status != "borrowed":
             self._slots.plug_checked(name, report)
+        if report.passed or (isinstance(task, Contract) and report.status == "borrowed"):
+            self._log.trust(task)
         is_optional = task.stretch or name in catalogue.retired(self.name)
         if os.environ.get("NBGRADER_VALIDATING") and not report.passed and not is_optional:
             raise CheckFailed(str(report))
         if os.environ.get("NBGRADER_VALIDATING") and broke:
             raise CheckFailed("\n".join([BROKE, *map(str, broke)]))
         worth = task.points if points is None else points
-        return Score(worth if report.passed else 0, report, broke)
+        return Score(worth if report.passed else 0, report, broke, stamp_of(self._log.behind(task)))
 
     def hint(self, name: str) -> None:
-        """Print one more hint: a nudge, the idea, the outline, then the lines out of order."""
+        """Print one more hint: a small one, the idea, the steps, then the lines out of order."""
         task = self._task(name)
         texts = list(task.hints)
         full = self._has_solution(task)
@@ -115,25 +108,33 @@ class Lesson:
         elif full and isinstance(task, Question):
             print(f'Still stuck? lesson.borrow("{name}") shows the worked answer, for no points.')
         elif full:
-            print(f'Still stuck? lesson.borrow("{name}") lets you read on.')
+            print(f'Still stuck? lesson.borrow("{name}") lets you continue, for no points.')
 
     def borrow(self, name: str) -> None:
-        """Use the provided version, so that you can read on. It earns nothing."""
+        """Use the provided version, so that you can continue. It earns no points."""
         task = self._provided(name)
-        if not (isinstance(task, Question) and self._has_answered(task)):
-            self._shown.add(name)
-            borrowing.remember(self._root, self.name, name)
-        if isinstance(task, Question):
-            hints.display(hints.Prose(source.worked_answers(self.name)[name]))
-            return
         if isinstance(task, Contract):
             pasting.paste(pasting.marked(source.references(self.name)[name], name))
             print(f"Run the provided code for `{name}`, then its check.")
             print("It is written for the provided design. If yours differs, adapt it.")
-            return
-        self._slots.borrow(name)
-        print(f'The provided `{name}` is in place. To read it: lesson.compare("{name}")')
-        print("To go back to your own, run its cell and its check.")
+        elif isinstance(task, Question):
+            if not (self._judge(task)[0].passed or self._saved.passes(name)):
+                self._saved.borrow(name)
+            hints.display(hints.Prose(source.worked_answers(self.name)[name]))
+        elif self._judge(task)[0].passed:
+            print(f"Your own `{name}` passes, so nothing is borrowed. You can delete this cell.")
+        else:
+            self._saved.borrow(name)
+            self._slots.borrow(name)
+            print(f'The provided `{name}` is in place. To read it: lesson.compare("{name}")')
+            print("To go back to your own, make it pass its check.")
+
+    def restore(self, name: str) -> None:
+        """Paste an answer's starting text. Your other cells stay as they are."""
+        if not (cell := self._saved.released.get(self._task(name).name)):
+            raise UsageError(f"`{name}` is no longer part of the course. You can leave it.")
+        pasting.paste(cell.source)
+        print(f'This is the starting text of `{name}`. It belongs above lesson.check("{name}").')
 
     def bring(self, *names: str) -> None:
         """Paste your own saved answers from earlier notebooks, without our helpers."""
@@ -145,11 +146,11 @@ class Lesson:
 
         For a written question, show the model answer under the answer that you have saved.
         """
-        if isinstance(name, str) and name in self._written():
+        if isinstance(name, str) and self._saved.is_written_question(name):
             return self._model_answer(name)
         checks = self._provided(name)
         passed = name in self._reports and self._reports[name].passed
-        if not passed and name not in self._borrowed() | self._stages.borrowed:
+        if not passed and name not in self._saved.borrowed | self._stages.borrowed:
             raise UsageError(f'Pass the check first, or run lesson.borrow("{name}").')
         if isinstance(checks, Question):
             return hints.Prose(source.worked_answers(self.name)[name])
@@ -193,7 +194,7 @@ class Lesson:
                 "failed its check, so the right answer may differ."
             )
         elif guess is None or guess is ...:
-            print(f"The answer is {result}. Next time guess first: it is what makes it stick.")
+            print(f"The answer is {result}. Next time, guess first: you will remember more.")
         elif repr(plain(guess)) == repr(plain(actual)):
             print(f"The answer is {result}, as you guessed.")
         else:
@@ -231,7 +232,7 @@ class Lesson:
         tasks = catalogue.tasks(self.name)
         if not isinstance(name, str):
             raise UsageError(f'Give the name in quotes, as in "{next(iter(tasks))}".')
-        if name in self._written():
+        if self._saved.is_written_question(name):
             advice = f'To see a model answer, run lesson.compare("{name}").'
             raise UsageError(f"`{name}` is a written question, which has no check. {advice}")
         if name not in catalogue.declared(self.name):
@@ -259,26 +260,54 @@ class Lesson:
             raise UsageError(f"This student kit does not hold the solution to `{name}`.")
         return task
 
-    def _borrowed(self) -> set[str]:
-        return self._shown | borrowing.recall(self._root, self.name)
+    def _judge(self, task: Task) -> tuple[Report, list[Report]]:
+        """Return the verdict on a task, and on the earlier stages that it has broken."""
+        name, answer = task.name, self._slots.answer(task.name)
+        if isinstance(task, Question) and name in self._saved.borrowed:
+            return borrowed_question(name), []
+        if report := objection(task, self._log, self._saved):
+            return report, []
+        if isinstance(task, Contract):
+            return self._stages.check(name)
+        if answer is None:
+            note = "not answered yet. If you have written it, run its cell, and then this check."
+            return Report(name, status="unanswered", note=note), []
+        if isinstance(task, Checks) and answer is task.exercise:
+            note = (
+                "this is the provided version, which earns nothing. Run your own cell to try again."
+            )
+            return Report(name, status="borrowed", note=note), []
+        return self._slots.judge(name), []
 
-    def _has_answered(self, question: Question) -> bool:
-        """Tell whether the right value is in the kernel or saved, so that reading costs nothing."""
-        if question.is_right(self._slots.answer(question.name)):
-            return True
-        return saved_work.passes(self._root, self.name, question.name)
-
-    def _written(self) -> list[str]:
-        return saved_work.written_questions(self.name)
+    def _doubtful(self) -> list[str]:
+        """List the answers that a given cell may run, though they have not passed."""
+        tasks, names = catalogue.tasks(self.name), self._slots.doubtful()
+        for name, report in self._reports.items():
+            is_stage = isinstance(tasks.get(name), Contract)
+            if is_stage and report.failures:
+                names.append(name)
+            elif name in tasks and (report.passed or (is_stage and report.status == "borrowed")):
+                names += self._log.changed(tasks[name])
+        return list(dict.fromkeys(names))
 
     def _model_answer(self, name: str) -> hints.Prose:
         if not (model := source.model_answers(self.name).get(name)):
             raise UsageError(f"This student kit does not hold the model answer to `{name}`.")
-        yours = saved_work.answer(self._root, self.name, name)
+        yours = work.answer(name) if (work := self._saved.since()) else None
         if yours == "":
             raise UsageError("Write your own answer first. Then save, and run this cell again.")
         above = f"**Your answer**\n\n{yours}\n\n" if yours else ""
         return hints.Prose(f"{above}**A model answer**\n\n{model}")
+
+
+def _still_borrowed(own: Report) -> Report:
+    """A borrow stands until the learner's own answer passes."""
+    if own.status == "borrowed":
+        return own
+    note = "borrowed, which earns nothing. The provided version runs until yours passes."
+    if own.status != "unanswered":
+        note += f" Yours: {own.headline.partition(': ')[2]}"
+    return replace(own, status="borrowed", note=note)
 
 
 def _python(value: Any) -> Any:

@@ -1,38 +1,57 @@
-"""What an open lesson's notebook held when it was last saved."""
+"""What an open lesson's notebook held when it was last saved, and what it has borrowed."""
 
 import contextlib
-from functools import cache
+from functools import cached_property
 from pathlib import Path
 
 from minidata.errors import UsageError
 from minidata.school import shipped
-from minidata.school.workspace import intake, storage
+from minidata.school.workspace import borrowing, code, intake, rebuilding, storage
 from minidata.school.workspace.home import Home
+from minidata.school.workspace.intake import Cell
+from minidata.school.workspace.matching import Work
 
 
-@cache
-def written_questions(lesson: str) -> list[str]:
-    cells = intake.read(shipped.path(lesson)).cells if lesson in shipped.lessons() else ()
-    return [cell.id for cell in cells if cell.kind == "markdown" and cell.flag("solution")]
+class SavedWork:
+    """A lesson in the workspace around the kernel's folder. Outside one, nothing is saved."""
 
+    def __init__(self, lesson: str) -> None:
+        self._lesson, self._root = lesson, storage.around(Path.cwd())
+        self._borrowed: set[str] = set()
 
-def answer(root: Path | None, lesson: str, name: str) -> str | None:
-    """Return the text of an answer, "" if there is none, or None if no notebook can be read."""
-    with contextlib.suppress(UsageError):
-        if home := _home(root, lesson):
-            return home.work(lesson).answer(name)
-    return None
+    @cached_property
+    def released(self) -> dict[str, Cell]:
+        """The lesson's cells as they are handed out, by their ids."""
+        is_held = self._lesson in shipped.lessons()
+        return {c.id: c for c in intake.read(shipped.path(self._lesson)).cells} if is_held else {}
 
+    @property
+    def borrowed(self) -> set[str]:
+        return self._borrowed | borrowing.recall(self._root, self._lesson)
 
-def passes(root: Path | None, lesson: str, name: str) -> bool:
-    with contextlib.suppress(UsageError):
-        if home := _home(root, lesson):
-            return any(
-                j.verdict.passed for j in home.judge(lesson, home.work(lesson), [name]).values()
-            )
-    return False
+    def borrow(self, name: str) -> None:
+        self._borrowed.add(name)
+        borrowing.remember(self._root, self._lesson, name)
 
+    def is_written_question(self, name: str) -> bool:
+        cell = self.released.get(name)
+        return cell is not None and cell.kind == "markdown" and cell.flag("solution")
 
-def _home(root: Path | None, lesson: str) -> Home | None:
-    notebooks = storage.notebooks_in(root) if root else {}
-    return Home(notebooks, root) if lesson in notebooks else None
+    def since(self, time: float = 0) -> Work | None:
+        """Read the notebook, if it can be read and was saved after this time."""
+        with contextlib.suppress(UsageError, OSError):
+            if (path := self._notebooks().get(self._lesson)) and path.stat().st_mtime > time:
+                return rebuilding.work_of(intake.read(path), self._lesson)
+        return None
+
+    def passes(self, name: str) -> bool:
+        work, home = self.since(), Home(self._notebooks(), self._root)
+        judged = home.judge(self._lesson, work, [name]) if work else {}
+        return name in judged and judged[name].verdict.passed
+
+    def writes(self, file: str) -> bool:
+        cells = work.notebook.cells if (work := self.since()) else ()
+        return any(file in found[0] for c in cells if (found := code.written_file(c.source)))
+
+    def _notebooks(self) -> dict[str, Path]:
+        return storage.notebooks_in(self._root) if self._root else {}

@@ -15,7 +15,7 @@ from minidata.school.workspace.own_answers import plug_earlier
 
 
 class _Parked:
-    """Takes the name of an answer that is a stub or never ends, so that no demo calls it."""
+    """Takes the name of an answer that no demo may call: a stub, or one that never ends."""
 
     def __init__(self, answer: object, checks: Checks) -> None:
         self.answer, self._slot = answer, checks.exercise
@@ -62,10 +62,21 @@ class Slots:
 
     def borrow(self, name: str) -> None:
         """Put the provided version in the slot, and under its name in the notebook."""
-        self.namespace[name] = self._exercises[name].exercise
+        checks, own = self._exercises[name], self.answer(name)
+        self.namespace[name] = checks.exercise if own is None else _Parked(own, checks)
         self._answers.pop(name, None)
         self.borrowed.add(name)
         self.fill()
+
+    def doubtful(self) -> list[str]:
+        """List the answers that a cell could call, and that have failed or were never checked."""
+        return [
+            name
+            for name, checks in self._exercises.items()
+            if callable(value := self.namespace.get(name)) and value is not checks.exercise
+            if not isinstance(value, _Parked)
+            if name in self._failing or _fingerprint(value) != _fingerprint(self._answers.get(name))
+        ]
 
     def judge(self, name: str, only: str | None = None) -> Report:
         """Judge what the notebook has under this name now."""
@@ -107,7 +118,7 @@ class Slots:
             elif name in self.borrowed or checks.stretch:
                 exercise.restore(name)
             elif name in self._stopped:
-                advice = f'Mend it, then run lesson.check("{name}").'
+                advice = f'Fix it, then run lesson.check("{name}").'
                 message = f"The check had to stop your `{name}`, so this cell does not run it."
                 exercise.blank(name, f"{message} {advice}", self._stopped[name])
             else:

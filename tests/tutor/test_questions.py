@@ -105,8 +105,7 @@ def test_one_who_has_answered_reads_the_worked_answer_and_keeps_the_point(path):
     assert "900 - 249" in repr(lesson.compare("earliest_output"))
 
 
-def test_a_written_answer_is_set_beside_the_model_answer(path, tmp_path, monkeypatch):
-    monkeypatch.setattr("minidata.tutor.saved_work.written_questions", lambda lesson: ["why"])
+def test_a_written_answer_is_set_beside_the_model_answer(path, tmp_path):
     with pytest.raises(UsageError, match="Write your own answer first"):
         kernel().compare("why")
     edition().answer(why="I think so.").save(path)

@@ -7,7 +7,7 @@ from typing import Literal, Self
 
 from minidata.wording import backticks_as_code
 
-Status = Literal["judged", "unanswered", "borrowed", "stopped", "waiting"]
+Status = Literal["judged", "unanswered", "borrowed", "stopped", "waiting", "unchecked"]
 BROKE = "But your code has changed, and what passed earlier no longer does:"
 
 
@@ -72,7 +72,7 @@ class Report:
         return fatal or outcome is self.failures[0]
 
     def _footer(self) -> list[str]:
-        if self.passed or self.status in ("borrowed", "waiting"):
+        if self.passed or self.status in ("borrowed", "waiting", "unchecked"):
             return []
         return [f'Stuck? lesson.hint("{self.name}")']
 
@@ -112,10 +112,13 @@ class Score(float):
 
     report: Report
     broke: Sequence[Report]  # Of earlier stages, which had passed.
+    stamp: Sequence[str]  # Digests of the code that was judged.
 
-    def __new__(cls, points: float, report: Report, broke: Sequence[Report] = ()) -> Self:
+    def __new__(
+        cls, points: float, report: Report, broke: Sequence[Report] = (), stamp: Sequence[str] = ()
+    ) -> Self:
         score = super().__new__(cls, points)
-        score.report, score.broke = report, broke
+        score.report, score.broke, score.stamp = report, broke, stamp
         return score
 
     def _repr_mimebundle_(self, **_: object) -> tuple[dict[str, str], dict[str, object]]:
@@ -130,6 +133,8 @@ class Score(float):
             "failed": [outcome.title for outcome in report.failures],
             "text": str(report),
         }
+        if self.stamp:
+            verdict["stamp"] = list(self.stamp)
         if self.broke:
             verdict["broke"] = [each.name for each in self.broke]
         return {"text/plain": repr(float(self)), "text/html": shown}, {"minidata": verdict}

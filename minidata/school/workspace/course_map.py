@@ -1,9 +1,11 @@
 """The course map: the lessons, what has been passed, and what comes next."""
 
 import html
+import re
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
+from urllib.parse import quote
 
 from minidata.errors import UsageError
 from minidata.school import catalogue, shipped, tracks
@@ -24,6 +26,8 @@ class CourseMap:
 
     standings: list[Standing]
     track: str = tracks.DEFAULT  # The one that these lessons were chosen by.
+    paths: dict[str, str] = field(default_factory=dict)  # By lesson, within the workspace.
+    remarks: tuple[str, ...] = ()
 
     def __repr__(self) -> str:
         return "<the course map>"
@@ -36,7 +40,7 @@ class CourseMap:
             if part:
                 lines.append(part)
             lines.append(f"  {line}")
-        return "\n".join([*lines, "", self.summary()])
+        return "\n".join([*lines, "", *self.remarks, self.summary()])
 
     def summary(self) -> str:
         """Say how much has been passed, of the core first, and what to do next."""
@@ -54,17 +58,15 @@ class CourseMap:
     def page(self, others: list[str]) -> str:
         """Return the workspace's first page, with links to its `others`."""
         lines = ["# Course map", "", self.summary(), ""]
+        lines += [line for remark in self.remarks for line in (_as_markdown(remark), "")]
         lines += [f"| Lesson | {KEY} | Passed | |", "|:--|:--|:--|:--|"]
         for part, lesson, (title, dots, count, note) in self._rows():
-            link = f"[{title}]({lesson}/{lesson}.ipynb)"
+            link = f"[{title}]({quote(self.paths.get(lesson, f'{lesson}/{lesson}.ipynb'))})"
             if part:
                 lines.append(f"| **{part}** | | | |")
             lines.append(f"| {link} | {dots} | {count} | {note} |")
         links = " · ".join(f"[{Path(n).stem.replace('-', ' ').capitalize()}]({n})" for n in others)
-        footer = (
-            "This page is rewritten each time you save a notebook: reopen it to see the change. "
-            "It shows your checks as you last ran them. `minidata check` grades the code itself."
-        )
+        footer = "This page shows your notebooks as you last saved them."
         choice = [
             f"- `minidata start --track {track}`: {purpose}"
             for track, purpose in tracks.PURPOSES.items()
@@ -133,6 +135,19 @@ def choose_track(root: Path, track: str) -> None:
     storage.remember(root, "settings", {"track": track})
 
 
+def twice(root: Path) -> dict[str, str]:
+    """Say for each lesson that has several notebooks which of them counts."""
+    found = {}
+    for lesson, copies in storage.copies_in(root).items():
+        first, *rest = (path.relative_to(root).as_posix() for path in copies)
+        if rest:
+            found[lesson] = (
+                f"{lesson} has {len(copies)} notebooks. {first} counts, not {' or '.join(rest)}. "
+                f"To choose, move the others to {storage.BACKUPS}/."
+            )
+    return found
+
+
 def write_page(root: Path) -> CourseMap:
     """Bring the workspace's first page up to date."""
     found = _map_of(root)
@@ -143,7 +158,13 @@ def write_page(root: Path) -> CourseMap:
 
 def _map_of(root: Path) -> CourseMap:
     track = track_of(root)
-    return CourseMap(_on(track, progress.glance(root)), track)
+    paths = {n: path.relative_to(root).as_posix() for n, path in storage.notebooks_in(root).items()}
+    return CourseMap(_on(track, progress.glance(root)), track, paths, tuple(twice(root).values()))
+
+
+def _as_markdown(text: str) -> str:
+    """Keep a file's name from being read as markup."""
+    return re.sub(r"[\\`*_<>\[\]$&|~]", lambda sign: f"&#{ord(sign[0])};", text)
 
 
 def _on(track: str, standings: list[Standing]) -> list[Standing]:

@@ -27,7 +27,7 @@ TEMPLATES = Path(__file__).with_name("templates")
 def export(root: Path, target: Path) -> list[OwnAnswer]:
     """Write the package to the new or empty folder `target`, and return the answers found."""
     require_new(target)
-    notebooks = {lesson: storage.notebook_path(root, lesson) for lesson in storage.lessons_in(root)}
+    notebooks = storage.notebooks_in(root)
     for path in notebooks.values():
         intake.read(path)  # An unreadable notebook must not pass for one without answers.
     exercises = [name for lesson in notebooks for name in catalogue.exercises(lesson)]

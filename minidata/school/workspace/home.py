@@ -34,6 +34,8 @@ class Home:
     notebooks: Mapping[str, Path]  # By lesson.
     root: Path | None
     runs: bool = True
+    retries: bool = True  # A check that had to be stopped, which may have been the machine's fault.
+    judged: int = 0  # How many checks it has run.
     _sound: dict[str, dict[str, Excerpt]] = field(default_factory=dict)
 
     def __post_init__(self) -> None:
@@ -55,7 +57,7 @@ class Home:
             known = self._recall(lesson, name, key)
             if not self.runs:
                 return known or Verdict("unchecked", f"{name}: not checked.")
-            if known and known.status != "stopped":  # A stop may have been the machine's fault.
+            if known and not (self.retries and known.status == "stopped"):
                 return known
             verdict = saved.verdict(judge, job)
             new[name] = asdict(verdict) | {"key": key, "checks": checks}
@@ -72,13 +74,15 @@ class Home:
             threads=min(os.cpu_count() or 1, 4) if self.runs else 1,
         )
         self.remember(lesson, new)
+        self.judged += len(new)
         shown = borrowing.recall(self.root, lesson) | _checked_as_borrowed(work)
         asked = _asked_to_borrow(work) & {*catalogue.exercises(lesson), *worked_answers(lesson)}
+        shown -= catalogue.contracts(lesson).keys()  # Borrowed code carries its own mark.
         for name in found.keys() & (shown | asked) - catalogue.withheld():
             if name in shown and isinstance(catalogue.declared(lesson)[name], Question):
                 seen = Verdict("borrowed", str(borrowed_question(name)))
                 found[name] = replace(found[name], verdict=seen)
-            else:
+            elif found[name].verdict.status != "unchecked" or not saved_pass(work, name):
                 found[name] = _as_borrowed(found[name])
         return found
 
@@ -89,7 +93,7 @@ class Home:
 
     def remember(self, lesson: str, new: dict[str, Any]) -> None:
         """Keep verdicts, if they are on the workspace's own notebook."""
-        own = self.root and storage.notebook_path(self.root, lesson).resolve()
+        own = self.root and new and storage.current_path(self.root, lesson).resolve()
         if new and self.notebooks[lesson].resolve() == own:
             old = at(self._remembered, lesson, "verdicts")
             self._remembered[lesson] = {"verdicts": (old if isinstance(old, dict) else {}) | new}
@@ -130,6 +134,10 @@ def saved_verdict(work: Work, name: str) -> Any:
     )
 
 
+def saved_pass(work: Work, name: str) -> bool:
+    return at(saved_verdict(work, name), "passed") is True
+
+
 @cache
 def _files_digest() -> str:
     files = [
@@ -152,9 +160,9 @@ def _checked_as_borrowed(work: Work) -> set[str]:
 def _as_borrowed(judged: Judged) -> Judged:
     """A borrow stands until the learner's own answer passes."""
     own = judged.verdict
-    if own.passed or own.status in ("unchecked", "borrowed"):
+    if own.passed or own.status == "borrowed":
         return judged
     text = f"{judged.excerpt.task.name}: borrowed, which earns nothing."
-    if own.status != "unanswered":
+    if own.status not in ("unanswered", "unchecked"):
         text += f" Your own answer does not pass yet.\n{own.text}"
     return replace(judged, verdict=Verdict("borrowed", text))

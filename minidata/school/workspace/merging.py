@@ -3,7 +3,7 @@
 import ast
 import json
 from collections.abc import Collection, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import pairwise
 from typing import Any
 
@@ -11,7 +11,7 @@ import nbformat
 
 from minidata.school.workspace import code, editions
 from minidata.school.workspace.intake import Cell, at
-from minidata.school.workspace.matching import Work, is_as_given, is_untouched
+from minidata.school.workspace.matching import Work, defines, is_as_given, is_untouched
 from minidata.school.workspace.rebuilding import notebook_json
 
 JSON = dict[str, Any]
@@ -37,9 +37,34 @@ def merge(work: Work, offered: Collection[str] = (), retired: Collection[str] = 
     lists = {"optional": [*editions.optional(work), *offered], "retired": list(retired)}
     if notes := {key: names for key, names in lists.items() if names}:
         metadata = metadata | {"minidata": (at(work.released.metadata, "minidata") or {}) | notes}
+    return Merged(_file(cells, metadata), list(_changes(work, altered, offered, retired)))
+
+
+def restored(work: Work, slot: Cell) -> bytes:
+    """Return the learner's notebook with one answer and its check as they were handed out.
+
+    Where the answer stands in a cell of the learner's own, the rest of that cell stays.
+    """
+    ids = [slot.id, f"check_{slot.id}"]
+    answer, check = map(work.theirs.get, ids)
+    fresh = [dict(cell.stored) for cell in work.released.cells if cell.id in ids]
+    before = [c.id for c in work.released.cells[: work.released.cells.index(slot)]]
+    above = next((work.theirs[name] for name in reversed(before) if name in work.theirs), None)
+    place = check or answer or above or work.notebook.cells[-1]
+    cells = []
+    for cell in work.notebook.cells:
+        if cell.label not in ids and cell is not check:
+            is_copy = cell.kind == "code" and defines(cell, slot)
+            kept = replace(cell, source=code.without(cell.source, ids)) if is_copy else cell
+            cells.append(_carried(kept, cell.id, at(cell.stored, "metadata")))
+        if cell is place:
+            cells += fresh
+    return _file(_with_unique_ids(cells, {c["id"] for c in cells}), work.notebook.metadata)
+
+
+def _file(cells: list[JSON], metadata: JSON) -> bytes:
     text = json.dumps(notebook_json(cells, metadata), indent=1, sort_keys=True, ensure_ascii=False)
-    changes = list(_changes(work, altered, offered, retired))
-    return Merged(f"{text}\n".encode(errors="replace"), changes)
+    return f"{text}\n".encode(errors="replace")
 
 
 def _cells(work: Work, altered: list[str]) -> Iterator[JSON]:
@@ -139,7 +164,7 @@ def _carried(cell: Cell, cell_id: str, metadata: JSON) -> JSON:
 def _with_unique_ids(cells: list[JSON], released: set[str]) -> list[JSON]:
     taken = {"", "a", *released}
     for number, cell in enumerate(cells):
-        if cell.pop("own", False) or not cell["id"]:
+        if cell.pop("own", False) or cell["id"] in ("", "a"):
             while cell["id"] in taken:
                 cell["id"], number = f"own-{number}", number + 1
             taken.add(cell["id"])

@@ -81,7 +81,7 @@ def plug_earlier(
     root = None
     if notebooks is None:
         root = _workspace(withheld_only)
-        notebooks = {n: storage.notebook_path(root, n) for n in earlier.values()} if root else {}
+        notebooks = storage.notebooks_in(root) if root else {}
     found = collect(notebooks, root, only=earlier)
     yours: dict[str, str] = {}
     rejected: dict[str, str] = {}

@@ -1,5 +1,6 @@
 """How far a learner is, computed from their notebooks."""
 
+import contextlib
 import json
 import os
 import tempfile
@@ -10,7 +11,15 @@ from typing import Any
 
 from minidata.errors import UsageError
 from minidata.school import catalogue, shipped
-from minidata.school.workspace import editions, intake, rebuilding, retired, storage, verdicts
+from minidata.school.workspace import (
+    editions,
+    intake,
+    rebuilding,
+    retired,
+    stamps,
+    storage,
+    verdicts,
+)
 from minidata.school.workspace.home import Home, checks_digest, saved_verdict
 from minidata.school.workspace.intake import at, text_at
 from minidata.school.workspace.matching import Work
@@ -83,6 +92,15 @@ def grade(path: Path, lesson: str | None = None) -> Standing:
     return _standing(Home(notebooks | {found: path}, root), found)
 
 
+def judge_changes(root: Path, lesson: str) -> bool:
+    """Judge the answers of a lesson whose text has no verdict yet. Tell whether there were any."""
+    home = Home(storage.notebooks_in(root), root, retries=False)
+    with contextlib.suppress(UsageError):
+        if lesson in home.notebooks:
+            home.judge(lesson, home.work(lesson))
+    return home.judged > 0
+
+
 def regrade_after_upgrade(root: Path) -> Iterator[str]:
     """Grade each lesson that would lose a pass only because newer checks have not seen it."""
     home = Home({}, root)
@@ -91,7 +109,7 @@ def regrade_after_upgrade(root: Path) -> Iterator[str]:
         last = [home.remembered(lesson, name) for name, r in results if r.status == "unchecked"]
         if any(each.get("passed") and each.get("checks") != checks_digest() for each in last):
             yield f"Grading {lesson} again, since the course was updated."
-            grade(storage.notebook_path(root, lesson), lesson)
+            grade(storage.current_path(root, lesson), lesson)
 
 
 def was_finished(root: Path, lesson: str, new: Collection[str]) -> bool:
@@ -155,14 +173,17 @@ def _as_last_run(work: Work, name: str) -> Any:
         number = at(getattr(work.theirs.get(cell), "stored", {}), "execution_count")
         return number if isinstance(number, int) else 0
 
-    checked = count(f"check_{name}")
-    if count(name) > checked > 0:
+    checked, verdict = count(f"check_{name}"), saved_verdict(work, name)
+    if isinstance(stamp := at(verdict, "stamp"), list):
+        if not stamps.holds(stamp, work, name):
+            return None
+    elif count(name) > checked > 0 or at(verdict, "status") == "unanswered":
         return None
     for other in verdicts.checked(work.released):
         broke = at(saved_verdict(work, other), "broke")
         if isinstance(broke, list) and name in broke and count(f"check_{other}") >= checked:
             return {"status": "judged", "text": f"{name}: failed when `{other}` was checked."}
-    return saved_verdict(work, name)
+    return verdict
 
 
 def _instructors_tests(home: Home, lesson: str, work: Work) -> dict[str, Result]:

@@ -1,6 +1,5 @@
 """JupyterLab as a learner needs it: on this machine only, on this Python, without clutter."""
 
-import contextlib
 import errno
 import json
 import os
@@ -9,11 +8,14 @@ import socket
 import sys
 from pathlib import Path
 from typing import Any
+from urllib.parse import quote
 
+from minidata import __version__
 from minidata.errors import UsageError
 from minidata.school.workspace import course_map, storage
 from minidata.school.workspace.intake import at, text_at
 from minidata.school.workspace.kernel import COMMAND, KERNEL_SPEC
+from minidata.school.workspace.map_keeper import MapKeeper
 
 HOST = "127.0.0.1"
 PORTS = range(8888, 8988)
@@ -34,12 +36,9 @@ SETTINGS = {
     },
     "@jupyterlab/notebook-extension:tracker": {"codeCellConfig": {"lineWrap": True}},
 }
-EXTENSIONS = (
-    "jupyterlab",
-    "jupyter_lsp",
-    "jupyter_server_terminals",
-    "nbgrader.server_extensions.validate_assignment",
-)
+EXTENSIONS = ("jupyterlab", "jupyter_lsp", "jupyter_server_terminals")
+KERNEL_OPTIONS = ("--log-level=ERROR", "--ext=minidata.tutor.kernel")
+SCRIPT = Path(__file__).with_name("web") / "extension.js"
 
 
 def free_port(wanted: int | None) -> int:
@@ -59,9 +58,11 @@ def serve(root: Path, page: str, port: int, browser: bool) -> None:
     """Run JupyterLab in the workspace, open on `page`, until it is stopped."""
     root = root.resolve()
     os.environ.update(configure(root))
-    os.chdir(root)  # Validate reads nbgrader_config.py from here.
+    os.chdir(root)
 
     from jupyterlab.labapp import LabApp  # Only now, since it reads the environment as it loads.
+
+    from minidata.school.workspace.validating import ROUTES
 
     class CourseLab(LabApp):
         serverapp_config = {"jpserver_extensions": dict.fromkeys(EXTENSIONS, True)}  # noqa: RUF012
@@ -84,7 +85,7 @@ def serve(root: Path, page: str, port: int, browser: bool) -> None:
         "LabApp.open_browser": browser and has_screen(),
         "IdentityProvider.token": token,
         "KernelSpecManager.allowed_kernelspecs": "python3",
-        "LabApp.default_url": f"/lab/tree/{page}",
+        "LabApp.default_url": f"/lab/tree/{quote(page)}",
         "LabApp.log_level": "ERROR",
         "LanguageServerManager.autodetect": False,
         "LabApp.news_url": None,
@@ -92,16 +93,25 @@ def serve(root: Path, page: str, port: int, browser: bool) -> None:
         "LabApp.extension_manager": "readonly",
         "LabApp.expose_app_in_browser": True,
     }
+    if os.name != "nt":  # Jupyter might start a login shell, which resets PATH.
+        options["ServerApp.terminado_settings"] = {
+            "shell_command": [os.environ.get("SHELL") or "sh"]
+        }
     arguments = [f"--{key}={value}" for key, value in options.items()]
     server = CourseLab.initialize_server(arguments)  # type: ignore[no-untyped-call]
+    server.web_app.add_handlers(".*$", ROUTES)
+    keeper = MapKeeper(root)
 
-    def saved(**_: Any) -> None:
-        with contextlib.suppress(UsageError):
-            course_map.write_page(root)
+    async def moved(data: dict[str, Any], **_: Any) -> None:
+        if data["action"] in ("rename", "delete", "copy"):
+            keeper.notice()
 
+    events = server.contents_manager.event_schema_id
+    server.event_logger.add_listener(schema_id=events, listener=moved)
     server.contents_manager.register_pre_save_hook(unmark_copies)
-    server.contents_manager.register_post_save_hook(saved)
-    address = f"http://{HOST}:{port}/lab/tree/{page}?token={token}"
+    server.contents_manager.register_post_save_hook(keeper.notice)
+    keeper.start()
+    address = f"http://{HOST}:{port}/lab/tree/{quote(page)}?token={token}"
     greeting = f"\nJupyterLab is at\n\n    {address}\n\nTo stop it: save, then press Ctrl-C here."
     server.io_loop.add_callback(print, greeting, flush=True)
     server.start()
@@ -113,8 +123,17 @@ def configure(root: Path) -> dict[str, str]:
     The user's own settings are left out, since they may open the server to the network.
     """
     folder = root / storage.PRIVATE / "jupyter"
+    script = SCRIPT.read_text(encoding="utf-8")
+    load = f"static/{storage.digest(script.encode())}.js"  # A browser keeps it for ever.
+    storage.refresh(folder / "labextensions/minidata" / load, script)
+    built = {"extension": True, "_build": {"load": load, "extension": "./extension"}}
     files = {
-        "kernels/python3/kernel.json": {"argv": [*COMMAND, "--log-level=ERROR"], **KERNEL_SPEC},
+        "kernels/python3/kernel.json": {"argv": [*COMMAND, *KERNEL_OPTIONS], **KERNEL_SPEC},
+        "labextensions/minidata/package.json": {
+            "name": "minidata",
+            "version": __version__,
+            "jupyterlab": built,
+        },
         "labconfig/page_config.json": {"disabledExtensions": dict.fromkeys(HIDDEN, True)},
         "labconfig/default_setting_overrides.json": SETTINGS,
     }
@@ -131,7 +150,7 @@ def configure(root: Path) -> dict[str, str]:
 
 
 def unmark_copies(model: dict[str, Any], **_: Any) -> None:
-    """Leave nbgrader's name on only the last copy of a pasted cell, or Validate refuses to run."""
+    """Leave nbgrader's name on only the last copy of a pasted cell, or nbgrader refuses it."""
     seen = set()
     cells = at(model, "content", "cells")
     for cell in reversed(cells) if isinstance(cells, list) else ():

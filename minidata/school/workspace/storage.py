@@ -3,6 +3,8 @@
 import contextlib
 import hashlib
 import json
+import os
+import threading
 import time
 from pathlib import Path
 from typing import Any
@@ -10,24 +12,48 @@ from typing import Any
 from minidata.errors import UsageError
 from minidata.school import catalogue, shipped
 from minidata.school.files import write_whole
+from minidata.school.workspace import finding
 from minidata.school.workspace.intake import at
 
 DEFAULT = Path("workspace")
-PRIVATE = ".minidata"  # Settings, and notes that only save time. It holds none of the work.
+PRIVATE = ".minidata"  # Settings, borrows, and notes that save time. It holds none of the work.
 BACKUPS = "backups"
 FORMAT = 1
 
+_remembering = threading.Lock()  # The server judges in several threads.
+
 
 def notebook_path(root: Path, lesson: str) -> Path:
+    """Return where a lesson is first put. A learner may rename it: see `notebooks_in`."""
     return root / lesson / f"{lesson}.ipynb"
 
 
-def lessons_in(root: Path) -> list[str]:
-    return [name for name in catalogue.lesson_names() if notebook_path(root, name).is_file()]
+def is_workspace(root: Path) -> bool:
+    folders = (root / lesson for lesson in catalogue.lesson_names())
+    return os.path.isfile(root / PRIVATE / "editions.json") or any(
+        any(f.glob("*.ipynb")) for f in folders
+    )
+
+
+def copies_in(root: Path) -> dict[str, list[Path]]:
+    """Return the notebooks of each lesson, with the one that counts first."""
+    paths = (
+        [*root.glob("[!.]*.ipynb"), *root.glob("[!.]*/[!.]*.ipynb")] if is_workspace(root) else []
+    )
+    return finding.by_lesson(path for path in paths if path.parent != root / BACKUPS)
 
 
 def notebooks_in(root: Path) -> dict[str, Path]:
-    return {lesson: notebook_path(root, lesson) for lesson in lessons_in(root)}
+    return {lesson: copies[0] for lesson, copies in copies_in(root).items()}
+
+
+def lessons_in(root: Path) -> list[str]:
+    return list(copies_in(root))
+
+
+def current_path(root: Path, lesson: str) -> Path:
+    """Return the notebook that counts for a lesson, or the place for one."""
+    return notebooks_in(root).get(lesson, notebook_path(root, lesson))
 
 
 def is_course_itself(folder: Path) -> bool:
@@ -39,7 +65,7 @@ def is_course_itself(folder: Path) -> bool:
 def around(folder: Path) -> Path | None:
     """Return the workspace that is `folder` or holds it directly, as it does a lesson's folder."""
     for root in (folder.resolve(), folder.resolve().parent):
-        if lessons_in(root) and not is_course_itself(root):
+        if is_workspace(root) and not is_course_itself(root):
             return root
     return None
 
@@ -101,6 +127,6 @@ def recall(root: Path | None, topic: str) -> dict[str, Any]:
 def remember(root: Path | None, topic: str, notes: dict[str, Any]) -> None:
     """Add to the private notes, if this workspace has any and they can be written."""
     if root and notes and (root / PRIVATE).is_dir():
-        stored = {"format": FORMAT, "notes": recall(root, topic) | notes}
-        with contextlib.suppress(UsageError):
+        with _remembering, contextlib.suppress(UsageError):
+            stored = {"format": FORMAT, "notes": recall(root, topic) | notes}
             refresh(root / PRIVATE / f"{topic}.json", json.dumps(stored, indent=1, sort_keys=True))

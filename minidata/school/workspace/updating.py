@@ -8,9 +8,10 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from minidata.errors import UsageError
-from minidata.school import shipped
+from minidata.school import catalogue, shipped
 from minidata.school.workspace import (
     borrowing,
+    course_map,
     editions,
     intake,
     merging,
@@ -20,7 +21,7 @@ from minidata.school.workspace import (
     storage,
 )
 
-NBGRADER_CONFIG = '''"""Settings for the Validate button."""
+NBGRADER_CONFIG = '''"""Settings for `nbgrader validate`."""
 
 c = get_config()
 c.Execute.skip_cells_with_tag = "demo"
@@ -47,15 +48,22 @@ def prepare(root: Path) -> Iterator[str]:
             storage.write(path, data)
         if path.read_bytes() == data:
             storage.remember(root, "editions", {name: storage.digest(data)})
+    yield from course_map.twice(root).values()
+    notebooks = storage.notebooks_in(root)
     for lesson in lessons:
-        path, data = storage.notebook_path(root, lesson), shipped.path(lesson).read_bytes()
+        path = notebooks.get(lesson, storage.notebook_path(root, lesson))
+        data = shipped.path(lesson).read_bytes()
+        if lesson not in notebooks and path.exists():
+            path = path.with_stem(f"{lesson}-new")  # Another lesson's notebook has its name.
         if not path.exists():
             storage.write(path, data)
             if not is_new:
                 yield f"{lesson} was added."
         else:
             try:
-                yield from _update(root, lesson, made_from.get(lesson) != storage.digest(data))
+                yield from _update(
+                    root, path, lesson, made_from.get(lesson) != storage.digest(data)
+                )
             except intake.NotebookError as error:
                 yield f"{error} It was left as it is. For a fresh one: minidata reset {lesson}"
                 continue
@@ -66,7 +74,7 @@ def prepare(root: Path) -> Iterator[str]:
 
 def reset(root: Path, lesson: str) -> Path | None:
     """Put a fresh notebook in place, and return where the old one is kept."""
-    path, data = storage.notebook_path(root, lesson), shipped.path(lesson).read_bytes()
+    path, data = storage.current_path(root, lesson), shipped.path(lesson).read_bytes()
     backup = storage.back_up(root, path) if path.exists() else None
     storage.write(path, data)
     storage.remember(root, "editions", {lesson: storage.digest(data)})
@@ -74,8 +82,19 @@ def reset(root: Path, lesson: str) -> Path | None:
     return backup
 
 
-def _update(root: Path, lesson: str, course_changed: bool) -> Iterator[str]:
-    path = storage.notebook_path(root, lesson)
+def restore(root: Path, lesson: str, name: str) -> Path:
+    """Put back the starting text of one answer, and return where the old notebook is kept."""
+    path = storage.current_path(root, lesson)
+    work = rebuilding.work_of(intake.read(path), lesson)
+    slots = {slot.id: slot for slot in work.released.cells if slot.flag("solution")}
+    if name not in slots:
+        raise catalogue.unknown(f"exercise in {lesson} called", name, slots)
+    backup = storage.back_up(root, path)
+    storage.write(path, merging.restored(work, slots[name]))
+    return backup
+
+
+def _update(root: Path, path: Path, lesson: str, course_changed: bool) -> Iterator[str]:
     notebook = intake.read(path)
     if (found := intake.recognise(notebook)) != lesson:
         raise intake.NotebookError(f"{path.name} holds lesson {found}.")

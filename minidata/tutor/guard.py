@@ -1,0 +1,127 @@
+"""Stop a given cell that does not end, whatever the answers above it make it do."""
+
+import _thread
+import contextlib
+import ctypes
+import signal
+import sys
+import threading
+import time
+import traceback
+from collections.abc import Iterator
+from dataclasses import dataclass
+from types import FrameType
+from typing import Any
+
+import psutil
+
+
+@dataclass(frozen=True)
+class Limits:
+    cpu_seconds: float
+    seconds: float
+    memory_bytes: int
+    characters: int = 200_000
+
+
+USUAL = Limits(300, 900, 2_000_000_000)
+STRICT = Limits(10, 60, 500_000_000)  # While an answer that has not passed may run.
+MEMORY = "it kept taking memory"
+
+
+class Guard:
+    """Interrupts the kernel, as its stop button does, once the running cell passes a limit."""
+
+    def __init__(self, limits: Limits) -> None:
+        self.limits = limits
+        self.reason = ""  # Why it had to.
+        self._over = threading.Event()
+
+    @contextlib.contextmanager
+    def watching(self) -> Iterator[None]:
+        threads, process = set(threading.enumerate()), psutil.Process()
+        # `threading` does not list this thread, so a cell that counts threads is not misled.
+        _thread.start_new_thread(self._watch, (process, threading.get_ident()))
+        cap = _capped(process, 3 * self.limits.memory_bytes) if self.limits is STRICT else None
+        try:
+            with cap or contextlib.nullcontext(), contextlib.redirect_stdout(_Counted(self)):
+                yield
+        finally:
+            self._over.set()
+            if self.limits is STRICT:
+                _end_answers(set(threading.enumerate()) - threads)
+
+    def _watch(self, process: psutil.Process, thread: int) -> None:
+        limits, memory = self.limits, process.memory_info().rss
+        start, cpu = time.monotonic(), time.process_time()
+        while not self._over.wait(0.1):
+            seconds = time.monotonic() - start
+            worked = min(seconds, time.process_time() - cpu)  # Many cores count as one.
+            if process.memory_info().rss - memory > limits.memory_bytes:
+                self.reason = self.reason or MEMORY
+            elif worked > limits.cpu_seconds or seconds > limits.seconds:
+                self.reason = self.reason or f"it had not finished after {seconds:.0f} seconds"
+            if self.reason and _runs_notebook_code(thread):  # Again, if `except:` swallows it.
+                _interrupt(thread)
+
+
+class _Counted:
+    """Standard output, up to the guard's limit."""
+
+    def __init__(self, guard: Guard) -> None:
+        self._guard, self._stream, self._room = guard, sys.stdout, guard.limits.characters
+
+    def write(self, text: str) -> int:
+        self._stream.write(text[: max(self._room, 0)])
+        self._room -= len(text)
+        if self._room < 0:
+            self._guard.reason = self._guard.reason or "it kept printing"
+        return len(text)
+
+    def __getattr__(self, name: str) -> Any:
+        return getattr(self._stream, name)
+
+
+def notebook_frames(frames: Iterator[tuple[FrameType, int]]) -> list[tuple[FrameType, int]]:
+    """Keep the frames whose code stands in a cell."""
+    return [
+        (frame, line)
+        for frame, line in frames
+        if frame.f_globals.get("__name__") == "__main__"
+        if frame.f_code.co_filename != frame.f_globals.get("__file__")  # The kernel's launcher.
+    ]
+
+
+def _runs_notebook_code(thread: int) -> bool:
+    frame = sys._current_frames().get(thread)
+    return frame is not None and bool(notebook_frames(traceback.walk_stack(frame)))
+
+
+def _interrupt(thread: int) -> None:
+    if sys.platform == "win32":
+        _thread.interrupt_main()
+    else:
+        signal.pthread_kill(thread, signal.SIGINT)  # A real signal also ends a wait.
+
+
+def _end_answers(threads: set[threading.Thread]) -> None:
+    """End the threads that an answer left running: one may be filling a queue."""
+    for number in (thread.ident for thread in threads):
+        if number and _runs_notebook_code(number):
+            stop = ctypes.py_object(SystemExit)
+            ctypes.pythonapi.PyThreadState_SetAsyncExc(ctypes.c_ulong(number), stop)
+
+
+@contextlib.contextmanager
+def _capped(process: psutil.Process, room: int) -> Iterator[None]:
+    """Have Linux refuse more memory. A loop inside C, as in `list(cycle(x))`, hears no signal."""
+    if sys.platform != "linux":
+        yield
+        return
+    soft, hard = process.rlimit(psutil.RLIMIT_DATA)
+    if soft == psutil.RLIM_INFINITY:
+        process.rlimit(psutil.RLIMIT_DATA, (process.memory_info().data + room, hard))
+    try:
+        yield
+    finally:
+        process.rlimit(psutil.RLIMIT_DATA, (soft, hard))
