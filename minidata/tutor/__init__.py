@@ -1,5 +1,6 @@
 """The course's teacher: it opens a lesson in a notebook, judges answers and gives hints."""
 
+from minidata.school.checks.probes import training as fake
 from minidata.school.checks.probes.nests import Pair
 from minidata.school.checks.probes.sources import CountingSource as stream
 from minidata.school.judge.judging import judge
@@ -16,6 +17,7 @@ __all__ = [
     "Report",
     "course_map",
     "extend",
+    "fake",
     "judge",
     "open",
     "plug_earlier",
