@@ -16,11 +16,12 @@ MAX_PULLS = 100_000
 class CountingSource:
     """A re-iterable that counts its passes and pulls. With no values it is 0, 1, 2, ... for ever.
 
-    It has no length and no indexing, as a file being read has none.
+    It has no length and no indexing, as a file being read has none. Any `later` values are those
+    of the later passes, in turn, and the last of them are those of all passes after that.
     """
 
-    def __init__(self, values: Iterable[Any] | None = None) -> None:
-        self._values = None if values is None else list(values)
+    def __init__(self, values: Iterable[Any] | None = None, *later: Iterable[Any]) -> None:
+        self._values = [] if values is None else [list(each) for each in (values, *later)]
         self.passes = 0
         self.pulled = 0
 
@@ -28,7 +29,7 @@ class CountingSource:
         self.passes += 1
         if self.passes > MAX_PULLS:
             raise Endless("Your code starts the input again and again. When should it stop?")
-        return map(self._count, count() if self._values is None else self._values)
+        return map(self._count, self._values[: self.passes][-1] if self._values else count())
 
     def _count(self, value: Any) -> Any:
         self.pulled += 1
@@ -40,7 +41,7 @@ class CountingSource:
         return value
 
     def __repr__(self) -> str:
-        return f"tutor.stream({'' if self._values is None else show(self._values)})"
+        return f"tutor.stream({', '.join(map(show, self._values))})"
 
 
 class Token:
