@@ -17,10 +17,17 @@ class CountingSource:
     """A re-iterable that counts its passes and pulls. With no values it is 0, 1, 2, ... for ever.
 
     It has no length and no indexing, as a file being read has none. Any `later` values are those
-    of the later passes, in turn, and the last of them are those of all passes after that.
+    of the later passes, in turn, and the last of them are those of all passes after that. A
+    pass ends by raising the error `then`, if there is one.
     """
 
-    def __init__(self, values: Iterable[Any] | None = None, *later: Iterable[Any]) -> None:
+    def __init__(
+        self,
+        values: Iterable[Any] | None = None,
+        *later: Iterable[Any],
+        then: Exception | None = None,
+    ) -> None:
+        self.error = then
         self._values = [] if values is None else [list(each) for each in (values, *later)]
         self.passes = 0
         self.pulled = 0
@@ -29,7 +36,8 @@ class CountingSource:
         self.passes += 1
         if self.passes > MAX_PULLS:
             raise Endless("Your code starts the input again and again. When should it stop?")
-        return map(self._count, self._values[: self.passes][-1] if self._values else count())
+        values = map(self._count, self._values[: self.passes][-1] if self._values else count())
+        return values if self.error is None else _then_raise(values, self.error)
 
     def _count(self, value: Any) -> Any:
         self.pulled += 1
@@ -41,7 +49,13 @@ class CountingSource:
         return value
 
     def __repr__(self) -> str:
-        return f"tutor.stream({', '.join(map(show, self._values))})"
+        then = "" if self.error is None else f", then={self.error!r}"
+        return f"tutor.stream({', '.join(map(show, self._values))}{then})"
+
+
+def _then_raise(values: Iterator[Any], error: Exception) -> Iterator[Any]:
+    yield from values
+    raise error
 
 
 class Token:
