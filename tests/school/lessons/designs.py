@@ -90,6 +90,12 @@ def wrong_edit(contract, name, *edits, fails, says, hangs=False):
     _designs.append(Design(contract, name, text, fails, says, hangs))
 
 
+def wrong_edits(contract, fails, **slips):
+    """Mark several edits that first fail one property. Each is (old text, new text, `says`)."""
+    for name, (old, new, says) in slips.items():
+        wrong_edit(contract, name, (old, new), fails=fails, says=says)
+
+
 def wrong_cell(contract, name, cell, *, fails, says, hangs=False):
     """Mark a wrong answer that takes the place of the contract's own cell."""
     text = whole(catalogue.lesson_of(contract), contract, **{contract: textwrap.dedent(cell)})
