@@ -12,12 +12,9 @@ from minidata.exercise import exercise
 def shuffle_score(order: Sequence[int]) -> float:
     """Return 1 minus the correlation between input position and output position.
 
-    `order` is a list or an array that holds each of 0, 1, ..., n - 1 once: `order[j]` is the
-    input position of the element that came out j-th. It must not be changed. The score is 0
-    for no shuffle, about 1 for a full one, and 2 for a reversal. With fewer than two elements
-    nothing can move, and it is 0.
-
-    `np.corrcoef(a, b)[0, 1]` is the correlation between two sequences of numbers.
+    `order[j]` is the input position of output j. It is a list or an array; do not change it.
+    `np.corrcoef(a, b)[0, 1]` is the correlation of two sequences. With fewer than two elements, the
+    score is 0.
 
     >>> round(shuffle_score([0, 1, 2, 3]), 6)
     0.0
@@ -33,9 +30,8 @@ def shuffle_score(order: Sequence[int]) -> float:
 def label_mix(batches: Iterable[Any]) -> list[int]:
     """Return a list that gives, for each batch in turn, how many different labels it holds.
 
-    `batches` is any iterable that ends. Each batch is a list or a one-dimensional array of
-    labels, which are integers or strings, and must not be changed. Batches may differ in
-    length, and an empty one holds 0 labels.
+    `batches` is any iterable that ends. A batch is a list or an array of integers or strings, and
+    may be empty. Do not change it.
 
     >>> label_mix([[0, 0, 0], [0, 1, 0], [7, 2]])
     [1, 2, 2]

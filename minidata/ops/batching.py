@@ -17,9 +17,8 @@ from minidata.exercise import exercise
 def chunk(elements: Iterable[Any], size: int, drop_remainder: bool) -> Iterator[list[Any]]:
     """Yield new lists of `size` consecutive elements, reading only what each list needs.
 
-    A shorter last list is yielded unless `drop_remainder` is set. No list is empty. `elements` is
-    any iterable, perhaps endless, of any values, and must not be changed. `size` is at least 1.
-    You may use `islice`.
+    Yield a shorter last list too, unless `drop_remainder` is true. No list is empty. `elements` is
+    any iterable, perhaps endless; do not change it. `size` is at least 1. You may use `islice`.
 
     >>> list(chunk(range(5), 2, drop_remainder=False))
     [[0, 1], [2, 3], [4]]
@@ -34,10 +33,9 @@ def chunk(elements: Iterable[Any], size: int, drop_remainder: bool) -> Iterator[
 def stack(tensors: list[Any]) -> Any:
     """Join one or more tensors of one dtype into a new array, along a new first axis.
 
-    The array has the tensors' dtype. Strings are `bytes`, and go in an array of `dtype=object`,
-    because NumPy's own string type drops zero bytes at the end. If two shapes differ, raise
-    `InvalidArgumentError` with a message that gives both. `shape_of(tensor)` is a tensor's shape;
-    unlike `.shape`, it works for `bytes`.
+    If two shapes differ, raise `InvalidArgumentError` with both in the message. `shape_of(tensor)`
+    gives a shape, even for `bytes`. The array has the tensors' dtype, which for `bytes` is
+    `object`.
 
     >>> stack([np.array([1, 2]), np.array([3, 4])]).shape
     (2, 2)

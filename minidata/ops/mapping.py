@@ -26,11 +26,8 @@ def call_with(function: Callable[..., Any], element: Any) -> Any:
 def map_elements(elements: Iterable[Any], function: Callable[..., Any]) -> Iterator[Any]:
     """Yield what `function` returns for each element, in order.
 
-    A plain tuple is unpacked into arguments, one level deep. Anything else is one argument, a
-    namedtuple, a dict and a list included; `call_with(function, element)` calls in just that way.
-    `elements` is any iterable, perhaps endless, of any values, and must not be changed. Call
-    `function` once for each element, only when its result is asked for. Read nothing ahead, and
-    do not collect the elements.
+    Call it as `call_with(function, element)`, once for each element, when that result is needed.
+    `elements` is any iterable, perhaps endless. Do not change it, store it or read ahead in it.
 
     >>> list(map_elements([(2, 3), (10, 2)], pow))
     [8, 100]
@@ -41,12 +38,10 @@ def map_elements(elements: Iterable[Any], function: Callable[..., Any]) -> Itera
 
 @exercise
 def filter_elements(elements: Iterable[Any], predicate: Callable[..., Any]) -> Iterator[Any]:
-    """Yield, whole and in order, the elements for which `predicate` returns a true value.
+    """Yield the elements for which `predicate` returns a true value, in order.
 
-    Call it once for each element, as `call_with(predicate, element)` does: a plain tuple is
-    unpacked. `elements` is any iterable, perhaps endless, of any values, and must not be changed.
-    Read nothing until an element is asked for, and nothing beyond the one you yield. Do not
-    collect the elements.
+    Call it as `call_with(predicate, element)`, once for each element. `elements` is any iterable,
+    perhaps endless. Do not change it, store it or read ahead in it.
 
     >>> list(filter_elements([(1, 2), (4, 3)], lambda a, b: a < b))
     [(1, 2)]
@@ -60,9 +55,8 @@ def filter_elements(elements: Iterable[Any], predicate: Callable[..., Any]) -> I
 def flat_map(elements: Iterable[Any], function: Callable[..., Any]) -> Iterator[Any]:
     """Yield everything in `function`'s result for the first element, then for the second, ...
 
-    Call it once for each element, as `call_with(function, element)` does: a plain tuple is
-    unpacked. `elements` and each result are any iterables, perhaps empty or endless, of any values.
-    Read nothing from either until it is needed, and neither change nor collect them.
+    Call it as `call_with(function, element)`, once for each element. `elements` and each result are
+    iterables, perhaps empty or endless. Do not change them, store them or read ahead in them.
 
     >>> list(flat_map([2, 0, 3], range))
     [0, 1, 0, 1, 2]

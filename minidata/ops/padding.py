@@ -20,10 +20,9 @@ from minidata.tf1.placeholder_search import find_placeholders
 def pad(tensor: Any, shape: tuple[int, ...], value: Any) -> Any:
     """Return a new array of `shape` with `tensor` in its first corner, and `value` elsewhere.
 
-    `tensor` is an array with one or more axes, as many as `shape`, and must not be changed. The
-    result has its dtype. `value` is a number, or `bytes` if the dtype is `object`. Put it in with
-    `array.fill(value)`, which keeps zero bytes. Raise `DataLossError` if `tensor` is longer than
-    `shape` on any axis.
+    Raise `DataLossError` if `tensor` is longer than `shape` on any axis. The two have the same
+    number of axes, one or more. The result has the dtype of `tensor`, which you must not change.
+    `value` is a number or `bytes`: put it in with `array.fill(value)`.
 
     >>> pad(np.array([[1, 2]]), (2, 3), -1)
     array([[ 1,  2, -1],

@@ -10,10 +10,11 @@ from minidata.exercise import exercise
 def repeat(dataset: Iterable[Any], count: int | None) -> Iterator[Any]:
     """Yield the elements of `count` passes over `dataset`, one pass after another.
 
-    `dataset` can be iterated many times, and each pass may hold other values, of any kind. Start
-    each pass with exactly one `iter(dataset)`; a `for` loop makes that call. Read nothing beyond
-    the element you yield. If `count` is a number, 0 or more, make that many passes, empty or not.
-    If it is `None`, go on until a pass is empty.
+    If `count` is `None`, go on until a pass is empty. If it is a number, 0 or more, make that many
+    passes, empty or not.
+
+    Each pass may hold other values, so start it with its own `for` loop, and start no extra pass.
+    Do not read ahead.
 
     >>> list(repeat("ab", 2)), list(repeat("", None))
     (['a', 'b', 'a', 'b'], [])

@@ -10,16 +10,15 @@ from minidata.exercise import exercise
 
 @exercise
 def shuffle(elements: Iterable[Any], buffer_size: int, rng: Any) -> Iterator[Any]:
-    """Yield `elements` in random order, holding only about `buffer_size` of them at a time.
+    """Yield `elements` in random order, through a buffer that holds `buffer_size` of them.
 
-    Fill a buffer with the first `buffer_size` elements. At each step yield one of the elements
-    in the buffer, each as likely as any other, and let the next input take its place. When the
-    input has ended, go on in the same way until the buffer is empty.
+    Fill the buffer with the first inputs. At each step, yield one element of the buffer, each as
+    likely as any other, and put the next input in its place. When the input has ended, go on
+    picking until the buffer is empty.
 
-    `elements` is any iterable, perhaps endless, of any values; leave it unchanged. When you have
-    yielded k elements you have read at most `k + buffer_size`, and memory does not grow with k.
-    `buffer_size` is at least 1. All randomness comes from `rng.integers(n)`, which needs n >= 1
-    and gives one of 0, 1, ..., n - 1.
+    Pick only with `rng.integers(n)`, which gives one of 0 to n - 1. `elements` is any iterable,
+    perhaps endless, of any values; do not change it. After k outputs, you have read at most `k +
+    buffer_size` inputs. Keep none that you have yielded. `buffer_size` is at least 1.
 
     >>> import numpy as np
     >>> list(shuffle("abc", 1, np.random.default_rng(0)))

@@ -113,9 +113,9 @@ def _make_room(depth: int) -> None:
 class Cursor:
     """An iterator over a list, written out by hand. `list_files` and `window` run on it."""
 
-    def __init__(self, items: Sequence[Any]) -> None:
+    def __init__(self, items: Sequence[Any], position: int = 0) -> None:
         self.items = items
-        self.position = 0
+        self.position = position
 
     def __iter__(self) -> Self:
         return self
@@ -125,10 +125,10 @@ class Cursor:
 
     @exercise
     def advance(self) -> Any:
-        """Return the item at `self.position` in the list `self.items`, and move on by one.
+        """Return the item at `self.position` in the list `self.items`, and add 1 to the position.
 
-        When no item is left, raise `StopIteration` and leave the position where it is, on this
-        call and on every later one. Do not change the list: other cursors share it.
+        When no item is left, raise `StopIteration` and leave the position as it is. Do not change
+        the list: other cursors share it.
 
         >>> cursor = Cursor(["a", "b"])
         >>> cursor.advance(), cursor.position, list(cursor)
@@ -256,11 +256,10 @@ class Pass:
 
     @exercise
     def get_next(self) -> Any:
-        """Return the next element, as `next(self)` does, but end in TensorFlow's way.
+        """Return the next element, as `next(self)` does, but raise `OutOfRangeError` at the end.
 
-        When no element is left, raise `OutOfRangeError("any message")` in place of
-        `StopIteration`, on this call and on every later one. Let any other error through. An
-        element may be anything, `None` included. Read one element a call.
+        That error takes any message, and comes in place of every `StopIteration`. Catch no other
+        error. Read one element in each call. It may be any value, even `None`.
 
         >>> elements = Pass([7])
         >>> elements.get_next()

@@ -104,10 +104,10 @@ class OneShotIterator(Iterator):
 
     @exercise
     def start_once(self) -> Any:
-        """Return this iterator's one pass over `self.dataset`, starting it if need be.
+        """Return this iterator's one pass over `self.dataset`. The first call starts it.
 
-        `self.elements` is `None` until the pass has started. Start it with `iter`, and keep it
-        there. Every later call returns that same pass, even when it is spent. Read no element.
+        `self.elements` is `None` at first. Start the pass with `iter`, and keep it there. Every
+        later call returns that same pass, even when it is exhausted. Read no element.
 
         >>> iterator = OneShotIterator([1, 2])
         >>> next(iterator.start_once()), next(iterator.start_once())

@@ -29,6 +29,17 @@ def never_moves(self):
     return self.items[self.position]
 
 
+@wrong("advance", fails=MOVES, says="That is a position")
+def returns_the_position(self):
+    self.position += 1
+    return self.position
+
+
+@wrong("advance", fails=MOVES, says="`return` missing")
+def only_moves(self):
+    self.position += 1
+
+
 @wrong("advance", fails=MOVES, says="before you move on")
 def moves_first(self):
     self.position += 1
@@ -46,7 +57,7 @@ def yields(self):
     self.position += 1
 
 
-@wrong("advance", fails=MOVES, says="still left")
+@wrong("advance", fails=MOVES, says="an item was left")
 def stops_early(self):
     if self.position >= len(self.items) - 1:
         raise StopIteration
@@ -97,7 +108,15 @@ def pulls_twice(self):
     return next(self)
 
 
-@wrong("get_next", fails=RUNS_OUT, says="got out")
+@wrong("get_next", fails="returns one element a call", says="an element was left")
+def raises_in_any_case(self):
+    try:
+        return next(self)
+    finally:
+        raise OutOfRangeError("the end")
+
+
+@wrong("get_next", fails=RUNS_OUT, says="came out")
 def only_pulls(self):
     return next(self)
 
@@ -123,7 +142,7 @@ def catches_everything(self):
 
 
 STARTS = "starts a pass, and keeps it in self.elements"
-SAME = "returns the same pass every time, even when it is spent"
+SAME = "returns the same pass every time, even when it is exhausted"
 
 
 @right("start_once")
@@ -142,6 +161,12 @@ def uses_or(self):
 
 @wrong("start_once", fails=STARTS, says="Store the pass")
 def forgets_the_pass(self):
+    return iter(self.dataset)
+
+
+@wrong("start_once", fails=STARTS, says="returned another one")
+def starts_two_passes(self):
+    self.elements = self.elements or iter(self.dataset)
     return iter(self.dataset)
 
 
@@ -274,14 +299,14 @@ backwards(
     "self.items = reversed(items)",
     "return self.items",
     fails=AGAIN,
-    says="used something up",
+    says="second pass is empty",
 )
 backwards(
     "turns_at_each_pass",
     "self.items = items",
     "self.items.reverse()\nyield from self.items",
     fails=AGAIN,
-    says="turns the list round again",
+    says="reverses the list again",
 )
 backwards(
     "keeps_the_position",
@@ -302,7 +327,11 @@ NUMBERS = "yields each element with its number"
 KEEPS_IT = "self.start = start"
 
 wrong_edit(
-    "numbered", "never_calls", ("self.start()", "self.start"), fails=NUMBERS, says="with brackets"
+    "numbered",
+    "never_calls",
+    ("self.start()", "self.start"),
+    fails=NUMBERS,
+    says="with parentheses",
 )
 wrong_edit(
     "numbered", "from_one", ("self.start()", "self.start(), 1"), fails=NUMBERS, says="Count from 0"

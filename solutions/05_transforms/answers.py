@@ -39,7 +39,7 @@ def never_unpacks(elements, function):
     return map(function, elements)
 
 
-@wrong("map_elements", fails=UNPACKS, says="nothing else is")
+@wrong("map_elements", fails=UNPACKS, says="and nothing else")
 def unpacks_namedtuples(elements, function):
     return (function(*x) if isinstance(x, tuple) else function(x) for x in elements)
 
@@ -58,7 +58,7 @@ def maps_everything_first(elements, function):
     yield from [call_with(function, element) for element in elements]
 
 
-@wrong("map_elements", fails=MAPS_LAZILY, says="That many calls")
+@wrong("map_elements", fails=MAPS_LAZILY, says="ran twice")
 def calls_twice(elements, function):
     for element in elements:
         call_with(function, element)
@@ -91,7 +91,7 @@ def never_calls(elements, predicate):
     return (element for element in elements if predicate)
 
 
-@wrong("filter_elements", fails=FILTERS, says="wrong way round")
+@wrong("filter_elements", fails=FILTERS, says="the ones to drop")
 def filters_out(elements, predicate):
     return itertools.filterfalse(predicate, elements)
 
@@ -113,7 +113,7 @@ def tests_the_tuple(elements, predicate):
 @wrong(
     "filter_elements",
     fails="takes any true result, and any values, and leaves the input unchanged",
-    says="a plain `if`",
+    says="A plain `if`",
 )
 def demands_true_itself(elements, predicate):
     return (element for element in elements if call_with(predicate, element) is True)
@@ -144,10 +144,21 @@ def takes_turns(elements, function):
         yield from group
 
 
-@wrong("flat_map", fails=CHAINS, says="end too soon")
+@wrong("flat_map", fails=CHAINS, says="too soon")
 def returns_the_first_result(elements, function):
     for element in elements:
         return iter(call_with(function, element))
+
+
+@wrong("flat_map", fails=CHAINS, says="Yield that thing")
+def yields_the_outer_element(elements, function):
+    return (element for element in elements for _ in call_with(function, element))
+
+
+@wrong("flat_map", fails=CHAINS, says="function first, without parentheses")
+def calls_too_soon(elements, function):
+    for element in elements:
+        yield from call_with(function(element), element)
 
 
 @wrong("flat_map", fails=UNPACKS, says="`call_with`")

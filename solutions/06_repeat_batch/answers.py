@@ -7,7 +7,7 @@ from minidata.errors import DataLossError, InvalidArgumentError
 from tests.school.lessons.samples import equivalent, right, wrong
 
 PASSES = "yields count passes, one after another"
-AFRESH = "starts each pass afresh, with one iter(dataset)"
+ANEW = "starts each pass anew, with one iter(dataset)"
 EMPTY = "ends at an empty pass, but only when count is None"
 LAZY = "reads only what it yields, and keeps nothing"
 
@@ -60,16 +60,16 @@ def takes_zero_for_none(dataset, count):
 
 
 @wrong("repeat", fails="goes on for ever when count is None", says="no limit")
-def keeps_the_safety_net(dataset, count):
-    return peeks_with_a_sentinel(dataset, 1000 if count is None else count)
+def keeps_a_limit(dataset, count):
+    return peeks_with_a_sentinel(dataset, 10_000 if count is None else count)
 
 
-@wrong("repeat", fails=AFRESH, says="replay")
+@wrong("repeat", fails=ANEW, says="replay")
 def replays_the_first_pass(dataset, count):
     return peeks_with_a_sentinel(list(dataset), count)
 
 
-@wrong("repeat", fails=AFRESH, says="extra pass")
+@wrong("repeat", fails=ANEW, says="extra pass")
 def looks_before_each_pass(dataset, count):
     for _ in rounds(count):
         if count is None and not any(True for _ in dataset):
@@ -77,10 +77,21 @@ def looks_before_each_pass(dataset, count):
         yield from dataset
 
 
-@wrong("repeat", fails=EMPTY, says="give up")
+@wrong("repeat", fails=EMPTY, says="one empty pass after another")
 def never_gives_up(dataset, count):
     for _ in rounds(count):
         yield from dataset
+
+
+@wrong("repeat", fails=EMPTY, says="set again before each pass")
+def sets_the_flag_once(dataset, count):
+    empty = True
+    for _ in rounds(count):
+        for element in dataset:
+            empty = False
+            yield element
+        if empty and count is None:
+            return
 
 
 @wrong("repeat", fails=EMPTY, says="With a count")
@@ -169,7 +180,7 @@ def yields_an_empty_tail(elements, size, drop_remainder):
     yield []
 
 
-@wrong("chunk", fails="keeps the short last list", says="What is left")
+@wrong("chunk", fails="keeps the short last list", says="short list did not come")
 def always_drops(elements, size, drop_remainder):
     return appends(elements, size, True)
 
@@ -179,12 +190,36 @@ def never_drops(elements, size, drop_remainder):
     return appends(elements, size, False)
 
 
+@wrong("chunk", fails=LISTS, says="put in no list")
+def loses_the_next_element(elements, size, drop_remainder):
+    group = []
+    for element in elements:
+        if len(group) == size:
+            yield group
+            group = []
+        else:
+            group.append(element)
+
+
+@wrong("chunk", fails=LISTS, says="goes on with empty lists")
+def never_looks_for_the_end(elements, size, drop_remainder):
+    source = iter(elements)
+    while True:
+        yield list(islice(source, size))
+
+
+@wrong("chunk", fails=READS, says="may be a stream, which has no `len`")
+def slices_the_input(elements, size, drop_remainder):
+    groups = (list(elements[k : k + size]) for k in range(0, len(elements), size))
+    return (group for group in groups if len(group) == size or not drop_remainder)
+
+
 @wrong("chunk", fails=READS, says="turned into a list")
 def lists_the_input(elements, size, drop_remainder):
     return appends(list(elements), size, drop_remainder)
 
 
-@wrong("chunk", fails=READS, says="once it is full")
+@wrong("chunk", fails=READS, says="as soon as it is full")
 def yields_one_element_late(elements, size, drop_remainder):
     group = []
     for element in elements:
@@ -235,6 +270,23 @@ def concatenates(tensors):
 @wrong("stack", fails="keeps the type, in a new array", says="Python numbers")
 def goes_through_lists(tensors):
     return np.array([t.tolist() for t in tensors], dtype=np.int64)
+
+
+@wrong("stack", fails="joins tensors along a new first axis", says="Only `bytes` need")
+def makes_objects_of_everything(tensors):
+    return fills_row_by_row(tensors).astype(object)
+
+
+@wrong("stack", fails=STRINGS, says="was not given")
+def asks_whether_the_list_is_bytes(tensors):
+    return np.array(tensors, dtype=object if isinstance(tensors, bytes) else None)
+
+
+@wrong("stack", fails=SHAPES, says="one of this class")
+def raises_another_error(tensors):
+    if len({np.shape(tensor) for tensor in tensors}) > 1:
+        raise ValueError("they differ")
+    return joined(tensors)
 
 
 @wrong("stack", fails=STRINGS, says="from the start")
@@ -292,7 +344,7 @@ def grows_axis_by_axis(tensor, shape, value):
     return tensor
 
 
-@wrong("pad", fails="puts the value after a row", says="`value` fills")
+@wrong("pad", fails="puts the value after a row", says="The padding is 0")
 def always_pads_with_zero(tensor, shape, value):
     return into(np.zeros(shape, tensor.dtype), tensor)
 
@@ -317,7 +369,7 @@ def hands_back_a_tensor_that_fits(tensor, shape, value):
     return tensor if tensor.shape == shape else grows_axis_by_axis(tensor, shape, value)
 
 
-@wrong("pad", fails=TOO_LONG, says="axis by axis")
+@wrong("pad", fails=TOO_LONG, says="values would be lost")
 def cuts_silently(tensor, shape, value):
     return grows_axis_by_axis(tensor[tuple(map(slice, shape))], shape, value)
 

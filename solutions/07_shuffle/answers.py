@@ -2,7 +2,7 @@ import random
 import statistics
 from collections import Counter
 from fractions import Fraction
-from itertools import groupby, islice
+from itertools import chain, groupby, islice
 
 import numpy as np
 
@@ -81,10 +81,61 @@ def never_drains(elements, buffer_size, rng):
             yield buffer.pop(rng.integers(buffer_size))
 
 
-@wrong("shuffle", fails=ONCE, says="came out twice")
+@wrong("shuffle", fails=ONCE, says="Too often")
 def samples_with_replacement(elements, buffer_size, rng):
     buffer = list(elements)
     return (buffer[rng.integers(len(buffer))] for _ in buffer)
+
+
+@right("shuffle")
+def gives_both_bounds(elements, buffer_size, rng):
+    return with_pick(elements, buffer_size, lambda n: rng.integers(0, n))
+
+
+@wrong("shuffle", fails=ONCE, says="never stored")
+def forgets_the_new_input(elements, buffer_size, rng):
+    buffer = []
+    for element in elements:
+        if len(buffer) == buffer_size:
+            yield buffer.pop(rng.integers(buffer_size))
+        else:
+            buffer.append(element)
+    yield from with_pick(buffer, buffer_size, rng.integers)
+
+
+@wrong("shuffle", fails=ONCE, says="call `iter` once")
+def starts_the_input_twice(elements, buffer_size, rng):
+    return with_pick(chain(islice(elements, buffer_size), elements), buffer_size, rng.integers)
+
+
+@wrong("shuffle", fails=ONCE, says="the next input must enter")
+def never_refills(elements, buffer_size, rng):
+    return with_pick(islice(elements, buffer_size), buffer_size, rng.integers)
+
+
+@wrong("shuffle", fails=ONCE, says="a place in the buffer")
+def yields_the_place(elements, buffer_size, rng):
+    return (rng.integers(buffer_size) for _ in elements)
+
+
+@wrong("shuffle", fails=ANYTHING, says="An array was used as true or false")
+def removes_by_value(elements, buffer_size, rng):
+    source = iter(elements)
+    buffer = list(islice(source, buffer_size))
+    while buffer:
+        yield (picked := buffer[rng.integers(len(buffer))])
+        buffer.remove(picked)
+        buffer += islice(source, 1)
+
+
+@wrong("shuffle", fails="picks evenly from a large buffer", says="it must be filled")
+def caps_the_buffer(elements, buffer_size, rng):
+    return with_pick(elements, min(buffer_size, 1_000), rng.integers)
+
+
+@wrong("shuffle", fails="picks evenly from a large buffer", says="it must be filled")
+def caps_the_buffer_higher(elements, buffer_size, rng):
+    return with_pick(elements, min(buffer_size, 100_000), rng.integers)
 
 
 @wrong("shuffle", fails=ONCE, says="n >= 1")
@@ -122,12 +173,12 @@ def holds_one_too_many(elements, buffer_size, rng):
     return with_pick(elements, buffer_size + 1, rng.integers)
 
 
-@wrong("shuffle", fails=LAW, says="never comes")
+@wrong("shuffle", fails=LAW, says="those of a buffer of 2")
 def holds_one_too_few(elements, buffer_size, rng):
     return with_pick(elements, max(1, buffer_size - 1), rng.integers)
 
 
-@wrong("shuffle", fails=LAW, says="never comes")
+@wrong("shuffle", fails=LAW, says="Refill after each pick")
 def shuffles_block_by_block(elements, buffer_size, rng):
     source = iter(elements)
     while block := list(islice(source, buffer_size)):
@@ -144,17 +195,17 @@ def drains_in_order(elements, buffer_size, rng):
     yield from buffer
 
 
-@wrong("shuffle", fails=LAW, says="favoured")
+@wrong("shuffle", fails=LAW, says="more likely than others")
 def takes_a_remainder(elements, buffer_size, rng):
     return with_pick(elements, buffer_size, lambda n: rng.integers(buffer_size) % n)
 
 
-@wrong("shuffle", fails=LAW, says="favoured")
+@wrong("shuffle", fails=LAW, says="more likely than others")
 def takes_the_lower_of_two_draws(elements, buffer_size, rng):
     return with_pick(elements, buffer_size, lambda n: min(rng.integers(n), rng.integers(n)))
 
 
-@wrong("shuffle", fails="picks evenly from a large buffer", says="capped")
+@wrong("shuffle", fails="picks evenly from a large buffer", says="any place may be picked")
 def picks_among_the_oldest(elements, buffer_size, rng):
     return with_pick(elements, buffer_size, lambda n: rng.integers(min(n, 256)))
 
@@ -204,7 +255,7 @@ def gives_the_whole_table(order):
     return 1 - np.corrcoef(order, range(len(order)))
 
 
-@wrong("shuffle_score", fails=ANY_ORDER, says="do not round")
+@wrong("shuffle_score", fails=ANY_ORDER, says="Do not round")
 def rounds_the_score(order):
     return round(1 - rho(order), 2)
 
@@ -244,12 +295,12 @@ def gives_the_mean(batches):
     return np.mean([len(set(batch)) for batch in batches])
 
 
-@wrong("label_mix", fails=COUNTS, says="wherever it stands")
+@wrong("label_mix", fails=COUNTS, says="not neighbours")
 def counts_runs(batches):
     return [len(list(groupby(batch))) for batch in batches]
 
 
-@wrong("label_mix", fails=COUNTS, says="Start afresh")
+@wrong("label_mix", fails=COUNTS, says="a new set")
 def keeps_one_set(batches):
     seen = set()
     return [seen.update(batch) or len(seen) for batch in batches]
@@ -265,7 +316,7 @@ def sorts_each_batch(batches):
     return [batch.sort() or len(list(groupby(batch))) for batch in batches]
 
 
-FLAT = "gives every position the same chance when the buffer holds everything"
+FLAT = "gives every position the same probability when the buffer holds everything"
 COUNTED = "agrees with a count of all the orders"
 
 
@@ -287,7 +338,7 @@ def by_a_running_product(n, buffer_size, i):
     return list(picked * np.cumprod([1, *(1 - picked[:-1])]))
 
 
-@wrong("position_law", fails=FLAT, says="the buffer shrinks")
+@wrong("position_law", fails=FLAT, says="the buffer holds 1")
 def forgets_the_drain(n, buffer_size, i):
     enters = max(0, i - buffer_size + 1)
     return [0] * enters + [(1 - 1 / buffer_size) ** k / buffer_size for k in range(n - enters)]
@@ -298,18 +349,18 @@ def enters_a_step_early(n, buffer_size, i):
     return geometric(n, buffer_size, max(0, i - buffer_size))
 
 
-@wrong("position_law", fails=COUNTED, says="passed over")
+@wrong("position_law", fails=COUNTED, says="has not come out before")
 def spreads_evenly(n, buffer_size, i):
     enters = max(0, i - buffer_size + 1)
     return [0] * enters + [1 / (n - enters)] * (n - enters)
 
 
-@wrong("position_law", fails=COUNTED, says="one chance for each output")
+@wrong("position_law", fails=COUNTED, says="even if it is 0")
 def leaves_out_the_zeros(n, buffer_size, i):
     return [chance for chance in by_the_formula_in_fractions(n, buffer_size, i) if chance]
 
 
-@wrong("position_law", fails="holds for larger sizes", says="small chances")
+@wrong("position_law", fails="holds for larger sizes", says="The first difference")
 def cuts_the_tail(n, buffer_size, i):
     return [p if p > 0.02 else 0 for p in by_the_formula_in_fractions(n, buffer_size, i)]
 

@@ -36,7 +36,7 @@ def lists_the_starts(order, n):
     return [k * n for k, e in enumerate(cut(order, n)) if len(set(e)) < len(e)]
 
 
-@wrong("blended_epochs", fails=NAMES, says="anywhere in the epoch")
+@wrong("blended_epochs", fails=NAMES, says="anywhere in it")
 def compares_neighbours(order, n):
     return [k for k, e in enumerate(cut(order, n)) if (np.diff(e) == 0).any()]
 
@@ -84,7 +84,7 @@ def says_whether(first, second):
     return compares_sorted_lists(first, second) > 0
 
 
-@wrong("frozen_batches", fails="ignores the order inside a batch", says="Compare sets")
+@wrong("frozen_batches", fails="ignores the order inside a batch", says="Sets have no order")
 def compares_tuples(first, second):
     return len(set(map(tuple, first)) & set(map(tuple, second)))
 
@@ -95,7 +95,7 @@ def accepts_subsets(first, second):
     return sum(any(set(batch) <= other for other in known) for batch in second)
 
 
-@wrong("frozen_batches", fails=STREAMS, says="spent after one pass")
+@wrong("frozen_batches", fails=STREAMS, says="exhausted after one pass")
 def reads_first_again(first, second):
     return sum(any(set(a) == set(b) for a in first) for b in second)
 
@@ -189,7 +189,8 @@ def filters_by_place(dataset, n, test_size, seed):
 
 @wrong("fixed_split", fails="puts test_size elements in test, and the rest in train", says="first")
 def swaps_the_parts(dataset, n, test_size, seed):
-    return cuts_test_from_the_end(dataset, n, test_size, seed)[::-1]
+    mixed = frozen(dataset, n, seed)
+    return mixed.take(test_size), mixed.skip(test_size)
 
 
 @wrong("fixed_split", fails=APART, says="new order for every pass")
@@ -203,18 +204,36 @@ def shuffles_twice_in_step(dataset, n, test_size, seed):
     return dataset.shuffle(n, seed).skip(test_size), dataset.shuffle(n, seed).take(test_size)
 
 
-@wrong("fixed_split", fails=ANY, says="a shuffle before the cut")
+@wrong("fixed_split", fails=ANY, says="Shuffle before the cut")
 def does_not_shuffle(dataset, n, test_size, seed):
     return dataset.skip(test_size), dataset.take(test_size)
 
 
-@wrong("fixed_split", fails=ANY, says="all over the data")
+@wrong("fixed_split", fails=ANY, says="a buffer of 1,797")
+def holds_all_the_digits(dataset, n, test_size, seed):
+    mixed = frozen(dataset, 1797, seed)
+    return mixed.skip(test_size), mixed.take(test_size)
+
+
+@wrong("fixed_split", fails=ANY, says="a buffer of 10,000")
+def cuts_a_capped_shuffle_at_the_end(dataset, n, test_size, seed):
+    mixed = frozen(dataset, min(n, 10_000), seed)
+    return mixed.take(n - test_size), mixed.skip(n - test_size)
+
+
+@wrong("fixed_split", fails=APART, says="The parts overlap")
+def takes_both_from_the_front(dataset, n, test_size, seed):
+    mixed = frozen(dataset, n, seed)
+    return mixed.take(n - test_size), mixed.take(test_size)
+
+
+@wrong("fixed_split", fails=ANY, says="a buffer of 1,000")
 def holds_a_thousand(dataset, n, test_size, seed):
     mixed = frozen(dataset, 1000, seed)
     return mixed.skip(test_size), mixed.take(test_size)
 
 
-@wrong("fixed_split", fails="gives the same split for the same seed", says="Pass `seed` on")
+@wrong("fixed_split", fails="gives the same split for the same seed", says="Give `seed` to")
 def splits_without_the_seed(dataset, n, test_size, seed):
     return cuts_test_from_the_end(dataset, n, test_size, None)
 
@@ -227,7 +246,7 @@ def splits_a_list(dataset, n, test_size, seed):
 
 ONCE = "gives every element once in each epoch"
 OWN = "ends each epoch with its own last batch"
-AFRESH = "shuffles all the elements, afresh in each epoch"
+ANEW = "shuffles all the elements, anew in each epoch"
 SEED = "gives the same batches for the same seed, and others for another"
 
 
@@ -256,7 +275,7 @@ def drops_the_remainder(dataset, n, batch_size, epochs, seed):
     return dataset.shuffle(n, seed).batch(batch_size, drop_remainder=True).repeat(epochs)
 
 
-@wrong("training_batches", fails=ONCE, says="never ends")
+@wrong("training_batches", fails=ONCE, says="does not end")
 def repeats_for_ever(dataset, n, batch_size, epochs, seed):
     return dataset.shuffle(n, seed).batch(batch_size).repeat()
 
@@ -266,27 +285,43 @@ def batches_last(dataset, n, batch_size, epochs, seed):
     return dataset.shuffle(n, seed).repeat(epochs).batch(batch_size)
 
 
-@wrong("training_batches", fails=OWN, says="moves the short batch")
+@wrong("training_batches", fails=OWN, says="moves whole batches")
 def batches_first(dataset, n, batch_size, epochs, seed):
     return dataset.batch(batch_size).shuffle(n, seed).repeat(epochs)
 
 
-@wrong("training_batches", fails=AFRESH, says="anew on every pass")
+@wrong("training_batches", fails=ANEW, says="the same order")
 def keeps_one_order(dataset, n, batch_size, epochs, seed):
     return frozen(dataset, n, seed).batch(batch_size).repeat(epochs)
 
 
-@wrong("training_batches", fails=AFRESH, says="largest id")
+@wrong("training_batches", fails=ANEW, says="a buffer of 1,437")
 def has_a_fixed_buffer(dataset, n, batch_size, epochs, seed):
-    return dataset.shuffle(1000, seed).batch(batch_size).repeat(epochs)
+    return dataset.shuffle(1437, seed).batch(batch_size).repeat(epochs)
 
 
-@wrong("training_batches", fails=SEED, says="Pass `seed` on")
+@wrong("training_batches", fails=ANEW, says="a buffer of 100,000")
+def has_a_generous_buffer(dataset, n, batch_size, epochs, seed):
+    return dataset.shuffle(100_000, seed).batch(batch_size).repeat(epochs)
+
+
+@wrong("training_batches", fails=ANEW, says="the buffer size, not the seed")
+def gives_only_the_seed(dataset, n, batch_size, epochs, seed):
+    return dataset.shuffle(seed).batch(batch_size).repeat(epochs)
+
+
+@wrong("training_batches", fails=ANEW, says="Nothing is shuffled")
+def drops_the_shuffled_dataset(dataset, n, batch_size, epochs, seed):
+    dataset.shuffle(n, seed)
+    return dataset.batch(batch_size).repeat(epochs)
+
+
+@wrong("training_batches", fails=SEED, says="Give `seed` to")
 def has_no_seed(dataset, n, batch_size, epochs, seed):
     return dataset.shuffle(n).batch(batch_size).repeat(epochs)
 
 
-@wrong("training_batches", fails=SEED, says="fixed number")
+@wrong("training_batches", fails=SEED, says="gave the same order")
 def has_its_own_seed(dataset, n, batch_size, epochs, seed):
     return dataset.shuffle(n, 42).batch(batch_size).repeat(epochs)
 

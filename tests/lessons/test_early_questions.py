@@ -1,4 +1,4 @@
-"""The graded questions of lessons 01 to 05: the stored answer is what the printed code gives."""
+"""The graded questions of lessons 01 to 08: the stored answer is what the printed code gives."""
 
 import ast
 import re
@@ -8,6 +8,7 @@ from pathlib import Path
 import pytest
 
 import minidata as md
+from minidata.analysis import position_probabilities
 from minidata.elements.structure import flatten
 from minidata.ops.basics import count_up
 from minidata.school import catalogue
@@ -52,8 +53,30 @@ def test_map_calls():
     assert question("map_calls").is_right(len(calls))
 
 
+def test_batch_counts():
+    numbers = md.Dataset.range(50)
+    pipelines = numbers.batch(8).repeat(3), numbers.repeat(3).batch(8)
+    assert question("batch_counts").is_right([len(list(each)) for each in pipelines])
+
+
+def test_earliest_output():
+    chances = position_probabilities(1_000, 250)[900]
+    assert question("earliest_output").is_right(chances.nonzero()[0][0])
+
+
+def test_straddling_batches():
+    batches = last_value("straddling_batches", md=md)
+    epochs = iter(place // 90 for place in range(5 * 90))
+    found = [k for k, batch in enumerate(batches) if len({next(epochs) for _ in batch}) > 1]
+    assert question("straddling_batches").is_right(found)
+
+
 @pytest.mark.parametrize(
-    "name", ["left_over", "flat_leaves", "second_slice", "three_readers", "map_calls"]
+    "name",
+    [
+        *("left_over", "flat_leaves", "second_slice", "three_readers", "map_calls"),
+        *("batch_counts", "earliest_output", "gallery_letters", "straddling_batches"),
+    ],
 )
 def test_no_listed_mistake_is_right(name):
     mistakes = question(name).mistakes

@@ -42,7 +42,7 @@ class Dice:
     def __getattr__(self, name: str) -> NoReturn:
         if name.startswith("_"):
             raise AttributeError(name)
-        fail(f"`rng.{name}` is not on offer. All randomness comes from `rng.integers(n)`.")
+        fail(f"`rng.{name}` cannot be used here. Pick only with `rng.integers(n)`.")
 
     def __repr__(self) -> str:
         return "np.random.default_rng(0)"

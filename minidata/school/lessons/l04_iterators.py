@@ -1,6 +1,6 @@
 """Lesson 04: an iterator is a position."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from functools import partial
 from types import GeneratorType
 from typing import Any
@@ -17,31 +17,25 @@ from minidata.school.checks.expectations import (
     first,
 )
 from minidata.school.checks.probes import CountingSource, awkward_elements
-from minidata.school.checks.showing import Words, show
+from minidata.school.checks.showing import Words, show, shown_as
 from minidata.school.checks.tasks import Answer, Checks, Contract, Question, Rng
 from minidata.tf1.iterators import OneShotIterator
 
 TITLE = "Iterators"
 
 
-class _Cursor(Cursor):
-    def __repr__(self) -> str:
-        return f"<a cursor at position {self.position} of {show(self.items)}>"
+def _shown(cursor: Cursor) -> Cursor:
+    """Have the next report show a cursor as it stands now."""
+    return shown_as(f"Cursor({show(cursor.items)}, position={cursor.position})", cursor)
 
 
-class _Pass(Pass):
-    def __init__(self, elements: Iterable[Any], text: str = "") -> None:
-        super().__init__(elements)
-        self._text = text or show(elements)
-
-    def __repr__(self) -> str:
-        return f"<a pass over {self._text}>"
+def _pass_over(values: list[Any], elements: Pass) -> Pass:
+    """Have the next report show a pass as a new one over the values that it has left."""
+    return shown_as(f"Pass({show(values)})", elements)
 
 
-class _OneShot(OneShotIterator):
-    def __repr__(self) -> str:
-        state = "not started" if self.elements is None else "started"
-        return f"<a one-shot iterator over {show(self.dataset)}, {state}>"
+def _one_shot(dataset: Any) -> OneShotIterator:
+    return shown_as(f"OneShotIterator({show(dataset)})", OneShotIterator(dataset))
 
 
 def _one(result: Any) -> Any:
@@ -63,48 +57,59 @@ advance_checks = Checks(
     ),
 )
 
-TOO_SOON = "An item was still left. The last one is at position `len(self.items) - 1`."
+TOO_SOON = "It stopped, but an item was left. The last one is at `len(self.items) - 1`."
+NO_SELF = "An attribute is reached through `self`. Write `self.items` and `self.position`."
 
 
 @advance_checks.add("returns the item at the position, and moves on by one")
-@diagnosing(
-    NameError, "'items'", "'position'", cause="Reach an attribute through `self`: `self.items`."
-)
+@diagnosing(NameError, "'items'", "'position'", cause=NO_SELF)
 @diagnosing(StopIteration, cause=TOO_SOON)
 def advances(advance: Answer, rng: Rng) -> None:
-    for items, start in (list("abc"), 0), (rng.permutation(50)[:9].tolist(), 4):
-        cursor = _Cursor(list(items))
-        cursor.position = start
+    for items, start in (list("abc"), 0), ((10 + rng.permutation(50)[:9]).tolist(), 4):
+        cursor = Cursor(list(items), start)
         for position in range(start, len(items)):
-            cause = "Take the item at `self.position` before you move on, and return it."
-            expect(_one(advance(cursor)), equals=items[position], cause=cause)
-            cause = "The list was changed, and other cursors share it. Move only the position."
-            expect(cursor.items, equals=items, cause=cause)
-            cause = "That is `self.position` afterwards. Add 1 to it, before the `return`."
-            expect(cursor.position, equals=position + 1, cause=cause)
+            late = "That is the next item. Take the item before you move on."
+            expect(
+                _one(advance(_shown(cursor))),
+                items[position],
+                *((item, late) for item in items[position + 1 : position + 2]),
+                (None, "Is a `return` missing?"),
+                *((n, "That is a position. Return the item.") for n in (position, position + 1)),
+                promise="Return the item that is at `self.position` when the call begins.",
+            )
+            promise = "The list was changed, and other cursors share it. Change only the position."
+            expect(cursor.items, items, of="`self.items` after the call", promise=promise)
+            stayed = "It did not move. Assign the new position to it, before the `return`."
+            expect(
+                cursor.position,
+                position + 1,
+                (position, stayed),
+                of="`self.position` after the call",
+                promise="Each call adds exactly 1 to it.",
+            )
 
 
 @advance_checks.add("raises StopIteration at the end, every time")
 @diagnosing(IndexError, cause="No item is at `len(self.items)`. Test for the end before you index.")
 def stops(advance: Answer, rng: Rng) -> None:
-    for cursor in _Cursor(["a", "b"]), _Cursor([]):
-        cursor.position = end = len(cursor.items)
+    for cursor in Cursor(["a", "b"], 2), Cursor([]):
+        end = cursor.position
         for _ in range(3):
-            cause = "No item is left. Say so with `raise`, not with `return`."
-            expect_raises(StopIteration, partial(advance, cursor), cause=cause)
-            cause = "That is `self.position` afterwards. At the end it must stay where it is."
-            expect(cursor.position, equals=end, cause=cause)
+            cause = "No item is left, so the call must end with `raise`, not with `return`."
+            expect_raises(StopIteration, partial(advance, _shown(cursor)), cause=cause)
+            promise = "At the end it must stay where it is."
+            expect(cursor.position, end, of="`self.position` after the call", promise=promise)
 
 
 @advance_checks.add("returns any item, and keeps two cursors apart")
-@diagnosing(StopIteration, cause="An item may be `None` or 0. Only the position tells the end.")
+@diagnosing(StopIteration, cause="It stopped, but an item was left. An item may be `None` or 0.")
 def advances_over_anything(advance: Answer, rng: Rng) -> None:
     items = awkward_elements()
-    cursors = _Cursor(items), _Cursor(items)
+    cursors = Cursor(items), Cursor(items)
     for item in list(items):
         for cursor in cursors:
-            cause = "Each cursor has its own position. Keep it in `self`, and nowhere else."
-            expect(advance(cursor), equals=item, cause=cause)
+            promise = "An item may be any value, and each cursor has its own position."
+            expect(advance(_shown(cursor)), item, promise=promise)
 
 
 backwards = Contract(
@@ -137,12 +142,12 @@ def goes_backwards(bench: Bench, rng: Rng) -> None:
 @backwards.add("starts a new pass for each loop")
 def goes_backwards_again(bench: Bench, rng: Rng) -> None:
     bench.begin(LETTERS, "list(letters)")
-    spent = (
-        "The first pass used something up. Start from the end in `__iter__`, not in `__init__`, "
-        "and take nothing out of the list."
+    empty = (
+        "The second pass is empty. Start from the end in `__iter__`, not in `__init__`, and take "
+        "nothing out of the list."
     )
-    turned = "Each pass turns the list round again. Read it without changing it."
-    bench.expect("list(letters)", ["c", "b", "a"], ([], spent), (["a", "b", "c"], turned))
+    turned = "Each pass reverses the list again. Read it without changing it."
+    bench.expect("list(letters)", ["c", "b", "a"], ([], empty), (["a", "b", "c"], turned))
 
 
 @backwards.add("gives each pass its own position")
@@ -167,7 +172,7 @@ numbered = Contract(
     hints=(
         "Each call of the function gives one pass. So in which of your two methods must it be "
         "called?",
-        "`__init__` keeps the function, without brackets. `__iter__` calls it, with brackets, and "
+        "`__init__` keeps the function, without `()`. `__iter__` calls it, with `()`, and "
         "numbers what comes. `enumerate` (lesson 01) counts from 0.",
         "In `__init__`, set `self.start`. In `__iter__`, loop over `enumerate` of what "
         "`self.start` returns, and yield each pair.",
@@ -177,7 +182,7 @@ numbered = Contract(
 
 START = 'def start():\n    yield from ["a", "b"]'
 NOTING = "def start():\n    for n in range(1000):\n        read.append(n)\n        yield n"
-NOT_CALLED = "A function is no iterator. Call it, with brackets, to get one."
+NOT_CALLED = "A function is not an iterator. Call it, with parentheses, to get one."
 
 
 @numbered.add("yields each element with its number")
@@ -196,10 +201,10 @@ def numbers(bench: Bench, rng: Rng) -> None:
 
 @numbered.add("starts a new pass for each loop")
 def numbers_again(bench: Bench, rng: Rng) -> None:
-    spent = "It kept an iterator, which is now spent. Keep the function, and call it in `__iter__`."
+    empty = "It kept an iterator, now exhausted. Keep the function, and call it in `__iter__`."
     went_on = "The count went on from the last pass. Keep it in a plain variable, not in `self`."
     bench.begin(START, "numbered = Numbered(start)", "list(numbered)")
-    slips = [([], spent), ([(2, "a"), (3, "b")], went_on)]
+    slips = [([], empty), ([(2, "a"), (3, "b")], went_on)]
     bench.expect("list(numbered)", [(0, "a"), (1, "b")], *slips)
     bench.begin(START, "numbered = Numbered(start)", "one, other = iter(numbered), iter(numbered)")
     promise = "Each pass has an iterator and a count of its own, so neither belongs in `self`."
@@ -215,7 +220,7 @@ def numbers_lazily(bench: Bench, rng: Rng) -> None:
     bench.run("list(islice(numbered, 2))")
     bench.expect("len(read)", 2, (1000, whole), promise="Read one element for each pair.")
     bench.run("list(islice(numbered, 2))")
-    bench.expect("len(read)", 4, promise="Each pass calls the function, and reads afresh.")
+    bench.expect("len(read)", 4, promise="Each pass calls the function, and reads again.")
 
 
 next_checks = Checks(
@@ -232,42 +237,54 @@ next_checks = Checks(
 )
 
 
+NO_ATTRIBUTE = "`self` is itself the iterator, and you need no attribute of it. Call `next(self)`."
+NOT_THE_END = "It raised `OutOfRangeError`, but an element was left."
+
+
 @next_checks.add("returns one element a call")
-@diagnosing(AttributeError, cause="`self` is itself the iterator. Call `next(self)`.")
+@diagnosing(AttributeError, "'Pass' object has no attribute", cause=NO_ATTRIBUTE)
+@diagnosing(OutOfRangeError, cause=f"{NOT_THE_END} Raise it only after a `StopIteration`.")
 def gets_each(get_next: Answer, rng: Rng) -> None:
     values = [7, 8, *rng.integers(10, 99, size=3).tolist()]
     source = CountingSource(values)
-    elements = _Pass(source, show(values))
-    for count, value in enumerate(values, start=1):
-        cause = f"This was call {count}. Call `next(self)` once, and return what it gives."
-        expect(_one(get_next(elements)), equals=value, cause=cause)
-        cause = f"That many elements had been read after call {count}. Do not read ahead."
-        expect(source.pulled, equals=count, cause=cause)
+    elements = Pass(source)
+    for done, value in enumerate(values):
+        twice = "That is the second element. Call `next(self)` once, and keep what it gives."
+        expect(
+            _one(get_next(_pass_over(values[done:], elements))),
+            value,
+            (None, "Is a `return` missing?"),
+            *((second, twice) for second in values[done + 1 : done + 2]),
+            promise="Return what `next(self)` gives.",
+        )
+        of = "the number of elements that this call read"
+        expect(source.pulled - done, 1, of=of, promise="Each call reads exactly one.")
 
 
 @next_checks.add("raises OutOfRangeError at the end, every time")
-@diagnosing(StopIteration, cause="`StopIteration` got out. Catch it, and raise `OutOfRangeError`.")
+@diagnosing(StopIteration, cause="`StopIteration` came out. Catch it, and raise `OutOfRangeError`.")
 def runs_out(get_next: Answer, rng: Rng) -> None:
-    for elements in _Pass([7], "[7], read to its end"), _Pass([]):
+    for elements in Pass([]), Pass([7]):
         list(elements)
         for _ in range(3):
-            cause = "The pass is spent. Say so with `raise`, not with `return` or `print`."
-            expect_raises(OutOfRangeError, partial(get_next, elements), cause=cause)
+            cause = "The pass is exhausted, so the call must end with `raise`, not with `return`."
+            expect_raises(OutOfRangeError, partial(get_next, _pass_over([], elements)), cause=cause)
 
 
 @next_checks.add("returns any element")
-@diagnosing(OutOfRangeError, cause="An element may be `None` or 0. Only `StopIteration` ends it.")
+@diagnosing(OutOfRangeError, cause=f"{NOT_THE_END} An element may be `None` or 0.")
 def gets_anything(get_next: Answer, rng: Rng) -> None:
     values = awkward_elements()
-    elements = _Pass(values)
-    for value in values:
-        expect(get_next(elements), equals=value, cause="Return the element, whatever it is.")
+    elements = Pass(values)
+    for done, value in enumerate(values):
+        got = get_next(_pass_over(values[done:], elements))
+        expect(got, value, promise="Return the element, whatever it is.")
 
 
 @next_checks.add("lets other errors through")
 def hides_no_error(get_next: Answer, rng: Rng) -> None:
-    elements = _Pass(map(int, ["damaged"]), "data that raises ValueError")
-    cause = "Damaged data must not look like the end of the data. Catch only `StopIteration`."
+    elements = shown_as("Pass(map(int, ['damaged']))", Pass(map(int, ["damaged"])))
+    cause = "The data raised a `ValueError`, and it did not come out. Catch only `StopIteration`."
     with diagnosing(OutOfRangeError, cause=cause):
         expect_raises(ValueError, lambda: get_next(elements), cause=cause)
 
@@ -288,43 +305,55 @@ start_checks = Checks(
 
 def _a_pass(result: Any) -> Any:
     if result is None:
-        fail("This call gave nothing back. Is `return` missing, or inside the `if`?", got=None)
+        fail("The first call gave `None`. Start the pass, and then `return` it.", got=None)
     if not isinstance(result, Iterator):
-        cause = "Return the pass itself: what `iter(self.dataset)` gives."
+        cause = "That is not an iterator. Return the pass itself: what `iter(self.dataset)` gives."
         fail(cause, expected=Words("an iterator"), got=result)
     return result
 
 
 @start_checks.add("starts a pass, and keeps it in self.elements")
+@diagnosing(NameError, "'elements'", "'dataset'", cause="An attribute is reached through `self`.")
 def starts(start_once: Answer, rng: Rng) -> None:
     values = rng.integers(99, size=3).tolist()
-    iterator = _OneShot(list(values))
+    iterator = _one_shot(list(values))
     result = _a_pass(start_once(iterator))
     if iterator.elements is not result:
-        cause = "That is `self.elements` afterwards. Store the pass there, and `return` that one."
-        fail(cause, expected=Words("the pass that you returned"), got=iterator.elements)
-    expect(drain(result), equals=values, cause="The pass must still have all its elements.")
+        if iterator.elements is None:
+            cause = "`self.elements` is still `None` after the call. Store the pass there."
+        else:
+            cause = "It stored one object in `self.elements`, and returned another one."
+        fail(cause, expected=Words("the pass that is in self.elements"), got=result)
+    expect(drain(result), values, promise="The pass must still have all its elements.")
 
 
-@start_checks.add("returns the same pass every time, even when it is spent")
+@start_checks.add("returns the same pass every time, even when it is exhausted")
 def starts_only_once(start_once: Answer, rng: Rng) -> None:
     for values in [7, 8], []:
-        iterator = _OneShot(source := CountingSource(values))
+        iterator = _one_shot(source := CountingSource(values))
         result = _a_pass(start_once(iterator))
-        for _ in range(4):
+        for call in range(2, 6):
             first(result, 1)
-            if _a_pass(start_once(iterator)) is not result or source.passes != 1:
-                cause = "A later call began again. Start a pass only if `self.elements` is `None`."
-                fail(cause, expected=Words("the same pass"), got=Words("a new pass"))
+            again, due = start_once(iterator), Words("the pass that call 1 returned")
+            this = f"Call {call} on the same iterator"
+            if again is None:
+                fail(f"{this} gave `None`. Is `return` inside the `if`?", expected=due, got=None)
+            if source.passes > 1:
+                cause = f"{this} began again. Start a pass only if `self.elements` is `None`."
+                fail(cause, expected=due, got=Words("a new pass"))
+            if again is not result or source.passes != 1:
+                fail(f"{this} returned something else.", expected=due, got=again)
 
 
 @start_checks.add("reads no element, and gives each iterator its own pass")
 def starts_lazily(start_once: Answer, rng: Rng) -> None:
     source = CountingSource([7, 8, 9])
-    passes = [start_once(_OneShot(source)) for _ in range(2)]
-    expect(source.pulled, equals=0, cause="That many elements were read. `iter` alone reads none.")
-    cause = "Two iterators over one dataset must each begin at its start."
-    expect([first(elements, 1) for elements in passes], equals=[[7], [7]], cause=cause)
+    passes = [start_once(_one_shot(source)) for _ in range(2)]
+    of = "the number of elements that were read by starting two iterators"
+    expect(source.pulled, 0, of=of, promise="`iter` alone reads none.")
+    of = "the first element of each of two iterators over this dataset"
+    promise = "Each must begin at the start."
+    expect([first(elements, 1) for elements in passes], [[7], [7]], of=of, promise=promise)
 
 
 three_readers = Question(
@@ -340,6 +369,10 @@ three_readers = Question(
         "[11, 10, 11]": "`c = a` copies nothing. A call by either name moves the one position.",
         "[11, 10, 12]": "`c` is `a`, so `c.get_next()` has moved `a` too.",
         "[12, 13, 14]": "`b` has a position of its own, and has not moved yet.",
-        "[12, 10, 12]": "The list's first call moves `a`, and so `c`, once more.",
+        "[12, 10, 12]": "The calls in the list run one after another, and each moves its iterator.",
+        "[11, 10, 13]": "`a` and `c` are one iterator, so a call by either name moves both.",
+        "[10, 10, 10]": "`get_next` does not start again. An iterator keeps its position.",
+        "[2, 0, 3]": "Those are positions. The first element of this dataset is 10.",
+        "[13, 11, 14]": "The first call of `get_next` returns the first element, which is 10.",
     },
 )

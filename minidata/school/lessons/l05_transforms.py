@@ -1,12 +1,14 @@
 """Lesson 05: running a function on each element."""
 
 import inspect
-from collections.abc import Callable
+import traceback
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from typing import Any
 
 from minidata.ops import mapping
 from minidata.school.checks.bench import Bench
-from minidata.school.checks.expectations import diagnosing, drain, expect, fail, iterator, same
+from minidata.school.checks.expectations import drain, expect, fail, iterator, same
 from minidata.school.checks.probes import CountingSource
 from minidata.school.checks.probes.nests import Pair
 from minidata.school.checks.probes.streams import (
@@ -14,13 +16,17 @@ from minidata.school.checks.probes.streams import (
     expect_pulls,
     expect_untouched,
 )
-from minidata.school.checks.showing import Words, show_call
+from minidata.school.checks.showing import Words, show_call, shown_as
 from minidata.school.checks.tasks import Answer, Checks, Contract, Question, Rng
-from minidata.wording import counted
+from minidata.wording import counted, error_text
 
 TITLE = "Transforms"
 
-UNPACKS = "A plain tuple is unpacked into arguments, and nothing else is. `call_with` does that."
+UNPACKS = (
+    "The function was called with other arguments. A plain tuple must be unpacked, and nothing "
+    "else. `call_with` does that."
+)
+CALLED_TOO_SOON = "`call_with` takes the function first, without parentheses, and then the element."
 ARGUMENTS: list[tuple[Any, tuple[Any, ...]]] = [
     ((1, 2), (1, 2)),
     (((1, 2), 3), ((1, 2), 3)),
@@ -50,18 +56,24 @@ def with_its_negative(x: Any) -> list[Any]:
     return [x, -x]
 
 
+def in_a_list(x: Any) -> list[Any]:
+    return [x]
+
+
 def _noting(calls: list[Any], result: Any) -> Callable[..., Any]:
     def function(*arguments: Any) -> Any:
         calls.append(arguments)
         return result
 
-    return function
+    return shown_as(f"lambda *args: {result!r}", function)
 
 
 def _expect_arguments(answer: Answer, result: Any) -> None:
     for element, due in ARGUMENTS:
         calls: list[Any] = []
         drain(answer([element], _noting(calls, result)))
+        if not calls:
+            fail("The function was never called. Call it for each element, with `call_with`.")
         if not same(calls[0], due):
             expected, got = (Words(show_call("function", a, {})) for a in (due, calls[0]))
             fail(UNPACKS, expected=expected, got=got)
@@ -71,12 +83,32 @@ def _expect_one_call_each(answer: Answer, result: Any) -> None:
     calls: list[Any] = []
     output = iterator(answer([7, 7, 8, 9], _noting(calls, result)))
     for count in range(4):
-        cause = (
-            f"That many calls came before output {count + 1} was asked for. Call once for "
-            "each element, when its turn comes, and keep the result in a variable if need be."
+        twice = "It ran twice for one element. Call it once, and keep the result in a variable."
+        expect(
+            len(calls),
+            count,
+            (2 * count, twice),
+            of=f"the number of calls of the function after {counted(count, 'output')}",
+            promise="Call it once for each element, when that element is needed.",
         )
-        expect(len(calls), equals=count, cause=cause)
         next(output)
+
+
+def _expect_unchanged(answer: Answer, function: Callable[..., Any]) -> None:
+    drain(answer(values := [2, 3], function))
+    expect(values, [2, 3], of="the input list after the call", promise="Only read from it.")
+
+
+@contextmanager
+def _calling() -> Iterator[None]:
+    """Explain the error of a `call_with` that was given something else in place of a function."""
+    try:
+        yield
+    except TypeError as error:
+        *_, (frame, _) = traceback.walk_tb(error.__traceback__)
+        if frame.f_code is mapping.call_with.__code__ and "not callable" in str(error):
+            fail(CALLED_TOO_SOON, got=Words(error_text(error)))
+        raise
 
 
 map_checks = Checks(
@@ -84,22 +116,26 @@ map_checks = Checks(
     hints=(
         "Look at `doubled`. Which part of it is the work, and which part stays the same?",
         "`call_with(function, element)` runs the function on one element and returns its result. "
-        "That result is what you hand on.",
+        "That result is what you yield.",
         "For each element, yield `call_with` of the function and the element.",
     ),
 )
 
 
 @map_checks.add("yields the function's result for each element")
-@diagnosing(TypeError, "not callable", cause="`call_with` takes the function first, uncalled.")
+@_calling()
 def maps(map_elements: Answer, rng: Rng) -> None:
     for values in [2, 3, 4], [], rng.integers(2, 30, size=6).tolist():
-        got = drain(map_elements(list(values), square))
-        if got == values:
-            cause = "The elements came out as they went in. Yield what the function returns."
-        else:
-            cause = "Yield one result for each element, in order."
-        expect(got, equals=[value**2 for value in values], cause=cause)
+        due = [value**2 for value in values]
+        expect(
+            drain(map_elements(list(values), square)),
+            due,
+            (values, "The elements came out as they went in. Yield what the function returns."),
+            ([due], "All the results came as one list. Yield each one by itself."),
+            (due[-1:], "Only the last result came. Is the `yield` inside the loop?"),
+            ([square] * len(due), "That is the function itself. Call it, with `call_with`."),
+            promise="Yield one result for each element, in order.",
+        )
 
 
 @map_checks.add("unpacks a plain tuple, and nothing else")
@@ -110,8 +146,7 @@ def maps_tuples(map_elements: Answer, rng: Rng) -> None:
 @map_checks.add("takes and gives any values, and leaves the input unchanged")
 def maps_anything(map_elements: Answer, rng: Rng) -> None:
     expect_untouched(lambda elements: map_elements(elements, unchanged))
-    drain(map_elements(values := [2, 3], square))
-    expect(values, equals=[2, 3], cause="The input list was changed. Only read from it.")
+    _expect_unchanged(map_elements, square)
 
 
 @map_checks.add("reads and calls only when a result is asked for")
@@ -140,35 +175,40 @@ filter_checks = Checks(
 
 
 @filter_checks.add("yields the elements that pass the test")
+@_calling()
 def filters(filter_elements: Answer, rng: Rng) -> None:
     drawn = rng.integers(2, 99, size=9).tolist()
-    for values in [3, 4, 5, 6], [2, 7, 7], [2, 4], [], drawn:
-        got, due = drain(filter_elements(list(values), is_odd)), [v for v in values if v % 2]
-        if any(isinstance(element, bool) for element in got):
-            cause = "Those are the predicate's results. They only decide: yield the element."
-        elif got == values:
-            cause = "Everything came out. Do you call the predicate? A function itself is true."
-        elif got == [value for value in values if value not in due]:
-            cause = "That is the wrong way round. A true result means keep."
-        else:
-            cause = "When an element fails, yield nothing for it, and go on to the next."
-        expect(got, equals=due, cause=cause)
+    results = "Those are the predicate's results. They only decide: yield the element."
+    stops = "It ended at the first element that failed. Skip that one, and go on to the next."
+    for values in [3, 5, 6, 9], [2, 7, 7], [2, 4], [], drawn:
+        due = [value for value in values if value % 2]
+        expect(
+            drain(filter_elements(list(values), is_odd)),
+            due,
+            ([True] * len(due), results),
+            (list(map(is_odd, values)), results),
+            (values, "Everything came out. Do you call the predicate, and `yield` under the `if`?"),
+            ([v for v in values if v not in due], "Those are the ones to drop. True means keep."),
+            ([v if v in due else None for v in values], "For a dropped element, yield nothing."),
+            ([due], "All the elements came as one list. Yield each one by itself."),
+            *([([3, 5], stops)] if values == [3, 5, 6, 9] else []),
+            promise="Yield each element for which the predicate is true, and no other.",
+        )
 
 
 @filter_checks.add("unpacks a plain tuple for the test, and yields it whole")
 def filters_tuples(filter_elements: Answer, rng: Rng) -> None:
     _expect_arguments(filter_elements, True)
     got = drain(filter_elements([(1, 2)], _noting([], True)))
-    expect(got, equals=[(1, 2)], cause="Yield the element as it came.")
+    expect(got, [(1, 2)], promise="Yield the element as it came.")
 
 
 @filter_checks.add("takes any true result, and any values, and leaves the input unchanged")
 def filters_anything(filter_elements: Answer, rng: Rng) -> None:
-    cause = "A true value need not be `True` itself: NumPy has its own. Write a plain `if`."
-    expect(drain(filter_elements([0, 2, "", "a"], unchanged)), equals=[2, "a"], cause=cause)
+    promise = "A true value need not be `True` itself: 2 is true too. A plain `if` accepts both."
+    expect(drain(filter_elements([0, 2, "", "a"], unchanged)), [2, "a"], promise=promise)
     expect_untouched(lambda elements: filter_elements(elements, always))
-    drain(filter_elements(values := [2, 3], is_odd))
-    expect(values, equals=[2, 3], cause="The input list was changed. Only read from it.")
+    _expect_unchanged(filter_elements, is_odd)
 
 
 @filter_checks.add("reads and calls only when an element is asked for")
@@ -196,28 +236,35 @@ flat_checks = Checks(
 
 
 @flat_checks.add("yields all of one result, then all of the next")
+@_calling()
 def chains(flat_map: Answer, rng: Rng) -> None:
     for values in [1, 2], rng.integers(1, 99, size=4).tolist():
-        got = drain(flat_map(list(values), with_its_negative))
-        due = [sign * value for value in values for sign in (1, -1)]
-        if any(isinstance(element, list) for element in got):
-            cause = "A whole result came out as one element. Loop over it, or use `yield from`."
-        elif len(got) == len(due):
-            cause = "Finish one result before you begin the next. They do not take turns."
-        else:
-            cause = "Everything in every result must come out. Does a loop end too soon?"
-        expect(got, equals=due, cause=cause)
+        results = list(map(with_its_negative, values))
+        negatives = [-value for value in values]
+        whole = "Each whole result came out as one element. Loop over it, or use `yield from`."
+        inner = "That is each element, once for each thing in its result. Yield that thing."
+        expect(
+            drain(flat_map(list(values), with_its_negative)),
+            [sign * value for value in values for sign in (1, -1)],
+            (results, whole),
+            (values + negatives, "Finish one result before the next. They do not take turns."),
+            (results[0], "Only the first result came. Does a `return` end the loop too soon?"),
+            (results[-1], "Only the last result came. Is its `yield` inside the outer loop?"),
+            (negatives, "Only the end of each result came. Is the `yield` in the inner loop?"),
+            ([value for value in values for _ in range(2)], inner),
+            promise="Everything in every result must come out, in order.",
+        )
 
 
 @flat_checks.add("allows empty results, and opens only one level")
 def chains_anything(flat_map: Answer, rng: Rng) -> None:
-    cause = "An empty result adds nothing, and the next element still has its turn."
-    expect(drain(flat_map([2, 0, 1], range)), equals=[0, 1, 0], cause=cause)
-    expect(drain(flat_map([], range)), equals=[], cause="With no elements there are no results.")
-    cause = "What a result holds is yielded as it is, even if that is a list."
-    expect(drain(flat_map([[[1, 2], [3]]], unchanged)), equals=[[1, 2], [3]], cause=cause)
+    promise = "A result may be any iterable. An empty one adds nothing, and the loop goes on."
+    expect(drain(flat_map([2, 0, 1], range)), [0, 1, 0], promise=promise)
+    expect(drain(flat_map([], range)), [], promise="With no elements there are no results.")
+    promise = "What a result holds is yielded as it is, even if that is a list."
+    expect(drain(flat_map([[[1, 2], [3]]], unchanged)), [[1, 2], [3]], promise=promise)
     expect_untouched(lambda elements: flat_map([elements], unchanged))
-    expect_untouched(lambda elements: flat_map(elements, lambda x: [x]))
+    expect_untouched(lambda elements: flat_map(elements, in_a_list))
 
 
 @flat_checks.add("unpacks a plain tuple, and nothing else")
@@ -237,7 +284,7 @@ def chains_lazily(flat_map: Answer, rng: Rng) -> None:
 @flat_checks.add("keeps no elements in memory")
 def chains_and_forgets(flat_map: Answer, rng: Rng) -> None:
     expect_forgetting(lambda elements: flat_map([elements], unchanged))
-    expect_forgetting(lambda elements: flat_map(elements, lambda x: [x]))
+    expect_forgetting(lambda elements: flat_map(elements, in_a_list))
 
 
 map_calls = Question(
@@ -251,8 +298,10 @@ map_calls = Question(
     ),
     mistakes={
         "3": "`noted` also runs for the numbers that the filter drops, and there are two passes.",
-        "6": "`noted` stands before the filter, so it also runs for the numbers that are dropped.",
+        "6": "`noted` comes before the filter, so it also runs for the numbers that are dropped.",
+        "20": "`take` does not read ahead. When it has three, it pulls nothing more.",
         "9": "That is one pass. `map` keeps nothing for the second.",
+        "16": "The numbers start at 0, and `noted` runs for 0 too.",
         "24": "0 passes the filter too. And `take` stops pulling as soon as it has three.",
         "26": "0 passes the filter too. And `take` stops pulling as soon as it has three.",
         "100": "`take` stops pulling when it has three, so most numbers are never made.",

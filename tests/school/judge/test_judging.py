@@ -56,7 +56,7 @@ def test_a_right_answer_passes():
         ("raise SystemExit", "ends the whole program"),
         ("return shuffle(elements, size, rng)", "calls itself without end"),
         ("yield bufer", "Check the spelling"),
-        ("yield rng.random()", "`rng.random` is not on offer"),
+        ("yield rng.random()", "`rng.random` cannot be used here"),
         ("raise NotImplementedError()", "not answered yet"),
         ("os._exit(0)", "ended the Python process"),
         ("raise KeyboardInterrupt", "ended the Python process"),
@@ -125,7 +125,7 @@ def test_a_learners_text_stays_text_in_the_report():
 def test_a_question_takes_any_spelling_of_its_value():
     verdicts = [judge("earliest_output", value).passed for value in (651, 651.0, 650, [651])]
     assert verdicts == [True, True, False, False]
-    assert "One too early" in str(judge("earliest_output", 650))
+    assert "Positions count from 0" in str(judge("earliest_output", 650))
 
 
 def test_an_unknown_name_gets_the_nearest():
