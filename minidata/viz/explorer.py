@@ -30,7 +30,7 @@ def shuffle_report(
     seed: int = 0,
     shuffle: Shuffle | None = None,
 ) -> Picture:
-    """Draw a shuffle's positions, displacements, score and probabilities, each beside the law.
+    """Draw a shuffle's positions, displacements, score and chances, each beside the exact ones.
 
     If `data` is a number, `range(data)` goes through `shuffle`, by default the plugged-in one.
     Otherwise `data` is already shuffled: a dataset, a list of indices or a list of such lists.

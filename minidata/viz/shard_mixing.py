@@ -45,12 +45,10 @@ def shard_mixer(
 
     The `n` rows have ten labels, and are stored in order of label.
     """
-    if not 100 <= n <= MAX_ROWS:
-        raise FigureError(f"No figure: n must be from 100 to {MAX_ROWS:,}, not {n:,}.")
+    _check_size("n", n, 100, MAX_ROWS)
     sizes = {"shards": shards, "cycle_length": cycle_length, "buffer_size": buffer_size}
     for name, size in (sizes | {"batch_size": batch_size}).items():
-        if not 1 <= size <= n:
-            raise FigureError(f"No figure: {name} must be from 1 to n, {n:,}, not {size:,}.")
+        _check_size(name, size, 1, n)
     labels = np.arange(n) * LABELS // n
 
     def draw(**values: Any) -> Picture:
@@ -70,3 +68,9 @@ def shard_mixer(
     }
     data = {"n": n, "batch_size": batch_size, "global_seed": piece.global_seed()}
     return Widget(draw, controls, live=Live("shards", lambda **_: data))
+
+
+def _check_size(name: str, size: object, low: int, high: int) -> None:
+    if not (isinstance(size, int | np.integer) and low <= size <= high):
+        limits = f"an integer from {low} to {high:,}"
+        raise FigureError(f"No figure: {name} must be {limits}, not {size!r}.")

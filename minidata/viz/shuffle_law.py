@@ -100,8 +100,8 @@ def landing_chances(
     style.label(ax, "output position", "chance")
     return Picture(
         figure,
-        f"Bars of where input {i} came out, {sizes_of(sample)}. The law gives {exact.max():.0%} "
-        f"to position {exact.argmax()}. Bars and law differ by at most "
+        f"Bars of where input {i} came out, {sizes_of(sample)}. The dots give {exact.max():.0%} "
+        f"to position {exact.argmax()}. Bars and dots differ by at most "
         f"{100 * np.abs(measured - exact).max():.0f} in 100.",
     )
 

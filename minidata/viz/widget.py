@@ -4,6 +4,7 @@ import html
 import uuid
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
+from numbers import Real
 from typing import Any
 
 import traitlets
@@ -16,6 +17,7 @@ from minidata.viz.guard import FigureError, guarded
 from minidata.viz.picture import Picture
 
 OLD = "Out of date: you have changed `{}` since this was drawn. Run this cell again."
+MAX_EXACT = 2**53  # A browser would round a larger seed, and show another order.
 
 _watched: list["Widget"] = []  # Those on show that recorded an answer which is still current.
 
@@ -27,6 +29,8 @@ class Control(traitlets.HasTraits):
 
     def __init__(self, value: Any, low: int = 0, high: int = 0, options: Iterable[Any] = ()):
         self.options = tuple(options)
+        if not self.options and not isinstance(value, Real):
+            raise FigureError(f"No figure: a slider needs a number, not {value!r}.")
         self.min, self.max = (low, high) if self.options else (min(low, value), max(high, value))
         super().__init__(value=value)
 
@@ -93,7 +97,8 @@ class Widget:
         """Return the widget as HTML that works in any page."""
         if not self.picture:
             return html.escape(self.problem)
-        if not self._live:
+        is_huge = any(isinstance(v, int) and abs(v) > MAX_EXACT for v in self.values.values())
+        if not self._live or is_huge:
             return self.picture.html()
         data = {"values": self.values, **self._data}
         shown = piece.as_html(self._live.name, data, self.picture.html(), self._live.yours)

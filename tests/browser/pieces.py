@@ -68,7 +68,7 @@ def explorer(lab):
         order = analysis.run_shuffle(n, size, seed).tolist()
         score, mix = mixing(order, np.arange(n) * 10 // n, 32)
         expect(lab.get_by_role("status")).to_have_text(
-            f"{n:,} elements, buffer of {size:,}: score {score:.3f} The law expects "
+            f"{n:,} elements, buffer of {size:,}: score {score:.3f} Expected: "
             f"{analysis.expected_score(n, size):.3f} ± {2 * analysis.score_spread(n, size):.3f}"
         )
         expect(lab.locator(".labels")).to_contain_text(f"{mix:.1f} different labels")

@@ -46,6 +46,10 @@ def saved(lab):
 def test_each_piece_works_and_keeps_its_keys(lab, saved):
     for name, drive in pieces.DRIVERS.items():
         drive(piece(lab, name))
+    piece(lab, "explorer").locator(".scatter .area").click()
+    lab.page.keyboard.press("r")
+    lab.page.keyboard.press("Escape")
+    expect(lab.cell("shuffle_explorer")).to_be_focused()
     lab.page.keyboard.press("ControlOrMeta+s")
     lab.command("docmanager:save")
     cells = nbformat.read(lab.folder / "pieces.ipynb", 4).cells
@@ -84,10 +88,11 @@ def test_wrong_code_looks_wrong_and_is_marked_old_once_mended(lab):
     expect(piece(lab, "steps").get_by_role("status")).to_contain_text("it holds 16, not 4")
     expect(piece(lab, "steps").locator("[data-wrong]")).to_have_count(12)
     tags = explorer.locator(".source")
-    yours = ["your code", "the law", "your code", "your code", "your code"]
+    yours = ["your code", "exact", "your code", "your code", "your code"]
     expect(tags).to_have_text(yours)
+    expect(explorer.locator(".fault")).to_have_text("score 0.020, too low for this buffer")
     explorer.get_by_role("slider", name="buffer size").press("End")
-    expect(explorer.get_by_role("status")).to_contain_text("score 2.000")
+    expect(explorer.locator(".fault")).to_have_text("score 2.000, too high for this buffer")
     explorer.get_by_role("slider", name="seed").press("ArrowRight")
     expect(tags).to_have_text([tag.replace("your code", "a right shuffle") for tag in yours])
     explorer.get_by_role("button", name="Your shuffle").click()

@@ -18,7 +18,7 @@ from minidata.viz.shards import mixing
 from minidata.viz.strips import ORDERS, run_order
 from tests import needs
 
-MODULES = "philox", "pipelines", "law", "measures", "controls", "playground", "shards"
+MODULES = "philox", "pipelines", "law", "measures", "controls", "panels", "playground", "shards"
 SIZES = [(1, 1), (2, 2), (7, 1), (7, 2), (10, 3), (10, 50), (97, 96), (1000, 100), (10_000, 7000)]
 KEY = 87654321
 
@@ -67,6 +67,13 @@ def test_expected_scores_up_to_a_trillion_elements():
         assert mean == pytest.approx(analysis.expected_score(n, size), rel=1e-9, abs=0)
         assert spread == pytest.approx(analysis.score_spread(n, size), rel=1e-6)
         assert needed == analysis.smallest_buffer(n, 0.9)
+
+
+def test_no_run_of_a_right_shuffle_is_called_too_low_or_too_high():
+    cases = [[n, b] for n in (1, 3, 10, 30, 200) for b in {1, 2, 10, n // 2 + 1, n} if b <= n]
+    function = f"""(n, size) => range(2000).filter((seed) => surprise(
+        n, size, shuffleScore(shuffled(range(n), size, epochWords({KEY}, seed, 0, n)))))"""
+    assert javascript(function, cases) == [[]] * len(cases)
 
 
 def test_measures_of_an_order():

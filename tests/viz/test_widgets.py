@@ -179,6 +179,25 @@ def test_too_many_elements_are_refused_before_any_is_shuffled(figure):
         figure()
 
 
+@pytest.mark.parametrize(
+    ("make", "message"),
+    [
+        (lambda: viz.shuffle_explorer(seed=None), "a slider needs a number, not None"),
+        (lambda: viz.order_playground(epochs=None), "a slider needs a number, not None"),
+        (lambda: viz.shard_mixer(1e4), "n must be an integer from 100 to 100,000, not 10000.0"),
+        (lambda: viz.shard_mixer(shards="4"), "shards must be an integer from 1 to 10,000"),
+    ],
+)
+def test_a_setting_of_the_wrong_kind_is_named(make, message):
+    with pytest.raises(FigureError, match=message):
+        make()
+
+
+def test_a_seed_that_a_browser_would_round_gets_only_the_still():
+    assert "<script>" in viz.order_playground(seed=2**53).html()
+    assert "<script>" not in viz.order_playground(seed=2**53 + 1).html()
+
+
 def test_lesson_17s_answers_about_the_mixer():
     def labels(**values):
         return float(re.search(r"([\d.]+) labels a batch", repr(viz.shard_mixer(**values)))[1])

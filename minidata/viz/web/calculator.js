@@ -3,7 +3,7 @@
 import { ladder, slider } from "./controls.js";
 import { clamp, counted, html, whole } from "./dom.js";
 import { expectedScore, shardsPerBatch, smallestBuffer } from "./law.js";
-import { LAW, scorePanel } from "./panels.js";
+import { EXACT, scorePanel } from "./panels.js";
 
 /** @typedef {Parameters<typeof shardsPerBatch>[0] & { bytes: number }} Sizes */
 
@@ -58,7 +58,7 @@ export function piece({ values: first }) {
         `of ${counted(shards, "shard")} meet in a batch. A full shuffle brings about ${whole(best)}.`,
       ),
     );
-    curve.draw({ n, size, source: LAW }, score);
+    curve.draw({ n, size, source: EXACT }, score);
     for (const each of sliders) each.show(values[each.key], each.stops);
   }
 

@@ -125,8 +125,7 @@ export function codeLine() {
     element: html("div", "code", code, copy),
     /** @param {string[]} calls */
     show(calls) {
-      const parts = calls.flatMap((call) => [html("wbr"), html("span", {}, `.${call}`)]);
-      code.replaceChildren("md.Dataset", ...parts);
+      code.replaceChildren("md.Dataset", ...calls.map((call) => html("span", {}, `.${call}`)));
       copy.textContent = "Copy";
     },
   };

@@ -11,6 +11,7 @@ import {
   RIGHT,
   scatterPanel,
   scorePanel,
+  surprise,
 } from "./panels.js";
 import { epochWords } from "./philox.js";
 import { range, shuffled } from "./pipelines.js";
@@ -63,7 +64,7 @@ export function piece({ values: first, global_seed, recorded }, yours) {
   const headline = html("p", { class: "headline", role: "status" });
   const origin = html("p", "origin");
   const [scatter, map, score] = [scatterPanel(), mapPanel(), scorePanel()];
-  const [moves, labels] = [displacementPanel(), labelPanel(32)];
+  const [moves, labels] = [displacementPanel(), labelPanel("Digits stored by label", 32)];
   scatter.plot.whenDragged(([x, y]) => dragTo(x - y));
   score.plot.whenDragged(([x]) => dragTo(x));
 
@@ -82,15 +83,17 @@ export function piece({ values: first, global_seed, recorded }, yours) {
 
     const listed = Object.entries(wrong).flatMap(([what, k]) => (k ? `${whole(k)} ${what}` : []));
     const problem = typeof found === "string" ? found : listed.join(", ");
+    const odd = showsYours && measured !== null ? surprise(n, size, measured) : "";
+    const scored = `score ${measured?.toFixed(3)}${odd && ", "}${odd}`;
     headline.replaceChildren(
       `${counted(n, "element")}, buffer of ${whole(buffer_size)}: `,
-      html("b", problem ? "fault" : "", problem || `score ${measured?.toFixed(3)}`),
+      html("b", problem || odd ? "fault" : "", problem || scored),
       " ",
-      html("span", "aside", `The law expects ${expectation(n, size)}`),
+      html("span", "aside", `Expected: ${expectation(n, size)}`),
     );
     origin.textContent = showsYours
       ? "Recorded from your shuffle as it was when this cell ran. Other settings show a right one."
-      : "Computed on this page, in the provided shuffle's exact order. Drag the wall or the dot.";
+      : "Computed on this page, in minidata's exact order. Drag the wall or the dot.";
     const sizes = [...ladder(1, Math.max(n, 2)), 2 * Math.max(n, 2)];
     buffer.show(buffer_size, showsYours ? recordedSizes : sizes);
     elements.show(n, ladder(10, mostElements));

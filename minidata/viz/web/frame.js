@@ -18,6 +18,15 @@ function isOurs({ ctrlKey, metaKey, shiftKey, key }) {
 }
 
 /**
+ * Give the keys back to the notebook's cell, if there is one.
+ * @param {HTMLElement} host
+ */
+function leave(host) {
+  const cell = host.closest(".jp-Cell");
+  if (cell instanceof HTMLElement) cell.focus({ preventScroll: true });
+}
+
+/**
  * @template Data
  * @param {string} name What the still's frame has in `data-lab`.
  * @param {(data: Data, yours: boolean) => HTMLElement} piece
@@ -29,7 +38,11 @@ export function mount(name, piece, data, css) {
   for (const host of document.querySelectorAll(`[data-lab="${name}"]`)) {
     if (host.shadowRoot || !(host instanceof HTMLElement)) continue;
     const drawn = piece(data, host.hasAttribute("data-yours")); // If this fails, the still stays.
+    drawn.tabIndex = -1; // So that a click on a picture, too, brings the keys here.
     host.attachShadow({ mode: "open" }).append(html("style", {}, css), drawn);
-    host.addEventListener("keydown", (event) => isOurs(event) && event.stopPropagation());
+    host.addEventListener("keydown", (event) => {
+      if (isOurs(event)) event.stopPropagation();
+      if (event.key === "Escape") leave(host);
+    });
   }
 }

@@ -10,8 +10,9 @@ import { line, note, Plot } from "./plot.js";
 /** @typedef {import("./plot.js").Ticks} Ticks */
 /** @typedef {{ n: number, size: number, order: number[], source: string }} Run */
 
-export const LAW = "the law";
+export const EXACT = "exact";
 export const RIGHT = "a right shuffle";
+const NOTHING = "Nothing came out.";
 
 /** @type {(count: number) => Ticks} */
 export const ends = (count) => [
@@ -36,9 +37,10 @@ export function scatterPanel() {
     const early = order.reduce((most, i, j) => Math.max(most, i - j), 0);
     const late = order.reduce((most, i, j) => Math.max(most, j - i), 0);
     plot.paintOrder(order, n, (i, j) => i - j >= size);
+    const reach = `Up to ${counted(early, "place")} early and ${whole(late)} late.`;
     plot.show({
       source,
-      says: `Up to ${counted(early, "place")} early and ${whole(late)} late. The wall is at ${whole(size - 1)}.`,
+      says: `${order.length ? reach : NOTHING} The wall is at ${whole(size - 1)}.`,
       x: ends(n),
       y: ends(outputs),
       marks: [
@@ -60,7 +62,7 @@ export function mapPanel() {
     const table = bandProbabilities(n, size, edges);
     plot.paintMap(table, Math.max(...table.flat(), Math.min(4 / bands, 1)));
     const says = "Stronger is likelier, on a square-root scale.";
-    plot.show({ source: LAW, says, x: ends(n), y: ends(n) });
+    plot.show({ source: EXACT, says, x: ends(n), y: ends(n) });
   }
   return { plot, draw };
 }
@@ -92,9 +94,10 @@ export function displacementPanel() {
       [0, whole(low).replace("-", "−")],
       [1, whole(low + width * bins.length - 1)],
     ];
+    const share = `${Math.round(100 * early)}% came out early.`;
     plot.show({
       source,
-      says: `${Math.round(100 * early)}% came out early. The line is the law.`,
+      says: `${order.length ? share : NOTHING} The line is the exact distribution.`,
       x: zero > 0.14 && zero < 0.7 ? [...x, [zero, "0"]] : x,
       y: [[1 / 1.1, `${Math.round((100 * top) / 1.1)}%`]],
       marks: [
@@ -111,12 +114,25 @@ export function displacementPanel() {
 }
 
 /**
- * Say what score the law expects. About 19 runs in 20 lie within two standard deviations.
+ * Say what score is expected. About 19 runs in 20 lie within two standard deviations.
  * @param {number} n
  * @param {number} size
  */
 export function expectation(n, size) {
   return `${expectedScore(n, size).toFixed(3)} ± ${(2 * scoreSpread(n, size)).toFixed(3)}`;
+}
+
+/**
+ * Say so if luck cannot explain a score: it is over eight standard deviations from the mean.
+ * With a tiny buffer one late element can do that, so there nothing is said.
+ * @param {number} n
+ * @param {number} size
+ * @param {number} score
+ */
+export function surprise(n, size, score) {
+  const gap = score - expectedScore(n, size);
+  if (size < 10 || Math.abs(gap) <= 8 * scoreSpread(n, size)) return "";
+  return `too ${gap < 0 ? "low" : "high"} for this buffer`;
 }
 
 export function scorePanel() {
@@ -140,9 +156,12 @@ export function scorePanel() {
     /** @type {(side: number) => Point[]} */
     const edge = (side) => law.points.map((p) => [p.x, Math.max(p.mean + side * p.reach, 0) / top]);
     const dot = note("dot", [size / n, (score ?? 0) / top]);
+    const isWide = law.points.some((p) => p.reach > 0.005); // A thinner band hides behind the line.
+    const band = isWide ? " About 19 runs in 20 fall in its band." : "";
+    const unscored = " This run has none, since not every element came out once.";
     plot.show({
-      source,
-      says: "The line is the law. About 19 runs in 20 fall in its band.",
+      source: score === null ? EXACT : source,
+      says: `The line is the expected score.${score === null ? unscored : band}`,
       x: [0, 0.5, 1].map((share) => [share, `${100 * share}%`]),
       y: [0, 1].map((value) => [value / top, String(value)]),
       marks: [
@@ -160,15 +179,23 @@ export function scorePanel() {
   return { plot, draw };
 }
 
-/** @param {number} batchSize */
-export function labelPanel(batchSize) {
-  const plot = new Plot("labels", "Digits stored by label", `batch of ${batchSize}`, "label");
+/**
+ * @param {string} title
+ * @param {number} batchSize
+ */
+export function labelPanel(title, batchSize) {
+  const plot = new Plot("labels", title, `batch of ${batchSize}`, "label");
   /** @param {Omit<Run, "size">} run */
   function draw({ n, order, source }) {
     const [shares, mean] = [labelShares(order, n, batchSize), labelMix(order, n, batchSize)];
     plot.paintMap(shares, 1);
     const says = `${mean.toFixed(1)} different labels in a batch. Stronger is more of one label, on a square-root scale.`;
-    plot.show({ source, says, x: ends(shares.length), y: LABEL_TICKS });
+    plot.show({
+      source,
+      says: order.length ? says : NOTHING,
+      x: ends(shares.length),
+      y: LABEL_TICKS,
+    });
     return mean;
   }
   return { plot, draw };

@@ -133,6 +133,6 @@ export function piece({ values: first, global_seed }) {
     key,
     strip,
     tally,
-    html("p", "origin", "Computed on this page, in the provided library's exact order."),
+    html("p", "origin", "Computed on this page, in minidata's exact order."),
   );
 }

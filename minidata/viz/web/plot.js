@@ -131,7 +131,7 @@ export class Plot {
       column.forEach((share, y) => {
         const at = 4 * (x + width * (height - 1 - y));
         if (share > 1e-9)
-          image.data.set(PALETTE[Math.min(Math.round(255 * Math.sqrt(share / top)), 255)], at);
+          image.data.set(PALETTE[Math.min(Math.floor(255 * Math.sqrt(share / top)), 255)], at);
       });
     });
     set(this.canvas, { width, height, class: "cells" }).getContext("2d")?.putImageData(image, 0, 0);

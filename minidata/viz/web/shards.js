@@ -63,7 +63,7 @@ export function piece(data) {
   });
   const headline = html("p", { class: "headline", role: "status" });
   const files = new Plot("files", "When each shard is open", "rows read", "shard");
-  const labels = labelPanel(batch_size);
+  const labels = labelPanel("What each batch holds", batch_size);
   const code = codeLine();
   const verdict = html("figcaption");
   let [tabled, full] = ["", 0];
@@ -163,6 +163,6 @@ export function piece(data) {
     html("div", "sliders", ...sliders.map((each) => each.element)),
     html("div", "plots", files.element, labels.plot.element, table),
     code.element,
-    html("p", "origin", "One run, computed on this page in the provided library's exact order."),
+    html("p", "origin", "One run, computed on this page in minidata's exact order."),
   );
 }

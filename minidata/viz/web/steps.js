@@ -185,6 +185,7 @@ export function piece({ values, steps, n, size, origin }, yours) {
   function layOut(width) {
     table = new Table(width, counts, size);
     set(board, { style: `height:${table.height}px;--cell:${table.cell}px` });
+    trails.classList.toggle("wraps", table.wraps);
     fixed.replaceChildren(...table.furniture());
     go(now, timer !== 0);
   }

@@ -20,6 +20,7 @@ export class Table {
     this.cell = Math.min(width / this.columns, MAX_CELL);
     this.counts = counts;
     this.size = size;
+    this.topLine = Math.floor((counts.input - 1) / this.columns);
     this.wraps = Math.max(counts.input, counts.output) > this.columns;
     /** @type {(count: number) => number} */
     const high = (count) => Math.ceil(Math.max(count, 1) / this.columns) * this.cell;
@@ -39,13 +40,16 @@ export class Table {
   }
 
   /**
-   * Return the centre of a place.
+   * Return the centre of a place. The input's first line is its lowest, so that no element leaves
+   * it from behind another. What does not fit in the buffer stands a little apart.
    * @param {Place} place
    */
   at([row, index]) {
     const [x, y] = this.corners[row];
     const [column, line] = [index % this.columns, Math.floor(index / this.columns)];
-    return [x + (column + 0.5) * this.cell, y + (line + 0.5) * this.cell];
+    const down = row === "input" ? this.topLine - line : line;
+    const isBeside = row === "buffer" && index >= this.size && index - column < this.size;
+    return [x + (column + (isBeside ? 0.7 : 0.5)) * this.cell, y + (down + 0.5) * this.cell];
   }
 
   /** @param {Place} place */
@@ -79,7 +83,7 @@ export class Table {
     const beside = x > 62;
     return [
       html("span", { class: "tray", style: tray }),
-      put("heading over", ["input", 0], "input"),
+      put("heading over", ["input", this.topLine * this.columns], "input"),
       put(beside ? "heading held beside" : "heading held over", ["buffer", 0], "buffer"),
       put("heading under", ["output", last], "output"),
       ...range(this.counts.input).map((i) => put("well", ["input", i], String(i))),
