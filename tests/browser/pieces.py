@@ -115,6 +115,9 @@ def playground(lab):
     lab.get_by_role("checkbox", name="drop_remainder").check()
     type_in(lab, "batch size", "3")
     shows(f"{start}.batch(3, drop_remainder=True).shuffle(10, seed=1).repeat(3)", "0 short")
+    lab.get_by_role("button", name="Copy the code").click()
+    selected = lab.evaluate("lab => lab.getRootNode().getSelection().toString()")
+    assert selected == lab.locator("code").text_content()
 
 
 def shards(lab):

@@ -98,7 +98,7 @@ export function displacementPanel() {
     plot.show({
       source,
       says: `${order.length ? share : NOTHING} The line is the exact distribution.`,
-      x: zero > 0.14 && zero < 0.7 ? [...x, [zero, "0"]] : x,
+      x: zero > 0.09 && zero < 0.7 ? [...x, [zero, "0"]] : x,
       y: [[1 / 1.1, `${Math.round((100 * top) / 1.1)}%`]],
       marks: [
         line("bars", [[0, 0], ...stairs(measured), [1, 0]]),
