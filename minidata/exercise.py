@@ -6,7 +6,8 @@ plugged in later takes effect everywhere, even after `from module import functio
 
 import functools
 import inspect
-from collections.abc import Callable
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager
 from typing import Any, NoReturn, TypeVar, cast
 
 F = TypeVar("F", bound=Callable[..., Any])
@@ -74,6 +75,18 @@ def restore(*names: str) -> None:
     """Put the provided code back in these slots, or in all of them if none is named."""
     for name in names or list(_plugged):
         _plugged.pop(name, None)
+
+
+@contextmanager
+def swapped(codes: Mapping[str, Callable[..., Any]]) -> Iterator[None]:
+    """Plug these in for a `with` block, and then put back what their slots held."""
+    before = {name: _plugged[name] for name in codes if name in _plugged}
+    _plugged.update(codes)
+    try:
+        yield
+    finally:
+        restore(*codes)
+        _plugged.update(before)
 
 
 def answers() -> dict[str, Callable[..., Any]]:

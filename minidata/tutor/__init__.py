@@ -10,11 +10,13 @@ from minidata.school.workspace.own_answers import plug_earlier
 from minidata.tutor.extending import extend
 from minidata.tutor.lesson import Lesson
 from minidata.tutor.lesson import open_lesson as open
+from minidata.tutor.scoreboard import Scoreboard
 
 __all__ = [
     "Lesson",
     "Pair",
     "Report",
+    "Scoreboard",
     "course_map",
     "extend",
     "fake",

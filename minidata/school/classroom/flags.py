@@ -14,7 +14,7 @@ REACHING = re.compile(
     r"|\bsys\.(?:modules|_getframe|settrace|displayhook)|\b(?:currentframe|f_back|f_globals)\b"
     r"|\b__(?:globals|closure|code|import|reduce|reduce_ex)__|\b(?:import_module|get_objects)\b"
     r"|\b(?:get_ipython|_repr_mimebundle_|MINIDATA_\w+|NBGRADER_\w+)"
-    r"|\bclinic\.sealed\b"
+    r"|\bclinic\.sealed\b|\bchallenge\.(?:attempts|disk|ledger|records|rules)\b|\bdisk\._\w+"
 )
 PERSONAL = ("diagnoses",)  # Tasks whose inputs are drawn from the id that the answer gives.
 # Syntax nodes that the student had to write. Shorter answers coincide among honest students.

@@ -13,5 +13,5 @@ PARTS = {
         "project3_clinic",
     ],
     "Part III: real input": ["12_switching", "13_text", "14_images", "15_training"],
-    "Part IV: speed and scale": ["16_speed", "17_shards", "18_capstone"],
+    "Part IV: speed and scale": ["16_speed", "17_shards", "18_capstone", "project4_challenge"],
 }
