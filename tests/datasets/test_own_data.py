@@ -128,8 +128,8 @@ def test_a_bad_table_names_the_file_and_the_cause(tmp_path, rows, label, words):
 
 
 def test_input_past_a_limit_is_refused(tmp_path, photos, monkeypatch):
-    monkeypatch.setattr(table, "MAX_CELLS", 100)
-    with pytest.raises(UsageError, match="over the limit of 100 cells"):
+    monkeypatch.setattr(table, "MAX_ROWS", 100)
+    with pytest.raises(UsageError, match="over the limit of 100 rows"):
         own_data.write_shards(datasets.penguins_csv(), tmp_path, "species")
     monkeypatch.setattr(table, "MAX_BYTES", 100)
     with pytest.raises(UsageError, match="over the limit of 100 bytes"):

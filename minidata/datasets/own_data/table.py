@@ -1,6 +1,5 @@
 """A CSV file as examples. `convert` reads it, and each column becomes one or more inputs."""
 
-import os
 from collections.abc import Sequence
 from difflib import get_close_matches
 from pathlib import Path
@@ -17,7 +16,7 @@ from minidata.tables import convert
 from minidata.train import Example
 from minidata.wording import counted
 
-MAX_BYTES, MAX_CELLS = 10_000_000, 500_000
+MAX_BYTES, MAX_ROWS = 5_000_000, 50_000
 MAX_CATEGORIES = 30
 MAX_CAPTION_COLUMNS, MAX_CAPTION_CELL = 12, 40
 MISSING = "NA", "N/A", "#N/A"
@@ -71,13 +70,16 @@ def _columns(path: Path, options: dict[str, Any]) -> tuple[dict[str, list[Cell]]
     def worded(text: str) -> str:
         return text.replace(str(path), path.name)
 
+    def count(stage: str, rows: int, total: int | None) -> None:
+        if rows > MAX_ROWS:
+            raise UsageError(f"{path.name} is over the limit of {MAX_ROWS:,} rows.")
+
+    options.setdefault("na", MISSING)
     with TemporaryDirectory() as folder:
         try:
-            done = convert(os.fspath(path), folder, **{"na": MISSING} | options)
+            done = convert(path, folder, progress=count, **options)
         except (UsageError, OpError) as error:
             raise UsageError(worded(str(error)) + f" {FLAGS}" * ("--" in str(error))) from None
-        if done.rows * len(done.columns) > MAX_CELLS:
-            raise UsageError(f"{path.name} is over the limit of {MAX_CELLS:,} cells.")
         columns: dict[str, list[Cell]] = {name: [] for name in done.columns}
         for record in read_record_file(done.files[0]):
             features = Example.FromString(record).features.feature
@@ -126,4 +128,5 @@ def _inputs(cells: list[Cell], is_training: Array) -> Array:
         texts = sorted(set(map(str, known)))
         return np.array([[cell == text for text in texts] for cell in cells], float)
     sample = np.array(known or [0], float)
-    return np.nan_to_num((np.array(cells, float) - sample.mean()) / (sample.std() or 1))[:, None]
+    scaled: Array = (np.array(cells, float) - sample.mean()) / (sample.std() or 1)
+    return np.nan_to_num(scaled)[:, None]
