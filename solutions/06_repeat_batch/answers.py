@@ -349,6 +349,13 @@ def always_pads_with_zero(tensor, shape, value):
     return into(np.zeros(shape, tensor.dtype), tensor)
 
 
+@wrong("pad", fails="puts the value after a row", says="exactly `tensor.shape`")
+def slices_by_the_new_shape(tensor, shape, value):
+    padded = np.full(shape, value, tensor.dtype)
+    padded[tuple(map(slice, shape))] = tensor
+    return padded
+
+
 @wrong("pad", fails="pads every axis", says="in the corner")
 def pads_the_flat_data(tensor, shape, value):
     return grows_axis_by_axis(tensor.ravel(), (np.prod(shape),), value).reshape(shape)

@@ -103,6 +103,17 @@ def forgets_the_new_input(elements, buffer_size, rng):
     yield from with_pick(buffer, buffer_size, rng.integers)
 
 
+@wrong("shuffle", fails=ONCE, says="then replace it")
+def replaces_before_it_yields(elements, buffer_size, rng):
+    source = iter(elements)
+    buffer = list(islice(source, buffer_size))
+    for element in source:
+        place = rng.integers(buffer_size)
+        buffer[place] = element
+        yield buffer[place]
+    yield from with_pick(buffer, buffer_size, rng.integers)
+
+
 @wrong("shuffle", fails=ONCE, says="call `iter` once")
 def starts_the_input_twice(elements, buffer_size, rng):
     return with_pick(chain(islice(elements, buffer_size), elements), buffer_size, rng.integers)

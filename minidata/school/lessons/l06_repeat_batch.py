@@ -372,7 +372,16 @@ pad_checks = Checks(
 )
 
 
+finding_the_corner = diagnosing(
+    ValueError,
+    "could not broadcast",
+    cause="The part that you assign to has another shape than the value. The corner must have "
+    "exactly `tensor.shape`.",
+)
+
+
 @pad_checks.add("puts the value after a row")
+@finding_the_corner
 @diagnosing(IndexError, "valid indices", cause="The index must be a tuple of `slice` objects.")
 def pads_a_row(pad: Answer, rng: Rng) -> None:
     drawn = rng.integers(1, 9, size=rng.integers(3, 7)).tolist(), 4, int(rng.integers(10, 99))
@@ -390,6 +399,7 @@ def pads_a_row(pad: Answer, rng: Rng) -> None:
 
 
 @pad_checks.add("pads every axis")
+@finding_the_corner
 def pads_every_axis(pad: Answer, rng: Rng) -> None:
     promise = "The tensor keeps its own rows and columns, in the corner where every index is 0."
     due = np.array([[1, 2, 0], [3, 4, 0], [0, 0, 0]])
@@ -410,7 +420,7 @@ def pads_any_type(pad: Answer, rng: Rng) -> None:
     promise = "The result must have `tensor.dtype`."
     for dtype in np.float32, np.uint8, np.int32:
         expect(pad(np.array([3], dtype), (2,), 1), np.array([3, 1], dtype), promise=promise)
-    cut = "The zero byte of `value` is lost. `np.full` removes it, and `array.fill` does not."
+    cut = "`value` lost its zero byte. `np.full` and `np.pad` lose it, but not `array.fill`."
     for value in b"", b"-\0":
         due = np.array([b"a\0", value], dtype=object)
         slip = np.array([b"a\0", b"-"], dtype=object), cut

@@ -5,7 +5,7 @@ from bisect import bisect_left
 from collections import Counter
 from fractions import Fraction
 from functools import partial
-from itertools import permutations
+from itertools import islice, permutations
 from numbers import Real
 
 import numpy as np
@@ -13,7 +13,7 @@ import numpy as np
 from minidata.analysis import law, measures
 from minidata.ops import shuffling
 from minidata.school.checks.chance import Dice, exact_law, fair_dice, surprise
-from minidata.school.checks.expectations import Slip, drain, expect, fail, first
+from minidata.school.checks.expectations import Slip, drain, expect, fail, first, iterator
 from minidata.school.checks.probes import CountingSource, TrackedSource, awkward_elements
 from minidata.school.checks.probes.streams import expect_few_alive, expect_pace
 from minidata.school.checks.showing import Words, show
@@ -74,6 +74,8 @@ def _why_not_once(runs: list[list[int]], inputs: range, size: int) -> str:
     if all(doubled == early and not lost for lost, doubled in faults):
         return "The first inputs are read twice. A new loop starts anew: call `iter` once."
     if len(late) > size:
+        if all(order[: len(late)] == late for order in runs):
+            return "Each new input comes out at once. Yield the old element, then replace it."
         if all(set(late) <= set(lost) for lost, _ in faults):
             return "Only the first inputs ever come. After each pick, the next input must enter."
         for always_lost in late[:1], late[::2], late[:: size + 1]:
@@ -165,7 +167,10 @@ def _compare_orders(seen: set[Order], n: int, size: int) -> None:
 
 def _why_fewer(seen: set[Order], allowed: set[Order], n: int, size: int) -> str:
     if len(seen) == 1:
-        return f"Whatever `rng` gives, the order is {list(min(seen))}. Let it choose each pick."
+        return (
+            f"Whatever `rng` gives, the order is {list(min(seen))}. Is the buffer full before the "
+            "first pick, and does `rng` choose each pick?"
+        )
     if seen == set(_allowed_orders(n, size - 1)):
         return (
             f"Your orders are those of a buffer of {size - 1}. Is the buffer full at each pick, "
@@ -224,7 +229,8 @@ def is_even_at_scale(shuffle: Answer, rng: Rng) -> None:
 def forgets(shuffle: Answer, rng: Rng) -> None:
     source = TrackedSource(2_000)
     cause = "Keep only the buffer, and no element that you have already yielded."
-    expect_few_alive(shuffle(source, 20, fair_dice(rng)), source, at_most=100, cause=cause)
+    output = islice(iterator(shuffle(source, 20, fair_dice(rng))), 2_000)
+    expect_few_alive(output, source, at_most=100, cause=cause)
 
 
 earliest_output = Question(
