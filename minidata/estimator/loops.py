@@ -17,17 +17,13 @@ def resume_training(
 ) -> None:
     """Go on training from the newest checkpoint, and save on the way and at the end.
 
-    `checkpoints.restore()` returns the variables: a dict, in which `"global_step"` counts the
-    steps of all runs so far. `input_fn()` returns the batches, perhaps endless; call it once.
-    `train_step(variables, batch)` takes one step, and itself adds 1 to the global step.
-
-    Take `steps` more steps, or go on until the global step is `max_steps`. At most one of the
-    two is given, and it is at least 1; the other is None. If both are None, there is no limit.
-    Stop quietly if the batches end first, and read no batch that you do not train on. If the
-    global step has reached or passed `max_steps` already, return without calling `input_fn`.
-
-    After each step, call `checkpoints.save(variables)` if `checkpoints.is_due(global_step)`.
-    Call it at the end too, due or not, but not after an error. Saving one step twice is harmless.
+    1. Get `variables = checkpoints.restore()`, a dict that holds the `"global_step"`.
+    2. The limit is `steps` more steps, or a global step of `max_steps`. One of them, or both, is
+       `None`. If `max_steps` is reached or passed already, return at once.
+    3. Call `input_fn()` once, for the batches. Call `train_step(variables, batch)` on each, until
+       the limit or their end, and read no more. It adds 1 to the global step itself.
+    4. Call `checkpoints.save(variables)` after each step for which
+       `checkpoints.is_due(global_step)`, and again at the end, but not after an error.
 
     >>> from types import SimpleNamespace
     >>> checkpoints = SimpleNamespace(
@@ -53,15 +49,13 @@ def resume_training(
 
 @exercise
 def evaluate_specs(specs: Iterable[Any]) -> dict[str, Any]:
-    """Sum up a model's answers for many batches: return each metric's result, and `"loss"`.
+    """Return a dict of each metric's result over all the specs, and of their mean `"loss"`.
 
-    Each spec has `spec.loss`, a number, and `spec.eval_metric_ops`, a dict of metrics that has
-    the same names in every spec, and may be empty. Two metrics are joined with `a + b`, and
-    `metric.result()` gives the number for all that were joined. There is no zero metric to start
-    from, so start from the first spec's. Change no spec.
+    `spec.loss` is a number, and `spec.eval_metric_ops` a dict of metrics, with the same names in
+    every spec. Join two metrics with `a + b`, starting from the first spec's, and get the number
+    with `metric.result()`. With no specs, return `{"loss": 0.0}`.
 
-    `"loss"` is the plain mean of the batches' losses, as in TensorFlow. With no specs, return
-    `{"loss": 0.0}`. `specs` can be read only once, and may be long: keep only running totals.
+    `specs` may be long, and can be read only once. Keep only running totals, and change no spec.
 
     >>> from minidata.estimator import EstimatorSpec, metrics
     >>> full = EstimatorSpec("eval", loss=1.0, eval_metric_ops={"size": metrics.mean([1, 1, 1])})
@@ -83,15 +77,12 @@ def evaluate_specs(specs: Iterable[Any]) -> dict[str, Any]:
 
 @exercise
 def predict_rows(batches: Iterable[Any], predict_batch: Callable[[Any], Any]) -> Iterator[Any]:
-    """Lazily yield one prediction for each example, from a model that works on whole batches.
+    """Yield one prediction for each example, from a model that works on whole batches.
 
-    `predict_batch(batch)` returns an array with a row for each example: yield its rows. Or it
-    returns a dict of one or more such arrays, all equally long: yield a new dict for each example,
-    with the same keys. There may be no rows. Count the rows in the prediction, since a batch can
-    be anything.
-
-    `batches` may be endless. Call `predict_batch` once for each batch, and read a batch only when
-    a row of it is asked for.
+    `predict_batch(batch)` returns an array: yield its rows. Or it returns a dict of equally long
+    arrays: yield a new dict for each row, with the same keys. A batch can be anything, so count
+    the rows of the prediction. `batches` may be endless: read and predict each batch once, when a
+    row of it is asked for.
 
     >>> list(predict_rows([[1, 2], [3]], lambda batch: [10 * x for x in batch]))
     [10, 20, 30]

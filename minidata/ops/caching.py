@@ -19,15 +19,13 @@ class Memory:
 
 @exercise
 def cache(elements: Iterable[Any], memory: Any) -> Iterator[Any]:
-    """Yield one pass: from the list `memory.elements`, or from `elements` while that is `None`.
+    """Yield the elements, and store a whole pass in `memory.elements` for later passes to replay.
 
-    A pass from memory does not touch `elements`. Any other pass reads nothing beyond the element it
-    yields, and sets `memory.elements` to a list of them all as soon as it is known to be whole:
-    when `elements` ends, or when you have read `memory.length` elements, before you yield the last.
-    That length is `None` if unknown. A pass that is left earlier, or fails, stores nothing.
+    A pass is whole when `elements` ends, or when you have read `memory.length` elements (`None` if
+    unknown): then store it before you yield the last. Store nothing from part of a pass, and do not
+    read ahead. The consumer may change an element, so store `copy_element(element)`.
 
-    Whoever gets an element may change it, and that must not change what is stored:
-    `copy_element(element)` makes a separate copy of a nest of tensors.
+    If `memory.elements` is not `None`, yield copies from it, and do not touch `elements`.
 
     >>> memory = Memory()
     >>> list(cache([1, 2], memory)), list(cache([], memory))

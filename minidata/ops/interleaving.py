@@ -15,14 +15,10 @@ def interleave(
 ) -> Iterator[Any]:
     """Yield from `cycle_length` slots in turn, up to `block_length` values a turn.
 
-    The slots start empty. On its turn an empty slot takes the next element, if one is left, and
-    holds an iterator over `call_with(function, element)`; it yields from it in that same turn. A
-    slot whose iterator runs out before the block is full becomes empty, and its turn is over. One
-    that has just filled a block finds out only on its next turn, which then yields nothing.
-
-    Stop when no element is left and all slots are empty. Both lengths are at least 1. `elements`
-    and each result are any iterables, perhaps empty or endless, of any values; read nothing from
-    either until it is needed. You may use `deque` and `islice`.
+    The slots start empty. On its turn, an empty slot takes the next element, holds an iterator
+    over `call_with(function, element)`, and yields from it at once. A slot that gives less than a
+    whole block, or nothing, becomes empty, and its turn is over. Stop when no element is left and
+    all slots are empty. Any input may be empty or endless: read nothing until it is needed.
 
     >>> "".join(interleave(["a", "BBBB", "cc"], iter, cycle_length=2, block_length=1))
     'aBBcBcB'

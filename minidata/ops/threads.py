@@ -13,15 +13,11 @@ from minidata.runtime.thread_scope import Belt, Pool, with_permit
 
 @exercise
 def prefetch(elements: Iterable[Any], buffer_size: int) -> Iterator[Any]:
-    """Yield the elements in order, while another thread reads ahead.
+    """Yield the elements in order, while another thread reads `buffer_size` elements ahead.
 
-    Write a generator, so that nothing happens until the first element is asked for. From then on,
-    the thread keeps `buffer_size` elements ready (that is at least 1), and may hold one more.
-    `elements` is any iterable, perhaps endless, of any values. If reading it raises an error,
-    yield all that came before, then raise that same error.
-
-    Start the thread through a `Belt`, in a `with` block. That ends it when the generator is
-    closed, and keeps lesson 12's placeholders working in it.
+    Start the thread through a `Belt` of that size, in a `with` block, and yield inside the block.
+    `elements` may be endless, and may hold any values. If reading it raises an error, yield all
+    that came before, then raise that same error.
 
     >>> list(prefetch("abc", 2))
     ['a', 'b', 'c']
@@ -51,10 +47,9 @@ def prefetch(elements: Iterable[Any], buffer_size: int) -> Iterator[Any]:
 def look_ahead(elements: Iterable[Any], count: int) -> Iterator[Any]:
     """Yield the elements in order, each only when `count` later ones have been read.
 
-    Near the end there are fewer to read. Read nothing until an element is asked for, never more
-    than this needs, and use no thread. `elements` is any iterable, perhaps endless, of any values,
-    and `count` is at least 1. If reading raises an error, yield all that came before it, then
-    raise that same error. The generator may be closed at any point. You may use `deque`.
+    If reading raises an error, first yield all that came before it, then raise that same error.
+    `elements` may be endless, and `count` is at least 1. Read no more than is needed, and use no
+    thread. The generator may be closed at any point.
 
     >>> numbers = iter(range(9))
     >>> next(look_ahead(numbers, 2)), next(numbers)
@@ -78,13 +73,9 @@ def parallel_map(
 ) -> Iterator[Any]:
     """Yield `call_with(function, element)` for each element, in order, several calls at a time.
 
-    Write a generator. From its first element on, `num_parallel_calls` calls (at least 1) run at
-    once, and never more. Call `function` once for each element. `elements` is any iterable,
-    perhaps endless: read at most `num_parallel_calls` elements beyond the one whose result you
-    yield. An error, in a call or in reading, is raised after all the results before it.
-
-    Make the calls through a `Pool`, in a `with` block. That ends its threads when the generator
-    is closed, and keeps lesson 12's placeholders working in them. You may use `look_ahead`.
+    Make the calls in a `Pool` of `num_parallel_calls` threads, in a `with` block, and yield inside
+    the block. `elements` may be endless: use `look_ahead` to stay `num_parallel_calls` elements
+    ahead. An error, in a call or in reading, is raised after all the results before it.
 
     >>> list(parallel_map([(2, 3), (10, 2)], pow, 2))
     [8, 100]

@@ -71,13 +71,10 @@ def read_context(text: bytes) -> tuple[bytes, np.ndarray, np.ndarray]:
 def parse_log_line(line: bytes) -> dict[str, Any]:
     r"""Return a dict of the thirteen features in one line of the log.
 
-    Tabs separate eleven fields, none of them empty: ten whole numbers, named in order by
-    `NUMBER_NAMES`, then the JSON. Its quotes are plain text, so give `decode_csv` the arguments
-    `field_delim="\t"` and `use_quote_delim=False`. Each number is an `np.int64`, and may be too
-    large for an int32.
-
-    "query", "item_history" and "category_history" are what `read_context` gives for the JSON.
-    To call it as TensorFlow would, use `py_func` and the types `string` and `int64`.
+    Tabs separate ten whole numbers and the JSON. Split them with `decode_csv`, giving it
+    `field_delim="\t"` and `use_quote_delim=False`. Store each number, as an `np.int64`, under its
+    name in `NUMBER_NAMES`. Call `read_context` on the JSON, through `py_func`, and store its
+    results as "query", "item_history" and "category_history".
 
     >>> text = b'{"query": "lamp", "item_history": [], "category_history": [4]}'
     >>> visit = parse_log_line(b"\t".join(b"1 2 3 4 5 6 7 8 9 10".split() + [text]))
@@ -106,10 +103,12 @@ def visit_to_example(visit: dict[str, Any]) -> bytes:
 def click_batches(pattern: str, batch_size: int, seed: int) -> Dataset:
     r"""Return one epoch of training batches, from the TFRecord files that match `pattern`.
 
-    List the files with `Dataset.list_files`, shuffled with this `seed`. Read four at a time with
-    `TFRecordDataset`, one record a turn. Shuffle the records with a buffer of 500 and the same
-    `seed`. Batch them, keeping a short last batch, and parse each batch in one call of
-    `parse_example` with `CLICK_SPEC`. End by prefetching 2 batches.
+    1. List the files with `Dataset.list_files`, shuffled with this `seed`.
+    2. Read four at a time with `TFRecordDataset`, one record a turn.
+    3. Shuffle the records with a buffer of 500 and the same `seed`.
+    4. Batch them, and keep a short last batch.
+    5. Parse each batch in one call of `parse_example`, with `CLICK_SPEC`.
+    6. Prefetch 2 batches.
 
     >>> import minidata as md
     >>> line = b"1\t" * 10 + b'{"query": "", "item_history": [], "category_history": []}'

@@ -12,10 +12,8 @@ def run_until_end(iterator: Any, step: Callable[[Any, Any], Any]) -> list[Any]:
     """Call `step(images, labels)` on each batch that is left, and return a list of the results.
 
     `iterator.get_next()` gives the next pair `(images, labels)`, or raises `OutOfRangeError` at
-    the end; use nothing else of the iterator. Run each step before getting the next batch.
-
-    Only that error, from that call, means the end. Any other error must reach your caller, and so
-    must an `OutOfRangeError` that `step` raises.
+    the end. Use nothing else of the iterator, and run each step before you get the next batch.
+    Any other error, and any error of `step`, must reach your caller.
 
     >>> import minidata as md
     >>> pairs = md.Dataset.from_tensor_slices(([1, 2, 3], [10, 20, 30]))
@@ -41,13 +39,10 @@ def train_and_test(
 ) -> list[float]:
     """Train for `epochs` epochs, and return a list of the test accuracy after each of them.
 
-    `use_train()` points `iterator` at the start of the training batches, and `use_test()` at the
-    start of the test batches, of which there is at least one. Read them with `run_until_end`, or
-    with `iterator.get_next()`. Both sets may change from pass to pass: start each once an epoch.
-
-    Call `model.train_step(images, labels)` on each training batch, and never on a test batch.
-    `model.predict(images)` returns an array of one label for each image. The accuracy is the share
-    of all test images that it labels rightly, from 0 to 1. Batches may differ in size.
+    In each epoch, call `use_train()` once, and `model.train_step(images, labels)` on each batch of
+    `iterator`. Then call `use_test()` once, and compare `model.predict(images)` with `labels` on
+    each batch. The accuracy is the share of all test images that are right, from 0 to 1. Batches
+    may differ in size. Read them with `run_until_end`.
 
     >>> import minidata as md
     >>> from minidata.datasets import Softmax, held_out_digits, training_digits

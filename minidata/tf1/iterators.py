@@ -123,12 +123,11 @@ class RestartableIterator(Iterator):
 
     @exercise
     def restart(self, dataset: Any, feed_dict: dict[Any, Any]) -> None:
-        """Make `self.elements` a new pass over `dataset`, with its placeholders fed.
+        """Set `self.elements` to a new pass over `dataset`, made by `start_pass(dataset, feed)`.
 
-        The feed is a new dict that holds `p.read_feed(feed_dict)` under each placeholder `p`:
-        those in the list `find_placeholders(dataset)`, and any other keys of `feed_dict`.
-        `start_pass(dataset, feed)` makes the pass. If anything raises, the old pass stays as it
-        was. Read no element, and do not change `feed_dict`.
+        `feed` is a new dict that holds `p.read_feed(feed_dict)` under each placeholder `p`: those
+        in the list `find_placeholders(dataset)`, and all keys of `feed_dict`. If anything raises,
+        the old pass stays. Read no element, and do not change `feed_dict`.
 
         >>> iterator = RestartableIterator()
         >>> iterator.restart([1, 2], {})
@@ -157,12 +156,13 @@ class ReinitializableIterator(RestartableIterator):
 
     @exercise
     def make_initializer(self, dataset: Any) -> Any:
-        """Return a function that points this iterator at the start of `dataset`.
+        """Return a function that starts this iterator at the beginning of `dataset`.
 
-        First call `check_fits(self.element_spec, dataset.element_spec)`, which raises if the
-        dataset is of another kind. The iterator does not move until the function is called. That
-        takes one optional argument, `feed_dict`, and each time calls `self.restart` with the
+        That function has one optional parameter, `feed_dict`. It calls `self.restart` with the
         dataset and `checked_feed(feed_dict)`, which turns `None` into an empty dict.
+
+        Before you return it, call `check_fits(self.element_spec, dataset.element_spec)`, which
+        raises if the dataset is of another kind.
 
         >>> import minidata as md
         >>> iterator = md.Iterator.from_structure(md.int64)
@@ -198,12 +198,11 @@ class FeedableIterator(Iterator):
 
     @exercise
     def choose_iterator(self, feed_dict: dict[Any, Any]) -> Any:
-        """Return the iterator whose handle is fed for the placeholder `self.handle`.
+        """Return the iterator whose handle is in the feed. Do not read or restart it.
 
         `self.handle.read_feed(feed_dict)` gives the handle, and `find_iterator(handle)` gives its
-        iterator or `None`. Raise `InvalidArgumentError` if there is none, and also in place of the
-        `TypeError` or `ValueError` of `check_fits(self.element_spec, iterator.element_spec)`.
-        Neither move nor restart the iterator.
+        iterator or `None`. Raise `InvalidArgumentError` if it is `None`, or if
+        `check_fits(self.element_spec, iterator.element_spec)` raises `TypeError` or `ValueError`.
 
         >>> import minidata as md
         >>> numbers = md.Dataset.range(3).make_one_shot_iterator()

@@ -9,6 +9,7 @@ from minidata.elements.tensors import shape_of
 from minidata.errors import InvalidArgumentError
 from minidata.tf1.iterators import checked_feed, find_iterator, start_pass
 from minidata.tf1.placeholder_search import find_placeholders
+from tests.school.lessons.designs import right_text, wrong_edits
 from tests.school.lessons.samples import equivalent, right, wrong
 
 OWN = "returns its own value, as a tensor of its dtype"
@@ -58,7 +59,7 @@ def falls_back_on_zero(self, feed_dict):
     return fitted(self, feed_dict.get(self, 0))
 
 
-@wrong("read_feed", fails=SHAPES, says="too strict")
+@wrong("read_feed", fails=SHAPES, says="stands for any size")
 def compares_shapes_for_equality(self, feed_dict):
     tensor = asks_forgiveness(self, feed_dict)
     if self.shape is not None and tuple(self.shape) != shape_of(tensor):
@@ -103,7 +104,7 @@ def puts_the_old_pass_back(self, dataset, feed_dict):
     return self
 
 
-@wrong("restart", fails=STARTS, says="Start a new pass")
+@wrong("restart", fails=STARTS, says="Each call starts a new pass")
 def starts_only_once(self, dataset, feed_dict):
     if self.elements is None:
         unites_two_sets(self, dataset, feed_dict)
@@ -114,7 +115,9 @@ def returns_the_pass(self, dataset, feed_dict):
     return start_pass(dataset, feed_dict)
 
 
-@wrong("restart", fails="feeds each placeholder its converted value", says="through `read_feed`")
+@wrong(
+    "restart", fails="feeds each placeholder its converted value", says="what `read_feed` returns"
+)
 def feeds_raw_values(self, dataset, feed_dict):
     self.elements = start_pass(dataset, feed_dict)
 
@@ -221,7 +224,7 @@ def raises_in_one_place(self, feed_dict):
     return found
 
 
-@wrong("choose_iterator", fails="returns the very iterator whose handle is fed", says="anew")
+@wrong("choose_iterator", fails="returns the iterator whose handle is fed", says="at every call")
 def remembers_the_first(self, feed_dict):
     self.chosen = getattr(self, "chosen", None) or named(self, feed_dict)
     return self.chosen
@@ -243,7 +246,7 @@ def falls_back_on_itself(self, feed_dict):
     return find_iterator(self.handle.read_feed(feed_dict)) or self
 
 
-@wrong("choose_iterator", fails=KIND, says="Call `check_fits`")
+@wrong("choose_iterator", fails=KIND, says="`check_fits` tests that")
 def does_not_check(self, feed_dict):
     return named(self, feed_dict)
 
@@ -271,7 +274,7 @@ equivalent(
 STARTS = "returns a function that starts its own dataset, at every call"
 
 
-@wrong("make_initializer", fails=STARTS, says="no brackets")
+@wrong("make_initializer", fails=STARTS, says="no parentheses")
 def returns_what_the_call_gives(self, dataset):
     def start(feed_dict=None):
         self.restart(dataset, checked_feed(feed_dict))
@@ -279,6 +282,112 @@ def returns_what_the_call_gives(self, dataset):
     return start()
 
 
-@wrong("make_initializer", fails=STARTS, says="the default `None`")
+@wrong("make_initializer", fails=STARTS, says="`feed_dict=None`")
 def demands_a_feed(self, dataset):
     return lambda feed_dict: self.restart(dataset, checked_feed(feed_dict))
+
+
+@wrong("choose_iterator", fails="returns the iterator whose handle is fed", says="returns `None`")
+def tests_what_check_fits_returns(self, feed_dict):
+    iterator = named(self, feed_dict)
+    if not check_fits(self.element_spec, iterator.element_spec):
+        raise InvalidArgumentError("does not fit")
+    return iterator
+
+
+right_text(
+    ["switch_rounds"],
+    "with islice",
+    """
+    from itertools import islice
+    def switch_rounds(iterator, use_train, use_validation, rounds, steps):
+        reads, parts = [], [("train", use_train, steps), ("validation", use_validation, None)]
+        for kind, use, count in parts * rounds:
+            use()
+            reads += [(kind, batch) for batch in islice(iterator, count)]
+        return reads
+    """,
+)
+right_text(
+    ["switch_rounds"],
+    "by recursion",
+    """
+    def switch_rounds(it, train, validate, rounds, steps):
+        if rounds == 0:
+            return []
+        train()
+        reads = [("train", int(next(it))) for _ in range(steps)]
+        validate()
+        reads += [("validation", int(batch)) for batch in it]
+        return reads + switch_rounds(it, train, validate, rounds - 1, steps)
+    """,
+)
+LOOP = "    for _ in range(rounds):\n        use_train()\n"
+wrong_edits(
+    "switch_rounds",
+    "takes turns between the two datasets",
+    starts_once=(LOOP, "    use_train()\n    for _ in range(rounds):\n", "start of every round"),
+    never_calls=("        use_train()", "        use_train", "before any initializer"),
+    returns_early=("    return reads", "        return reads", "inside the loop"),
+)
+wrong_edits(
+    "switch_rounds",
+    "works for any number of rounds, steps and validation batches",
+    assumes_two=("in iterator:", "in list(iterator)[:2]:", "stopped early"),
+)
+
+right_text(
+    ["feed_rounds"],
+    "with an initializer",
+    """
+    from contextlib import suppress
+    from minidata.errors import OutOfRangeError
+    def feed_rounds(feedable, train, validation, rounds, steps):
+        kept, again = train.make_one_shot_iterator(), validation.make_initializable_iterator()
+        def read(iterator):
+            return feedable.get_next(feed_dict={feedable.handle: iterator.string_handle()})
+        reads = []
+        for _ in range(rounds):
+            reads += [("train", read(kept)) for _ in range(steps)]
+            again.initializer()
+            with suppress(OutOfRangeError):
+                while True:
+                    reads.append(("validation", read(again)))
+        return reads
+    """,
+)
+right_text(
+    ["feed_rounds"],
+    "by length",
+    """
+    def feed_rounds(feedable, train, validation, rounds, steps):
+        feeds = {
+            kind: {feedable.handle: dataset.make_one_shot_iterator().string_handle()}
+            for kind, dataset in [("train", train), ("validation", validation.repeat())]
+        }
+        kinds = ["train"] * steps + ["validation"] * len(validation)
+        return [(kind, feedable.get_next(feeds[kind])) for kind in kinds * rounds]
+    """,
+)
+NEW_TRAIN = "{feedable.handle: train.repeat().make_one_shot_iterator().string_handle()}"
+wrong_edits(
+    "feed_rounds",
+    "keeps the training position, and starts validation again",
+    restarts=(
+        "        from_validation =",
+        f"        from_train = {NEW_TRAIN}\n        from_validation =",
+        "Training started again",
+    ),
+    validates_once=(
+        "        from_validation = ",
+        "        if len(reads) == steps: from_validation = ",
+        "only in the first round",
+    ),
+    catches_another=("md.errors.OutOfRangeError", "StopIteration", "Catch it"),
+    feeds_nothing=("get_next(from_train)", "get_next()", "with no handle"),
+    goes_around=(
+        "feedable.get_next(from_train)",
+        "sum(kind == 'train' for kind, _ in reads)",
+        "every batch through it",
+    ),
+)

@@ -51,7 +51,9 @@ def steps_inside_the_try(iterator, step):
 
 
 @wrong(
-    "run_until_end", fails="runs each step before it gets the next batch", says="collect them all"
+    "run_until_end",
+    fails="runs each step before it gets the next batch",
+    says="before the first step",
 )
 def reads_everything_first(iterator, step):
     return [step(*batch) for batch in list(remaining(iterator))]
@@ -131,7 +133,7 @@ def gives_percent(iterator, use_train, use_test, model, epochs):
     return [100 * a for a in concatenates(iterator, use_train, use_test, model, epochs)]
 
 
-@wrong("train_and_test", fails=MEASURES, says="counting afresh")
+@wrong("train_and_test", fails=MEASURES, says="to 0 again")
 def keeps_counting(iterator, use_train, use_test, model, epochs):
     accuracies = concatenates(iterator, use_train, use_test, model, epochs)
     return [np.mean(accuracies[: end + 1]) for end in range(epochs)]
@@ -257,7 +259,7 @@ def folds(specs):
     return {name: joined[name].result() for name in joined} | {"loss": loss / max(count, 1)}
 
 
-@wrong("evaluate_specs", fails=JOINS, says="mean of results")
+@wrong("evaluate_specs", fails=JOINS, says="mean of the batches' results")
 def averages_results(specs):
     loss, named = gathered(specs)
     return {k: np.mean([m.result() for m in ms]) for k, ms in named.items()} | {"loss": loss}
@@ -269,7 +271,7 @@ def leaves_metrics_unfinished(specs):
     return {k: functools.reduce(operator.add, ms) for k, ms in named.items()} | {"loss": loss}
 
 
-@wrong("evaluate_specs", fails=LOSSES, says="divide by the number")
+@wrong("evaluate_specs", fails=LOSSES, says="Divide by the number")
 def sums_the_losses(specs):
     return {"loss": sum(spec.loss for spec in specs)}
 
@@ -279,7 +281,7 @@ def loops_twice(specs):
     return folds(specs) | {"loss": gathered(specs)[0]}
 
 
-@wrong("evaluate_specs", fails="keeps only running totals", says="turned into a list")
+@wrong("evaluate_specs", fails="keeps only running totals", says="no list of the specs")
 def lists_the_specs(specs):
     return folds(list(specs))
 
@@ -312,12 +314,12 @@ def takes_turns_with_iterators(batches, predict_batch):
             yield row.get(None, row)
 
 
-@wrong("predict_rows", fails=ARRAY, says="one row for each example")
+@wrong("predict_rows", fails=ARRAY, says="whole batches")
 def yields_batches(batches, predict_batch):
     return map(predict_batch, batches)
 
 
-@wrong("predict_rows", fails=DICT, says="loop over the keys")
+@wrong("predict_rows", fails=DICT, says="These are the keys")
 def forgets_dicts(batches, predict_batch):
     for batch in batches:
         yield from predict_batch(batch)
@@ -361,3 +363,29 @@ def starts_from_zero(specs):
         for name, metric in spec.eval_metric_ops.items():
             totals[name] = totals.get(name, 0) + metric
     return {name: m.result() for name, m in totals.items()} | {"loss": np.mean(losses or [0])}
+
+
+@wrong("evaluate_specs", fails="keeps only running totals", says="no list of losses")
+def keeps_every_loss(specs):
+    losses = []
+    results = folds(losses.append(float(spec.loss)) or spec for spec in specs)
+    return results | {"loss": np.mean(losses or [0])}
+
+
+@wrong("run_until_end", fails=EACH, says="it was not caught")
+def catches_the_wrong_error(iterator, step):
+    return [step(*batch) for batch in remaining(iterator, StopIteration)]
+
+
+@wrong("resume_training", fails=MORE, says="so call it once")
+def opens_the_input_at_each_step(input_fn, train_step, checkpoints, steps, max_steps):
+    variables = checkpoints.restore()
+    for _ in range(steps_left(variables, steps, max_steps)):
+        train_step(variables, next(iter(input_fn())))
+
+
+@wrong("predict_rows", fails=DICT, says="counts its keys")
+def counts_the_keys(batches, predict_batch):
+    for result in map(predict_batch, batches):
+        for row in range(len(result)):
+            yield {k: v[row] for k, v in result.items()} if type(result) is dict else result[row]

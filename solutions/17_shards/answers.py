@@ -20,7 +20,7 @@ def follows_a_pattern(elements, num_shards, index):
     return compress(elements, cycle(seat == index for seat in range(num_shards)))
 
 
-@wrong("shard", fails=DEALS, says="not by its value")
+@wrong("shard", fails=DEALS, says="Use the element's position")
 def goes_by_value(elements, num_shards, index):
     return (element for element in elements if element % num_shards == index)
 
@@ -35,7 +35,7 @@ def makes_a_list(elements, num_shards, index):
     yield from list(elements)[index::num_shards]
 
 
-@wrong("shard", fails="reads nothing beyond the element that it yields", says="position 1")
+@wrong("shard", fails="reads nothing beyond the element that it yields", says="when output 1 came")
 def reads_whole_rounds(elements, num_shards, index):
     source = iter(elements)
     while one_round := list(islice(source, num_shards)):

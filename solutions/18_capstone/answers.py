@@ -13,7 +13,7 @@ from tests.school.lessons.samples import right, wrong
 NUMBERS = "puts each number under its name, as an int64"
 THREE = "gives the query as bytes, and both histories at their lengths"
 MIXES = "shuffles the files, reads four at a time, and shuffles the records"
-ORDER = "shuffles, batches, parses and prefetches, in that order"
+AHEAD = "parses each batch in one call, and prefetches the parsed batches"
 CONTEXT = ["query", "item_history", "category_history"]
 
 
@@ -65,7 +65,7 @@ def loops_over_names(text):
     return bytes(context["query"], "utf-8"), *histories
 
 
-@wrong("read_context", fails="finds each value by its name", says="out of step")
+@wrong("read_context", fails="finds each value by its name", says="in the JSON's order")
 def trusts_the_order(text):
     query, items, categories = json.loads(text).values()
     return query.encode(), fit_history(items, 20), fit_history(categories, 10)
@@ -158,17 +158,48 @@ def leaves_the_files_sorted(pattern, batch_size, seed):
     return read.shuffle(500, seed).batch(batch_size).map(parse).prefetch(2)
 
 
-@wrong("click_batches", fails=ORDER, says="not batches")
+@wrong("click_batches", fails=MIXES, says="not batches")
 def shuffles_batches(pattern, batch_size, seed):
     return records(pattern, seed).batch(batch_size).shuffle(500, seed).map(parse).prefetch(2)
 
 
-@wrong("click_batches", fails=ORDER, says="in one call")
+@wrong("click_batches", fails=AHEAD, says="in one call")
 def parses_one_by_one(pattern, batch_size, seed):
     parsed = records(pattern, seed).map(lambda record: parse_single_example(record, CLICK_SPEC))
     return parsed.shuffle(500, seed).batch(batch_size).prefetch(2)
 
 
-@wrong("click_batches", fails="gives every visit once, in parsed batches", says="short last")
+@wrong(
+    "click_batches",
+    fails="gives every visit once, in parsed batches",
+    says="short last batch is missing",
+)
 def drops_the_last(pattern, batch_size, seed):
     return records(pattern, seed).shuffle(500, seed).batch(batch_size, True).map(parse).prefetch(2)
+
+
+@right("click_batches")
+def repeats_once(pattern, batch_size, seed):
+    parsed = records(pattern, seed).shuffle(500, seed).batch(batch_size).map(parse)
+    return parsed.repeat(1).prefetch(2)
+
+
+@wrong("click_batches", fails=MIXES, says="the same seed gave different orders")
+def seeds_only_the_files(pattern, batch_size, seed):
+    return records(pattern, seed).shuffle(500).batch(batch_size).map(parse).prefetch(2)
+
+
+@wrong("click_batches", fails=AHEAD, says="consumer's own thread")
+def prefetches_before_parsing(pattern, batch_size, seed):
+    return records(pattern, seed).shuffle(500, seed).batch(batch_size).prefetch(2).map(parse)
+
+
+@wrong("click_batches", fails="gives every visit once, in parsed batches", says="Read each file")
+def parses_the_names(pattern, batch_size, seed):
+    return Dataset.list_files(pattern, seed=seed).batch(batch_size).map(parse)
+
+
+@wrong("parse_log_line", fails=NUMBERS, says="use_quote_delim=False")
+def leaves_quoting_on(line):
+    *numbers, text = decode_csv(line, [np.int64(0)] * 10 + [""], "\t")
+    return named(numbers, text)

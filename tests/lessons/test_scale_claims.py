@@ -14,7 +14,7 @@ from minidata.recipes import clicks
 from minidata.recipes.shard_writing import deal_records
 from minidata.school import catalogue
 from minidata.school.workspace import storage, updating
-from minidata.viz.authorship import CLICK_STAGES
+from minidata.viz.authorship import CLICK_STAGES, OPTIONAL
 from tests.lessons.test_form import cells
 from tests.lessons.test_training_claims import found
 from tests.school.lessons.samples import all_checks, solution
@@ -93,6 +93,7 @@ def test_the_figure_lists_exactly_the_exercises_that_run(tmp_path):
     finally:
         exercise.restore()
     assert called == STAGED
+    assert {name for name in STAGED if all_checks()[name].stretch} == OPTIONAL
 
 
 def printed(path):
@@ -119,7 +120,7 @@ def test_the_capstone_runs_on_a_workspace_of_answers(tmp_path):
     earlier = len(all_checks()) - len(catalogue.exercises(CAPSTONE))
     for text in solved, planted:
         assert f"runs in {earlier} of {earlier} earlier exercises" in text
-        assert f"{len(STAGED)} of these {len(STAGED)} functions are yours" in text
+        assert "{0} of these {0} functions are yours".format(len(STAGED - OPTIONAL)) in text
         assert float(re.search(r"AUC ([\d.]+)", text)[1]) > STATED_AUC
     stored = "".join(o.get("text", "") for c in cells(CAPSTONE) for o in c.get("outputs", []))
     provided, same, other = (re.search("first users:.*", t)[0] for t in (stored, solved, planted))

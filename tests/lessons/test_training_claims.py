@@ -36,13 +36,13 @@ def test_the_answer_to_final_step(tmp_path):
     assert question.is_right(estimator.get_variable_value("global_step"))
 
 
-def test_the_answer_to_batches_seen():
-    train, handle = md.Dataset.range(100).repeat(), md.placeholder(md.string, [])
+def test_the_answer_to_last_batches():
+    train, handle = md.Dataset.range(40).repeat(), md.placeholder(md.string, [])
     switch = md.Iterator.from_structure(md.int64)
     feedable = md.Iterator.from_string_handle(handle, md.int64)
-    feed, seen = {handle: train.make_one_shot_iterator().string_handle()}, (set(), set())
+    feed = {handle: train.make_one_shot_iterator().string_handle()}
     for _ in range(6):
         switch.make_initializer(train)()
-        seen[0].update(switch.get_next() for _ in range(25))
-        seen[1].update(feedable.get_next(feed) for _ in range(25))
-    assert catalogue.tasks("12_switching")["batches_seen"].is_right(list(map(len, seen)))
+        reads = [(switch.get_next(), feedable.get_next(feed)) for _ in range(15)]
+    assert catalogue.tasks("12_switching")["last_batches"].is_right(reads[-1])
+    assert catalogue.retired("12_switching")["batches_seen"].is_right([25, 100])

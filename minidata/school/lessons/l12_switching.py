@@ -1,21 +1,39 @@
 """Lesson 12: placeholders, and the iterators that are initialised, switched and fed."""
 
-from collections.abc import Callable, Iterator
-from functools import partial
+from collections.abc import Iterator
 from typing import Any
+from unittest import mock
 
 import numpy as np
 
-from minidata.dataset import Dataset
-from minidata.errors import FailedPreconditionError, InvalidArgumentError, NotFoundError
-from minidata.school.checks.expectations import diagnosing, drain, expect, expect_raises, fail
-from minidata.school.checks.probes import CountingSource
+from minidata.elements.structure import map_structure
+from minidata.errors import (
+    FailedPreconditionError,
+    InvalidArgumentError,
+    NotFoundError,
+    OutOfRangeError,
+)
+from minidata.school.checks.bench import Bench
+from minidata.school.checks.expectations import Slip, diagnosing, drain, expect, fail
+from minidata.school.checks.scripts import lesson_names, script
 from minidata.school.checks.showing import Words
-from minidata.school.checks.tasks import Answer, Checks, Question, Rng
+from minidata.school.checks.tasks import Answer, Checks, Contract, Question, Rng
 from minidata.tf1 import iterators
-from minidata.tf1.placeholders import Placeholder, placeholder
+from minidata.tf1.placeholders import Placeholder
 
 TITLE = "Switching"
+
+SWITCH = "iterator = md.Iterator.from_structure(md.int64, [])"
+FEEDABLE = (
+    "handle = md.placeholder(md.string, [])",
+    "feedable = md.Iterator.from_string_handle(handle, md.int64, [])",
+)
+# Datasets that are not of int64 scalars, and what `check_fits` raises for each.
+MISFITS = {
+    "md.Dataset.from_tensors(0.5)": "TypeError",
+    "md.Dataset.range(4).batch(2)": "TypeError",
+    "md.Dataset.range(4).map(lambda x: (x, x))": "ValueError",
+}
 
 feed_checks = Checks(
     Placeholder.read_feed,
@@ -23,8 +41,8 @@ feed_checks = Checks(
         "`self` is the placeholder, and it is also the key. The key is there: what can still be "
         "wrong with its value?",
         "Convert before you look at the shape, since a plain list has none.",
-        "Convert the value with `to_tensor`. If `shapes_agree` says no, raise `ValueError`. Return "
-        "the tensor.",
+        "Convert `feed_dict[self]` with `to_tensor(..., self.dtype)`. If `shapes_agree` gives "
+        "False, raise `ValueError`. Return the tensor.",
     ),
 )
 
@@ -32,61 +50,63 @@ feed_checks = Checks(
 @feed_checks.add("returns its own value, as a tensor of its dtype")
 def converts(read_feed: Answer, rng: Rng) -> None:
     numbers = rng.integers(100, size=3).tolist()
+    promise = "Look up `self`, and convert its value with `to_tensor(value, self.dtype)`."
     for dtype, value in ("float32", 2), ("int64", numbers), ("uint8", 0), ("float64", 0.1):
-        z, other = placeholder(dtype, np.shape(value)), placeholder(dtype, name="other")
-        cause = "Look up `self`, and convert what you find with `to_tensor(value, self.dtype)`."
-        for feed in {z: value}, {other: 1, z: value}, {z: np.array(value, dtype), other: 1}:
-            expect(read_feed(z, feed), equals=np.array(value, dtype)[()], cause=cause)
-    name = placeholder("string", [])
+        z, due = f"z = md.placeholder('{dtype}', {list(np.shape(value))})", np.array(value, dtype)
+        for feed in f"z: {value}", f"other: 101, z: {value}", f"z: {value}, other: 101":
+            bench = script(read_feed, z, f"other = md.placeholder('{dtype}')")
+            others = np.array(101, dtype), "That is the value of `other`. Look up `self`."
+            expect(bench.value(f"read_feed(z, {{{feed}}})"), due[()], others, promise=promise)
+        bench = script(read_feed, z, f"tensor = np.array({value}, '{dtype}')")
+        expect(bench.value("read_feed(z, {z: tensor})"), due[()], promise=promise)
     for text in "a.csv", "":
-        cause = "`to_tensor` turns text into bytes. Do you convert in some other way?"
-        expect(read_feed(name, {name: text}), equals=text.encode(), cause=cause)
+        bench = script(read_feed, "name = md.placeholder(md.string, [])")
+        expect(bench.value(f"read_feed(name, {{name: {text!r}}})"), text.encode(), promise=promise)
 
 
 @feed_checks.add("raises InvalidArgumentError when it is not fed")
 def needs_a_value(read_feed: Answer, rng: Rng) -> None:
-    z, twin = placeholder("float32", []), placeholder("float32", [])
-    for feed in {}, {twin: 1.0}:
-        cause = (
-            "This placeholder is not a key of the feed. Another that looks alike does not count."
-        )
-        expect_raises(InvalidArgumentError, partial(read_feed, z, feed), cause=cause)
+    for feed in "{}", "{md.placeholder(md.float32, []): 1.0}":
+        bench = script(read_feed, "z = md.placeholder(md.float32, [])")
+        cause = "`z` is not a key of this feed, so there is no value to return."
+        bench.raises(f"read_feed(z, {feed})", "InvalidArgumentError", cause)
 
 
 @feed_checks.add("takes exactly the shapes that agree with its own")
 def checks_the_shape(read_feed: Answer, rng: Rng) -> None:
     n = int(rng.integers(3, 9))
     for declared, fed in ([], [2]), ([2], [3]), ([2], []), ([None, 2], [n, 3]), ([None], [n, 1]):
-        z = placeholder("int32", declared)
-        cause = "The value has another shape than the placeholder. Ask `shapes_agree`."
-        expect_raises(ValueError, partial(read_feed, z, {z: np.zeros(fed, "int32")}), cause=cause)
+        bench = script(read_feed, f"z = md.placeholder(md.int32, {declared})")
+        cause = "The value has another shape than the placeholder. `shapes_agree` tests that."
+        bench.raises(f"read_feed(z, {{z: np.zeros({fed}, 'int32')}})", "ValueError", cause)
     for open_shape, fed in ([None], [n]), ([None, 2], [n, 2]), ([None], [0]), (None, [2, n]):
-        z, value = placeholder("int32", open_shape), np.zeros(fed, "int32")
-        try:
-            got = read_feed(z, {z: value})
-        except ValueError:
-            fail("`None` stands for any size, so `==` is too strict. Ask `shapes_agree`.")
-        expect(got, equals=value, cause="Return the whole tensor.")
+        bench = script(read_feed, f"z = md.placeholder(md.int32, {open_shape})")
+        cause = "This value fits, because `None` stands for any size. `shapes_agree` knows that."
+        with diagnosing(ValueError, cause=cause):
+            got = bench.value(f"read_feed(z, {{z: np.zeros({fed}, 'int32')}})")
+        expect(got, np.zeros(fed, "int32"), promise="Return the whole tensor.")
 
 
-def _expect_unchanged(feed: dict[Any, Any], key: Placeholder, value: object) -> None:
-    if len(feed) != 1 or feed.get(key) is not value:
-        fail("`feed_dict` was changed. It is the caller's, who may use it again.", got=feed)
+def _expect_unchanged_by(bench: Bench, call: str) -> None:
+    bench.run("z = md.placeholder(md.float32)", "feed = {z: [1, 2]}")
+    z, feed = bench.names["z"], bench.names["feed"]
+    value = feed[z]
+    bench.run(call)
+    if len(feed) != 1 or feed.get(z) is not value:
+        fail("`feed_dict` was changed. The caller may use it again, so only read from it.")
 
 
 @feed_checks.add("leaves feed_dict unchanged")
 def keeps_the_feed(read_feed: Answer, rng: Rng) -> None:
-    z, value = placeholder("float32"), [1, 2]
-    read_feed(z, feed := {z: value})
-    _expect_unchanged(feed, z, value)
+    _expect_unchanged_by(script(read_feed), "read_feed(z, feed)")
 
 
 restart_checks = Checks(
     iterators.RestartableIterator.restart,
     may_return_none=True,
     hints=(
-        "Whose values does the new pass need? And at what moment is it safe to let go of the old "
-        "pass?",
+        "Which placeholders does the new pass need values for? And when is it safe to replace "
+        "the old pass?",
         "Build the whole feed in a new dict first. `read_feed` raises if a value is missing or "
         "wrong, so assign to `self.elements` only on the last line.",
         "Start with an empty dict. For each placeholder of `find_placeholders(dataset)`, and for "
@@ -94,248 +114,449 @@ restart_checks = Checks(
         "`self.elements` to `start_pass` of the dataset and that dict.",
     ),
 )
+STARTED = "iterator.make_initializer(md.Dataset.range(50, 53))()"
 
 
-def _rest(iterator: iterators.Iterator) -> list[Any]:
-    if iterator.elements is None:
-        fail("The iterator has no pass. Store the new one in `self.elements`.", got=None)
-    if not hasattr(iterator.elements, "get_next"):
-        fail("`self.elements` must be what `start_pass` returns.", got=iterator.elements)
-    return drain(iterator.elements)
+def _rest(bench: Bench, name: str = "iterator") -> list[Any]:
+    elements = bench.names[name].elements
+    if elements is not None and not hasattr(elements, "get_next"):
+        fail("`self.elements` must be what `start_pass` returns.", got=elements)
+    if elements is None:
+        fail("The iterator has no pass. Store the new one in `self.elements`.")
+    bench.note(f"list({name})")
+    return drain(elements)
 
 
-def _started(values: list[int]) -> iterators.RestartableIterator:
-    """Return an iterator that has given the first of these values."""
-    iterator = iterators.RestartableIterator(values)
-    iterator.elements = iterators.start_pass(values, {})
-    iterator.get_next()
-    return iterator
+def _started(answer: Answer, *lines: str) -> Bench:
+    """Begin with an `iterator` that has 50, 51 and 52 left, whatever `restart` does."""
+    bench = script(answer, SWITCH)
+    bench.note(STARTED)
+    bench.names["iterator"].elements = iterators.start_pass([50, 51, 52], {})
+    bench.run(*lines)
+    return bench
 
 
 @restart_checks.add("starts the dataset from its beginning, every time")
 def starts_over(restart: Answer, rng: Rng) -> None:
-    values = rng.integers(100, size=4).tolist()
-    fresh = iterators.RestartableIterator()
-    for iterator, dataset in (fresh, [1, 2]), (_started(values), values), (_started([8, 9]), []):
+    old = [50, 51, 52], "That is the old pass. Store a new one in `self.elements` at every call."
+    for is_new, count in (True, 2), (False, int(rng.integers(3, 9))), (False, 0):
+        bench = script(restart, SWITCH) if is_new else _started(restart)
+        bench.run(f"dataset = md.Dataset.range({count})")
         for _ in range(2):
-            restart(iterator, dataset, {})
-            cause = (
-                "This is what the iterator then gave. Start a new pass over the given `dataset`."
-            )
-            expect(_rest(iterator), equals=dataset, cause=cause)
+            bench.run("restart(iterator, dataset, {})")
+            promise = "Each call starts a new pass over `dataset`."
+            expect(_rest(bench), list(range(count)), old, promise=promise)
 
 
 @restart_checks.add("feeds each placeholder its converted value")
 def feeds(restart: Answer, rng: Rng) -> None:
-    iterator, n, data = iterators.RestartableIterator(), placeholder("int64"), placeholder("uint8")
-    numbers = Dataset.from_tensor_slices(data).take(n)
+    bench = script(
+        restart,
+        SWITCH,
+        "n, data = md.placeholder(md.int64), md.placeholder(md.uint8)",
+        "dataset = md.Dataset.from_tensor_slices(data).take(n)",
+    )
     for count in 2, int(rng.integers(3, 7)):
-        values = rng.integers(100, size=8)
-        restart(iterator, numbers, {n: count, data: values})
-        cause = "This is what the iterator then gave. Is every value put through `read_feed`?"
-        expect(_rest(iterator), equals=list(np.array(values[:count], "uint8")), cause=cause)
+        values = rng.integers(100, size=8).tolist()
+        bench.run(f"restart(iterator, dataset, {{n: {count}, data: np.array({values})}})")
+        promise = "Each value in the new feed is what `read_feed` returns."
+        expect(_rest(bench), list(np.array(values[:count], "uint8")), promise=promise)
 
 
 @restart_checks.add("also feeds the keys that find_placeholders misses")
 def feeds_the_rest(restart: Answer, rng: Rng) -> None:
-    iterator, settings = iterators.RestartableIterator(), {"z": placeholder("float32", [])}
-    dataset = Dataset.from_tensors(np.float32(1)).map(lambda x: x + settings["z"])
-    restart(iterator, dataset, {settings["z"]: np.float64(2)})
-    cause = "This function keeps its placeholder in a dict. Read every key of `feed_dict` too."
-    try:
-        expect(_rest(iterator), equals=[np.float32(3)], cause=cause)
-    except InvalidArgumentError:
-        fail(cause, expected=[3.0], got=Words("a pass in which the placeholder has no value"))
+    bench = script(
+        restart,
+        SWITCH,
+        "settings = {'z': md.placeholder(md.float32, [])}",
+        "dataset = md.Dataset.from_tensors(1.0).map(lambda x: x + settings['z'])",
+        "restart(iterator, dataset, {settings['z']: np.float64(2)})",
+    )
+    cause = "`find_placeholders` does not look inside a dict. Read every key of `feed_dict` too."
+    with diagnosing(InvalidArgumentError, "has no value", cause=cause):
+        promise = "Every key of `feed_dict` goes through `read_feed`."
+        expect(_rest(bench), [np.float32(3)], promise=promise)
 
 
-class _Missing:
+class _MissingFile:
     def __iter__(self) -> Iterator[int]:
         raise NotFoundError("no such file")
 
-    def __repr__(self) -> str:
-        return "<a dataset that cannot be opened>"
+
+def _expect_old_pass(bench: Bench) -> None:
+    lost = "The old pass was lost. Assign to `self.elements` last, when nothing can fail."
+    rest = list(bench.names["iterator"].elements or ())
+    expect(rest, [50, 51, 52], of="what the iterator had left after the error", promise=lost)
 
 
 @restart_checks.add("refuses a bad feed at once, and keeps the old pass")
 def keeps_its_place(restart: Answer, rng: Rng) -> None:
-    z = placeholder("int64", [])
-    numbers = Dataset.range(3).map(partial(np.add, z))
-    cases: list[tuple[type[Exception], Any, dict[Any, Any]]] = [
-        (InvalidArgumentError, numbers, {}),
-        (ValueError, numbers, {z: [1, 2]}),
-        (NotFoundError, _Missing(), {}),
-    ]
-    for error, dataset, feed in cases:
-        iterator = _started([1, 2, 3])
-        cause = (
-            "Call `read_feed` for all of `find_placeholders(dataset)`, and let its error through."
-        )
-        expect_raises(error, partial(restart, iterator, dataset, feed), cause=cause)
-        cause = "The old pass was lost. Assign to `self.elements` last, when nothing can fail."
-        expect(list(iterator.elements or ()), equals=[2, 3], cause=cause)
+    cause = "Call `read_feed` for all of `find_placeholders(dataset)`, and do not catch its error."
+    for feed, error in ("{}", "InvalidArgumentError"), ("{n: [1, 2]}", "ValueError"):
+        bench = _started(restart, "n = md.placeholder(md.int64, [])")
+        bench.run("dataset = md.Dataset.range(3).map(lambda x: x + n)")
+        bench.raises(f"restart(iterator, dataset, {feed})", error, cause)
+        _expect_old_pass(bench)
+    bench = _started(restart)
+    bench.names["missing"] = _MissingFile()
+    bench.note("missing = ...  # A dataset for which `start_pass` raises NotFoundError.")
+    bench.raises("restart(iterator, missing, {})", "NotFoundError", "Do not catch its error.")
+    _expect_old_pass(bench)
 
 
 @restart_checks.add("reads no element, and leaves feed_dict unchanged")
 def touches_nothing(restart: Answer, rng: Rng) -> None:
-    source, z, value = CountingSource(range(5)), placeholder("float32"), [1, 2]
-    restart(iterators.RestartableIterator(), source, feed := {z: value})
-    expect(source.pulled, equals=0, cause="That many elements were read. Only start the pass.")
-    _expect_unchanged(feed, z, value)
+    bench = script(restart, SWITCH, "source = tutor.stream(range(5))")
+    _expect_unchanged_by(bench, "restart(iterator, source, feed)")
+    of = "the number of elements read"
+    expect(bench.names["source"].pulled, 0, of=of, promise="Only start the pass.")
 
 
 initializer_checks = Checks(
     iterators.ReinitializableIterator.make_initializer,
-    may_return_none=True,  # So that `_function` can say why.
+    may_return_none=True,  # So that `_make` can say why.
     hints=(
         "There are two moments: when the initializer is made, and when it is called. Which work "
         "belongs to which?",
-        "Define a function inside this one, and return it without calling it. It can use `self` "
-        "and `dataset` later, as the inner function of `make_counter` uses `start`.",
-        "Call `check_fits`. Then define `initialize(feed_dict=None)`, whose one line calls "
-        "`self.restart`. Return `initialize`, with no brackets after it.",
+        "Define a function inside this one, and return it without calling it. It is a closure: it "
+        "can use `self` and `dataset` later, as the inner function of `make_counter` uses `start`.",
+        "Call `check_fits`. Then define `initialize(feed_dict=None)`, whose one line is "
+        "`self.restart(dataset, checked_feed(feed_dict))`. Return `initialize`, with no "
+        "parentheses after it.",
     ),
 )
 
 
-def _switchable() -> iterators.ReinitializableIterator:
-    return iterators.Iterator.from_structure("int64", [])
-
-
-def _function(result: Any) -> Callable[..., Any]:
-    if not callable(result):
-        cause = "Return the inner function itself, with no brackets after its name."
+def _make(bench: Bench, name: str, dataset: str) -> None:
+    bench.run(f"{name} = make_initializer(iterator, {dataset})")
+    if not callable(result := bench.names[name]):
+        cause = "Return the inner function itself, with no parentheses after its name."
         fail(cause, expected=Words("a function"), got=result)
-    return result  # type: ignore[no-any-return]
+
+
+def _call(bench: Bench, line: str) -> None:
+    """Call an initializer. The bench's own words for a `TypeError` are about methods."""
+    bench.note(line)
+    cause = "The inner function must have one optional parameter: `feed_dict=None`."
+    name, _, _ = line.partition("(")
+    own = getattr(bench.names[name], "__qualname__", name)
+    try:
+        exec(line, bench.names)
+    except TypeError as error:
+        if not str(error).startswith(f"{own}() "):
+            raise
+        fail(cause, got=Words(f"TypeError: {str(error).replace(own, name)}"))
 
 
 @initializer_checks.add("returns a function that starts its own dataset, at every call")
 def switches(make_initializer: Answer, rng: Rng) -> None:
-    iterator, spans = _switchable(), [(0, 3), (10, int(rng.integers(12, 20)))]
-    uses = [_function(make_initializer(iterator, Dataset.range(*span))) for span in spans]
-    for turn in 0, 0, 1, 0, 1, 1:
-        cause = "Give `feed_dict` the default `None`."
-        with diagnosing(TypeError, "required positional", cause=cause):
-            uses[turn]()
-        cause = (
-            f"Two initializers were made, and the {('first', 'second')[turn]} was called. Each "
-            "must call `self.restart` with its own `dataset`: do not keep that on `self`."
-        )
-        expect(_rest(iterator), equals=list(range(*spans[turn])), cause=cause)
+    spans = {"use_a": range(0, 3), "use_b": range(10, int(rng.integers(12, 20)))}
+    bench = script(make_initializer, SWITCH)
+    for name, span in spans.items():
+        _make(bench, name, f"md.Dataset.{span}")
+    other = (
+        "That is the dataset of the other initializer. Each must keep its own `dataset`, so do not "
+        "keep that on `self`."
+    )
+    for name in "use_a", "use_a", "use_b", "use_a", "use_b":
+        _call(bench, f"{name}()")
+        promise = "Each call of the inner function calls `self.restart` with its `dataset`."
+        if bench.names["iterator"].elements is None:
+            fail(f"The iterator was not started. {promise}")
+        slips = [(list(span), other) for span in spans.values()]
+        expect(_rest(bench), list(spans[name]), *slips, promise=promise)
 
 
 @initializer_checks.add("does not move the iterator until that function is called")
 def waits(make_initializer: Answer, rng: Rng) -> None:
-    iterator = _switchable()
-    make_initializer(iterator, Dataset.range(3))
+    call = "make_initializer(iterator, md.Dataset.range(3))"
+    bench = script(make_initializer, SWITCH, call)
     cause = "The iterator was started already. Call `self.restart` only in the inner function."
-    expect_raises(FailedPreconditionError, iterator.get_next, cause=cause)
-    iterator.restart([1, 2], {})
-    make_initializer(iterator, Dataset.range(3))
-    expect(list(iterator.elements or ()), equals=[1, 2], cause="The running pass was disturbed.")
+    bench.raises("iterator.get_next()", "FailedPreconditionError", cause)
+    bench = script(make_initializer, SWITCH, "iterator.restart([7, 8], {})", call)
+    rest = list(bench.names["iterator"].elements or ())
+    of = "what the iterator had left"
+    expect(rest, [7, 8], of=of, promise="Making an initializer leaves the running pass as it is.")
 
 
 @initializer_checks.add("passes on the feed_dict that the function is given")
 def passes_the_feed(make_initializer: Answer, rng: Rng) -> None:
-    iterator, n, count = _switchable(), placeholder("int64", []), int(rng.integers(3, 9))
-    use = _function(make_initializer(iterator, Dataset.range(n)))
-    cause = "The inner function takes `feed_dict=None`, and passes on `checked_feed(feed_dict)`."
-    with diagnosing((TypeError, InvalidArgumentError), cause=cause):
-        use({n: 2})
-        expect(_rest(iterator), equals=[0, 1], cause=cause)
-        use(feed_dict={n: count})
-        expect(_rest(iterator), equals=list(range(count)), cause=cause)
-    expect_raises(TypeError, partial(use, {n: 2, "n": 2}), cause=cause)
-
-
-def _misfits() -> list[tuple[type[Exception], Dataset]]:
-    floats, pairs = Dataset.from_tensors(0.5), Dataset.from_tensors((np.int64(1), np.int64(2)))
-    return [(TypeError, floats), (TypeError, Dataset.range(4).batch(2)), (ValueError, pairs)]
+    bench = script(make_initializer, SWITCH, "n = md.placeholder(md.int64, [])")
+    _make(bench, "use", "md.Dataset.range(n)")
+    cause = "The feed did not reach `self.restart`. Give it `checked_feed(feed_dict)`."
+    for keyword, count in ("", 2), ("feed_dict=", int(rng.integers(3, 9))):
+        with diagnosing(InvalidArgumentError, "needs a value", "has no value", cause=cause):
+            _call(bench, f"use({keyword}{{n: {count}}})")
+            expect(_rest(bench), list(range(count)), promise="Each call has its own feed.")
+    bench.note("use({n: 2, 'n': 2})")
+    cause = "A key of this feed is no placeholder. `checked_feed(feed_dict)` tests for that."
+    with diagnosing(AttributeError, "read_feed", cause=cause):
+        try:
+            bench.names["use"]({bench.names["n"]: 2, "n": 2})
+        except TypeError:
+            return
+    fail(cause, expected=Words("TypeError"), got=Words("no error"))
 
 
 @initializer_checks.add("refuses a dataset of another kind at once")
 def refuses_a_misfit(make_initializer: Answer, rng: Rng) -> None:
-    for kind, dataset in _misfits():
-        cause = "The iterator is for int64 scalars. Call `check_fits` outside the inner function."
-        error = expect_raises(kind, partial(make_initializer, _switchable(), dataset), cause=cause)
+    cause = "This dataset does not fit the iterator. Call `check_fits` outside the inner function."
+    for dataset, kind in MISFITS.items():
+        bench = script(make_initializer, SWITCH)
+        error = bench.raises(f"make_initializer(iterator, {dataset})", kind, cause)
         if "got int64[]." in f"{error}.":
             cause = "The message is backwards. Give `check_fits` the iterator's spec first."
             fail(cause, got=Words(str(error)))
 
 
-choose_checks = Checks(
-    iterators.FeedableIterator.choose_iterator,
+switch_rounds = Contract(
+    "switch_rounds",
+    ("switch_rounds",),
+    asks="In each round, read `steps` training batches and then all validation batches.",
+    points=2,
+    may_import=("numpy", "minidata"),
     hints=(
-        "Follow the chain: feed, handle, iterator. At which links can something be wrong?",
-        "To turn one error into another, catch it and raise the other inside the `except`. "
-        "`except (TypeError, ValueError) as error` catches both kinds.",
-        "Read the handle, and find its iterator. If that is `None`, raise. Call `check_fits` in a "
-        "`try`, and raise `InvalidArgumentError(str(error))` if it fails. Return the iterator.",
+        "There is one iterator. What must you call before it gives the batches of another dataset?",
+        "A round has four parts: `use_train()`, `steps` reads, `use_validation()`, and reads until "
+        "the end. A `for` loop over the iterator reads until the end.",
+        "Make an empty list. In each round: call `use_train()`; `steps` times, append "
+        "`('train', iterator.get_next())`; call `use_validation()`; for each batch of `iterator`, "
+        "append `('validation', batch)`. Return the list.",
     ),
 )
 
 
-def _feedable() -> iterators.FeedableIterator:
-    return iterators.Iterator.from_string_handle(placeholder("string", []), "int64", [])
+def _log(starts: list[int], steps: int, validation: list[int]) -> list[tuple[str, int]]:
+    """List the reads of rounds that start at these training batches, with validation sizes."""
+    reads = []
+    for start, size in zip(starts, validation, strict=True):
+        reads += [("train", start + step) for step in range(steps)]
+        reads += [("validation", 1000 + n) for n in range(size)]
+    return reads
 
 
-@choose_checks.add("returns the very iterator whose handle is fed")
+def _set_up(bench: Bench, size: int, *lines: str) -> None:
+    bench.begin()
+    bench.names |= lesson_names()
+    bench.max_steps = None
+    datasets = f"md.Dataset.range(999), md.Dataset.range(1000, {1000 + size})"
+    bench.run(f"train, validation = {datasets}", *lines)
+
+
+def _reads(bench: Bench, call: str) -> Any:
+    """Return the call's result with Python's integers, which are shorter to read."""
+    if not isinstance(reads := bench.value(call), list):
+        return reads
+    return [map_structure(lambda x: int(x) if isinstance(x, np.integer) else x, r) for r in reads]
+
+
+def _common_slips(starts: list[int], steps: int, size: int) -> list[Slip]:
+    due = _log(starts, steps, [size] * len(starts))
+    return [
+        (None, "Is the `return` missing?"),
+        (due[: steps + size], "Only one round came. Is the `return` inside the loop?"),
+        ([batch for _, batch in due], "Each item is a pair, such as `('train', batch)`."),
+    ]
+
+
+def _expect_switching(bench: Bench, rounds: int, steps: int, size: int) -> None:
+    uses = "use_train, use_validation"
+    _set_up(bench, size, SWITCH, f"{uses} = map(iterator.make_initializer, [train, validation])")
+    starts, sizes = [0] * rounds, [size] * rounds
+    with (
+        diagnosing(FailedPreconditionError, cause="It read before any initializer was called."),
+        diagnosing(
+            OutOfRangeError,
+            cause="`get_next` was called at the end of the validation set. Read that set with a "
+            "`for` loop over the iterator, and call `use_train()` at the start of every round.",
+        ),
+    ):
+        expect(
+            _reads(bench, f"switch_rounds(iterator, {uses}, {rounds}, {steps})"),
+            _log(starts, steps, sizes),
+            *_common_slips(starts, steps, size),
+            promise="Call each initializer once in every round, just before you read its dataset.",
+        )
+
+
+@switch_rounds.add("takes turns between the two datasets")
+def switches_rounds(bench: Bench, rng: Rng) -> None:
+    _expect_switching(bench, 2, 3, 2)
+
+
+@switch_rounds.add("works for any number of rounds, steps and validation batches")
+def switches_any_rounds(bench: Bench, rng: Rng) -> None:
+    for numbers in (1, 1, 3), (0, 2, 2), rng.integers(5, 15, size=3).tolist():
+        _expect_switching(bench, *numbers)
+
+
+choose_checks = Checks(
+    iterators.FeedableIterator.choose_iterator,
+    hints=(
+        "The feed gives a handle, and the handle gives an iterator. What can be wrong with each?",
+        "To turn one error into another, catch it and raise the other inside the `except`. "
+        "`except (TypeError, ValueError) as error` catches both kinds.",
+        "Read the handle, and find its iterator. If that is `None`, raise `InvalidArgumentError`. "
+        "Call `check_fits` in a `try`, and in the `except` raise "
+        "`InvalidArgumentError(str(error))`. Return the iterator.",
+    ),
+)
+
+
+@choose_checks.add("returns the iterator whose handle is fed")
+@diagnosing(
+    InvalidArgumentError,
+    cause="This handle is valid and its iterator fits, so no error is expected. Note that "
+    "`find_iterator` gives `None` only for an unknown handle, and that `check_fits` always "
+    "returns `None`: it tells of a problem by raising.",
+)
 def chooses(choose_iterator: Answer, rng: Rng) -> None:
-    feedable, other = _feedable(), placeholder("string", [], name="other")
-    both = [Dataset.range(3).make_one_shot_iterator() for _ in range(2)]
-    for turn in 0, 1, *rng.integers(2, size=4).tolist():
-        feed = {other: both[1 - turn].string_handle(), feedable.handle: both[turn].string_handle()}
-        if (got := choose_iterator(feedable, feed)) is not both[turn]:
-            cause = "Read `self.handle` anew at each call, and return what `find_iterator` gives."
-            fail(cause, expected=Words(f"the iterator of {both[turn].string_handle()!r}"), got=got)
+    both = "a, b = [md.Dataset.range(3).make_one_shot_iterator() for _ in range(2)]"
+    bench = script(choose_iterator, *FEEDABLE, both, "other = md.placeholder(md.string, [])")
+    for name, other in "ab", "ba", "ba", "ab":
+        feed = f"{{other: {other}.string_handle(), handle: {name}.string_handle()}}"
+        got = bench.value(f"choose_iterator(feedable, {feed})")
+        if got is bench.names[other]:
+            cause = "Read the value of `self.handle` from the feed, at every call."
+            fail(cause, expected=Words(name), got=Words(other))
+        if got is not bench.names[name]:
+            fail("Return what `find_iterator` gives.", expected=Words(name), got=got)
 
 
 @choose_checks.add("neither moves nor restarts it")
 def leaves_it_alone(choose_iterator: Answer, rng: Rng) -> None:
-    feedable, numbers = _feedable(), Dataset.range(4).make_initializable_iterator()
-    numbers.initializer()
-    numbers.get_next()
-    choose_iterator(feedable, {feedable.handle: numbers.string_handle()})
-    cause = "This was left in an iterator that had given only its 0. Do not read or initialise it."
-    expect(_rest(numbers), equals=[1, 2, 3], cause=cause)
+    bench = script(
+        choose_iterator,
+        *FEEDABLE,
+        "numbers = md.Dataset.range(4).make_initializable_iterator()",
+        "numbers.initializer(), numbers.get_next()",
+        "choose_iterator(feedable, {handle: numbers.string_handle()})",
+    )
+    expect(_rest(bench, "numbers"), [1, 2, 3], promise="Do not read or initialise the iterator.")
 
 
 @choose_checks.add("raises InvalidArgumentError when no iterator is named")
 def needs_a_handle(choose_iterator: Answer, rng: Rng) -> None:
-    feedable = _feedable()
-    for feed in {feedable.handle: b"junk"}, {}:
-        cause = "No iterator has this handle. What do you do when `find_iterator` gives `None`?"
-        expect_raises(InvalidArgumentError, partial(choose_iterator, feedable, feed), cause=cause)
+    for feed, cause in {
+        "{handle: b'junk'}": "No iterator has this handle, so `find_iterator` gives `None`.",
+        "{}": "No handle was fed. `read_feed` raises the right error for that.",
+    }.items():
+        bench = script(choose_iterator, *FEEDABLE)
+        _expect_invalid(bench, f"choose_iterator(feedable, {feed})", cause)
+
+
+def _expect_invalid(bench: Bench, call: str, cause: str) -> None:
+    """As `Bench.raises`, but another error goes on to whoever can explain it."""
+    try:
+        got = bench.value(call)
+    except InvalidArgumentError:
+        return
+    fail(cause, expected=Words("InvalidArgumentError"), got=got)
 
 
 @choose_checks.add("raises InvalidArgumentError for an iterator of another kind")
+@diagnosing(
+    (TypeError, ValueError),
+    "int64[]",
+    cause="This is the error of `check_fits`. Catch both kinds, with "
+    "`except (TypeError, ValueError):`, and raise `InvalidArgumentError` in their place.",
+)
 def refuses_another_kind(choose_iterator: Answer, rng: Rng) -> None:
-    feedable = _feedable()
-    for _, dataset in _misfits():
-        feed = {feedable.handle: dataset.make_one_shot_iterator().string_handle()}
-        cause = "This handle's elements are not int64 scalars. Call `check_fits`."
-        try:
-            call = partial(choose_iterator, feedable, feed)
-            expect_raises(InvalidArgumentError, call, cause=cause)
-        except (TypeError, ValueError) as error:
-            cause = (
-                "Catch both errors of `check_fits`, with `except (TypeError, ValueError):`, and "
-                "raise the other in their place."
-            )
-            fail(cause, expected=Words("InvalidArgumentError"), got=Words(type(error).__name__))
+    for dataset in MISFITS:
+        bench = script(choose_iterator, *FEEDABLE, f"other = {dataset}.make_one_shot_iterator()")
+        call = "choose_iterator(feedable, {handle: other.string_handle()})"
+        _expect_invalid(bench, call, "Its elements are not int64 scalars. `check_fits` tests that.")
+
+
+feed_rounds = Contract(
+    "feed_rounds",
+    ("feed_rounds",),
+    asks="The same rounds through `feedable`, but training goes on from where it stopped.",
+    points=2,
+    may_import=("numpy", "minidata"),
+    hints=(
+        "One of the two datasets must keep its position from round to round. Where must its "
+        "iterator be made: before the loop, or inside it?",
+        "Make one training iterator before the loop. In each round, start the validation set "
+        "again: make a new iterator, or call an initializer. A feed is "
+        "`{feedable.handle: some_iterator.string_handle()}`.",
+        "Make the training feed. In each round: `steps` times, append "
+        "`('train', feedable.get_next(feed))`; make the feed of a new validation iterator; in "
+        "`while True`, append its batches, and `break` at `md.errors.OutOfRangeError`. Return "
+        "the list.",
+    ),
+)
+
+
+def _expect_feeding(bench: Bench, rounds: int, steps: int, size: int) -> None:
+    _set_up(bench, size, *FEEDABLE)
+    feedable = bench.names["feedable"]
+    starts, sizes = [n * steps for n in range(rounds)], [size] * rounds
+    again = "Training started again in each round. Start its iterator once, before the loop."
+    once = "Validation ran only in the first round. Its iterator is exhausted then: start it again."
+    with (
+        mock.patch.object(feedable, "current", wraps=feedable.current) as reads,
+        diagnosing(
+            FailedPreconditionError, cause="An iterator was read before its initializer was called."
+        ),
+        diagnosing(
+            OutOfRangeError,
+            cause="`get_next` raises this at the end of the validation set. Catch it, and leave "
+            "the loop that reads that set.",
+        ),
+        diagnosing(
+            InvalidArgumentError,
+            "needs a value",
+            cause="`feedable` was read with no handle. Each read is `feedable.get_next(feed)`, "
+            "where the key in `feed` is `feedable.handle`. A `for` loop cannot give a feed.",
+        ),
+    ):
+        expect(
+            _reads(bench, f"feed_rounds(feedable, train, validation, {rounds}, {steps})"),
+            due := _log(starts, steps, sizes),
+            (_log([0] * rounds, steps, sizes), again),
+            (_log(starts, steps, [0 if start else size for start in starts]), once),
+            *_common_slips(starts, steps, size),
+        )
+    of, promise = "the number of reads of `feedable`", "The model reads every batch through it."
+    expect(reads.call_count, at_least=len(due), of=of, promise=promise)
+
+
+@feed_rounds.add("keeps the training position, and starts validation again")
+def feeds_rounds(bench: Bench, rng: Rng) -> None:
+    _expect_feeding(bench, 2, 3, 2)
+
+
+@feed_rounds.add("works for any number of rounds, steps and validation batches")
+def feeds_any_rounds(bench: Bench, rng: Rng) -> None:
+    for numbers in (1, 1, 3), (0, 2, 2), rng.integers(5, 15, size=3).tolist():
+        _expect_feeding(bench, *numbers)
 
 
 batches_seen = Question(
     "batches_seen",
     digest="86bf377cf12ad639",
     form="a list of two whole numbers",
+    hints=(),
+    retired=True,
+)
+
+last_batches = Question(
+    "last_batches",
+    digest="290d083df127f627",
+    form="a list of two whole numbers",
     hints=(
-        "Write down the numbers of the batches that the first two rounds read, for each kind.",
+        "Write down the numbers of the batches that the first three rounds read, for each kind.",
         "An initializer always goes back to batch 0. A handle leaves the iterator where it was, "
-        "and `repeat` brings it back to batch 0 only after the last batch.",
+        "and `repeat` goes on with batch 0 after batch 39.",
     ),
     mistakes={
-        "[25, 150]": "The handle makes 150 reads, but how many different batches are there?",
-        "[100, 100]": "Where is the iterator after each call of its initializer?",
-        "[100, 25]": "Give the reinitializable iterator's number first.",
+        "[14, 89]": "There is no batch 89. What does `repeat` give after batch 39?",
+        "[15, 10]": "Those count the batches from 1. The first batch has the number 0.",
+        "[15, 90]": "Those are numbers of reads. The question asks for the number of a batch.",
+        "[9, 9]": "`use_train()` does not keep the position. Where does each round start?",
+        "[14, 14]": "With a handle, training does not start again in each round.",
+        "[14, 39]": "Training does not stop at the end of an epoch. `repeat` starts the next.",
+        "[9, 14]": "Give the reinitializable iterator's number first.",
     },
 )

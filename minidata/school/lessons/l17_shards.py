@@ -1,20 +1,22 @@
 """Lesson 17: dealing a dataset out, and reading several in turn."""
 
-from collections.abc import Iterator
 from string import ascii_letters, ascii_lowercase
 from typing import Any
 
 from minidata.ops import interleaving, sharding
-from minidata.school.checks.expectations import drain, expect, first, iterator, same
+from minidata.school.checks.expectations import Slip, drain, expect, first, iterator
 from minidata.school.checks.probes import CountingSource, awkward_elements
+from minidata.school.checks.probes.streams import expect_pulls
+from minidata.school.checks.showing import shown_as
 from minidata.school.checks.tasks import Answer, Checks, Question, Rng
+from minidata.wording import counted
 
 TITLE = "Shards"
 
 shard_checks = Checks(
     sharding.shard,
     hints=(
-        "Deal cards round a table of three. Which positions does player 1 get?",
+        "Three workers take the positions 0, 1, 2, 3, ... in turn. Which does worker 1 get?",
         "A position belongs to the shard whose index is its remainder: `position % num_shards`.",
         "Loop over `enumerate(elements)`, and yield an element if the remainder of its position "
         "equals `index`.",
@@ -26,38 +28,36 @@ shard_checks = Checks(
 def deals(shard: Answer, rng: Rng) -> None:
     drawn = rng.integers(100, size=int(rng.integers(12, 20))).tolist()
     cases = [
+        ([10, 20, 31, 41, 50, 60, 71], 3, 1),
         ([10, 11, 12, 13, 14], 2, 0),
-        ([10, 11, 12], 2, 1),
         ([5, 5, 5, 5], 3, 1),
         ([7], 3, 2),
         ([], 1, 0),
     ]
     for values, count, index in [*cases, (drawn, 1, 0), (drawn, 5, int(rng.integers(1, 5)))]:
-        got = drain(shard(CountingSource(values), count, index))
-        cause = (
-            "Go by an element's position, counted from 0, and not by its value. Compare its "
-            "remainder with `index`."
+        by_value = [value for value in values if value % count == index]
+        block = values[index * count : (index + 1) * count]
+        expect(
+            drain(shard(CountingSource(values), count, index)),
+            values[index::count],
+            (by_value, "That is the remainder of each value. Use the element's position."),
+            (block, "These are neighbours, as `//` would choose them. The remainder is `%`."),
+            promise="Keep an element if its position, counted from 0, has the remainder `index`.",
         )
-        expect(got, values[index::count], cause=cause)
 
 
 @shard_checks.add("takes elements of any kind")
 def shards_anything(shard: Answer, rng: Rng) -> None:
     values = awkward_elements()
     for index in 0, 1:
-        cause = "An element may be `None`, 0 or an array. Do not test it or compare it."
-        expect(drain(shard(CountingSource(values), 2, index)), values[index::2], cause=cause)
+        promise = "An element may be `None`, 0 or an array. Only its position matters."
+        expect(drain(shard(CountingSource(values), 2, index)), values[index::2], promise=promise)
 
 
 @shard_checks.add("reads nothing beyond the element that it yields")
 def shard_is_lazy(shard: Answer, rng: Rng) -> None:
     source, count = CountingSource(), int(rng.integers(3, 7))
-    elements = iterator(shard(source, count, 1))
-    expect(source.pulled, 0, cause="Read nothing until an element is asked for.")
-    for position in 1, 1 + count:
-        next(elements)
-        cause = f"That many had been read when position {position} came out."
-        expect(source.pulled, at_most=position + 1, cause=cause)
+    expect_pulls(shard(source, count, 1), source, [2, 2 + count])
 
 
 never_seen = Question(
@@ -69,7 +69,7 @@ never_seen = Question(
         "Each worker misses it with chance 2/3, whatever the others do. All three must miss it.",
     ),
     mistakes={
-        "0": "That would hold if all three had shuffled into the same order.",
+        "0": "That would be true if all three had shuffled into the same order.",
         "1800": "That is how many one worker misses. Another may see them.",
         "900": "That is one worker's share. What is the chance that all three miss an example?",
         "100": "That is how many all three see.",
@@ -85,8 +85,9 @@ interleave_checks = Checks(
         "Count what `islice(slot, block_length)` gives. If that is a full block, the slot goes "
         "back as it is, and otherwise `None` does. A slot that finds no next element does not go "
         "back at all, so the loop ends when the deque is empty.",
-        "Pop a slot. If it is `None`, try `next(sources, None)`; if it is still `None`, "
-        "`continue`. Yield and count a block. Append the slot, or `None`.",
+        "Set `slot = slots.popleft()`. If it is `None`, set it to `next(sources, None)`; if it is "
+        "still `None`, `continue`. Yield and count the values of `islice(slot, block_length)`. "
+        "Append the slot if the count is `block_length`, and otherwise append `None`.",
     ),
 )
 
@@ -114,26 +115,35 @@ UNEVEN: list[Case] = [
 ]
 
 
-def letters(word: str) -> Iterator[str]:
-    return iter(word)
+def _slips(words: list[str], cycle: int, block: int) -> list[Slip]:
+    """List the orders that show one mistake. They are named only if the right order differs."""
+    rows = range(0, max(map(len, words), default=0), block)
+    all_open = "".join(word[row : row + block] for row in rows for word in words)
+    slips = [("".join(words), "Each word was read to its end. A turn is `block_length` values.")]
+    if cycle < len(words) and len(set(map(len, words))) == 1:  # Else other slips give it too.
+        slips.append((all_open, "All were open at once. Only `cycle_length` slots take turns."))
+    return [(list(order), cause) for order, cause in slips]
 
 
-def _expect_orders(interleave: Answer, cases: list[Case], rng: Rng, cause: str) -> None:
+def _expect_orders(interleave: Answer, cases: list[Case], rng: Rng, promise: str) -> None:
     """Try the cases as they stand, and then with other letters."""
     other = "".join(rng.permutation(list(ascii_lowercase)))
     for table in {}, str.maketrans(ascii_letters, other + other.upper()):
         for words, cycle, block, due in cases:
-            source = CountingSource(word.translate(table) for word in words)
-            got = drain(interleave(source, letters, cycle_length=cycle, block_length=block))
+            words = [word.translate(table) for word in words]
+            got = drain(
+                interleave(CountingSource(words), iter, cycle_length=cycle, block_length=block)
+            )
             values = list(due.translate(table))
-            early = "It stops too early. Do other slots still hold values when the elements end?"
-            expect(got, values, cause=early if same(got, values[: len(got)]) else cause)
+            lost = "Every value must come out. Go on until no element is left and no slot is open."
+            rule = lost if len(got) < len(values) else promise
+            expect(got, values, *_slips(words, cycle, block), promise=rule)
 
 
 @interleave_checks.add("takes turns among `cycle_length` slots")
 def takes_turns(interleave: Answer, rng: Rng) -> None:
-    cause = "Only `cycle_length` are open at a time, and the others come in as slots fall empty."
-    _expect_orders(interleave, EVEN, rng, cause)
+    promise = "`cycle_length` slots take turns. A slot takes the next element when it is empty."
+    _expect_orders(interleave, EVEN, rng, promise)
 
 
 @interleave_checks.add("yields `block_length` values a turn")
@@ -143,11 +153,11 @@ def yields_blocks(interleave: Answer, rng: Rng) -> None:
 
 @interleave_checks.add("refills a slot on the turn after it ran out")
 def refills(interleave: Answer, rng: Rng) -> None:
-    cause = (
-        "A slot that runs out keeps its place in the cycle, and its turn is over. It is refilled "
-        "on its next turn, and yields at once."
+    promise = (
+        "A slot that gives less than a block becomes empty, and its turn is over. It keeps its "
+        "place in the cycle. On its next turn it is refilled, and yields at once."
     )
-    _expect_orders(interleave, UNEVEN, rng, cause)
+    _expect_orders(interleave, UNEVEN, rng, promise)
 
 
 @interleave_checks.add("takes any elements, and any iterable from the function")
@@ -156,24 +166,25 @@ def interleaves_anything(interleave: Answer, rng: Rng) -> None:
         return [*arguments, *arguments]
 
     values = awkward_elements()
-    got = first(interleave(CountingSource(values), twice, 1, 1), 2 * len(values) + 1)
-    cause = "An element or a value may be `None` or 0. A list needs `iter` to keep its place."
-    expect(got, [value for value in values for _ in range(2)], cause=cause)
-    got = drain(interleave([(1, 2)], twice, 2, 1))
-    expect(got, [1, 2, 1, 2], cause="A plain tuple is unpacked: use `call_with`.")
+    expect(
+        first(interleave(CountingSource(values), twice, 1, 1), 2 * len(values) + 1),
+        [value for value in values for _ in range(2)],
+        (values[:1] * (2 * len(values) + 1), "A list starts again at each turn. Keep its `iter`."),
+        promise="An element or a value may be `None` or 0.",
+    )
+    packed = [(1, 2), (1, 2)], "A plain tuple must be unpacked: use `call_with`."
+    expect(drain(interleave([(1, 2)], twice, 2, 1)), [1, 2, 1, 2], packed)
 
 
 @interleave_checks.add("reads nothing until it is needed")
 def interleave_is_lazy(interleave: Answer, rng: Rng) -> None:
     outer, inner = CountingSource(), CountingSource()
-
-    def endless(_: int) -> CountingSource:
-        return inner
-
+    endless = shown_as("lambda _: tutor.stream()", lambda _: inner)
     values = iterator(interleave(outer, endless, cycle_length=3, block_length=2))
     for count in range(8):
-        cause = f"That many elements were read for {count} value(s). A slot fills on its own turn."
-        expect(outer.pulled, at_most=min(3, (count + 1) // 2), cause=cause)
-        cause = f"That many values were read to yield {count}. Yield each as soon as you have it."
-        expect(inner.pulled, at_most=count, cause=cause)
+        when = f"when {counted(count, 'value')} had been asked for"
+        of, promise = f"the number of elements read {when}", "A slot is filled on its own turn."
+        expect(outer.pulled, at_most=min(3, (count + 1) // 2), of=of, promise=promise)
+        of, promise = f"the number of values read {when}", "Yield each as soon as you have it."
+        expect(inner.pulled, at_most=count, of=of, promise=promise)
         next(values)

@@ -2,9 +2,10 @@
 
 import threading
 import time
-from collections.abc import Callable, Generator, Iterable, Iterator
+from collections.abc import Callable, Generator, Iterator
+from concurrent.futures import Future
 from contextlib import contextmanager
-from typing import Any
+from typing import Any, Self
 
 from minidata.school.checks.expectations import fail, iterator
 from minidata.school.checks.showing import Words, show
@@ -13,19 +14,70 @@ from minidata.school.checks.showing import Words, show
 MAX_WAIT_SECONDS = 4.0
 
 
-class FailingSource:
-    """Yields its values, then raises `error`."""
+class ChainedCalls:
+    """A function whose first `count` calls must all run at once, and which then end backwards."""
 
-    def __init__(self, values: Iterable[Any]) -> None:
-        self._values = list(values)
-        self.error = OSError("the disk is gone")
+    def __init__(self, count: int) -> None:
+        self._done = [threading.Event() for _ in range(count)]
+        self._asker = threading.current_thread()
+        self.overlapped = True
+        self.running: list[int] = []
+        self.most = 0
 
-    def __iter__(self) -> Iterator[Any]:
-        yield from self._values
-        raise self.error
+    def __call__(self, place: int) -> int:
+        self.running.append(place)
+        self.most = max(self.most, len(self.running))
+        if place + 1 < len(self._done) and self.overlapped:
+            is_apart = threading.current_thread() is not self._asker
+            if not (is_apart and self._done[place + 1].wait(MAX_WAIT_SECONDS)):
+                self.overlapped = False
+        time.sleep(0.001)  # Only gives a wrong answer the time to start too many.
+        self.running.remove(place)
+        if place < len(self._done):
+            self._done[place].set()
+        return place
 
     def __repr__(self) -> str:
-        return f"<a stream of {show(self._values)} that then raises OSError>"
+        return "lambda x: time.sleep(1 / (1 + x)) or x"
+
+
+class InstantPool:
+    """A pool with no thread, which notes each `submit` and the first `result` of each future."""
+
+    def __init__(self) -> None:
+        self.events: list[str] = []
+
+    def submit(self, function: Any, *arguments: Any) -> Future[Any]:
+        if not callable(function):
+            fail(
+                f"`submit` got {show(function)}, which is no function. Do not call the function: "
+                "give it and its argument to `submit`, with a comma between them."
+            )
+        events, waits = self.events, ["result"]
+
+        class Noted(Future[Any]):
+            def result(self, timeout: float | None = None) -> Any:
+                events.extend(waits)
+                waits.clear()
+                return super().result()
+
+        Noted.__name__ = "Future"
+        events.append("submit")
+        future = Noted()
+        future.set_result(function(*arguments))
+        return future
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *error: object) -> None:
+        pass
+
+    def __repr__(self) -> str:
+        return "Pool(3)"
+
+
+InstantPool.__name__ = "Pool"  # As Python's own errors should name it.
 
 
 @contextmanager
