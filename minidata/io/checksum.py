@@ -17,7 +17,7 @@ def crc32c(data: bytes) -> int:
     """Return the CRC-32C of `data`, an `int` from 0 to 2**32 - 1.
 
     Start with a register that holds 0xFFFFFFFF. For each byte, XOR the byte into the register,
-    then do this eight times: shift the register right by one bit and, if the bit that fell off
+    then do this eight times: shift the register right by one bit and, if the bit that was dropped
     was 1, XOR it with 0x82F63B78. The result is the register XOR 0xFFFFFFFF.
 
     >>> hex(crc32c(b"123456789"))
@@ -33,10 +33,10 @@ def crc32c(data: bytes) -> int:
 
 @exercise
 def mask_crc(crc: int) -> int:
-    """Return the `int` that a TFRecord stores in place of `crc`, which is below 2**32.
+    """Return the masked `crc`: rotate its 32 bits right by 15 places, and add 0xA282EAD8.
 
-    Rotate the 32 bits right by 15 places: the 15 that fall off the low end come back in at
-    the top. Then add 0xA282EAD8, and keep only the low 32 bits of the sum.
+    The 15 bits that leave at the low end come back in at the top. Keep only the lowest 32 bits
+    of the sum.
 
     >>> hex(mask_crc(0)), hex(mask_crc(1))
     ('0xa282ead8', '0xa284ead8')

@@ -34,17 +34,14 @@ KINDS = {1: "bytes_list", 2: "float_list", 3: "int64_list"}
 def decode_feature(data: bytes) -> tuple[str | None, list[Any]]:
     """Return `(kind, values)` for the Feature `data`, or `(None, [])` if it holds no list.
 
-    A Feature's list is a field of wire type 2 whose number gives the kind: `KINDS` maps 1, 2
-    and 3 to "bytes_list", "float_list" and "int64_list". The list is a message too. Its values
-    are in its fields numbered 1, of which there may be any number:
+    A list's values are in its fields numbered 1. Skip any field that is not in this table:
 
-        bytes_list  wire type 2 is one `bytes` value
-        float_list  wire type 2 is many floats and wire type 5 is one; use `decode_floats`
-        int64_list  wire type 2 is many ints, for `decode_int64s`; 0 is one, for `to_int64`
+        "bytes_list"  wire type 2 is one `bytes` value
+        "float_list"  wire type 2 is many floats, and 5 is one; `decode_floats` reads both
+        "int64_list"  wire type 2 is many ints, and 0 is one
 
-    Skip every other field, in the Feature and in the list. If a Feature holds several lists,
-    one of the same kind adds to the values so far, and one of another kind replaces them.
-    Use `read_fields`, and let any `ValueError` from these helpers pass.
+    A second list of the same kind adds to the values. One of another kind replaces them. Do
+    not catch a helper's `ValueError`.
 
     >>> decode_feature(bytes.fromhex("1a 05 0a 03 01 ac02"))
     ('int64_list', [1, 300])
@@ -104,21 +101,15 @@ def stored_features(serialized: bytes, number: int = 1) -> dict[str, bytes]:
 
 @exercise
 def parse_single_example(serialized: bytes, features: dict[str, Any]) -> dict[str, Any]:
-    """Return a dict with one NumPy array for each name in `features`, read from an Example.
+    """Return a dict with an array for each name in `features`, read from an Example.
 
-    `features` maps a name to a `FixedLenFeature`, which has a `.shape` (a tuple), a `.dtype`,
-    the `.kind` of list that holds that dtype, and a `.default_value` (an array of that shape
-    and dtype, or None). Each array that you return has its feature's shape and dtype.
+    `features` maps names to `FixedLenFeature`s. Each array has its feature's shape and dtype.
+    A feature whose kind is None is absent, and gets a copy of its default. Decode no other
+    names, and catch no `ValueError`. Raise `InvalidArgumentError`, with the feature's name, for:
 
-    Use `stored_features(serialized)`, a dict from names to encoded Features, and decode only
-    those asked for, with `decode_feature`. Let any `ValueError` from these two pass. A feature
-    is absent if its name is not stored or its kind is None: give a copy of the default. An
-    empty list is not absent. Raise `InvalidArgumentError`, with the feature's name in the
-    message, in three cases:
-
-        absent, with no default      the message also lists the names that are stored
-        a list of another kind       even if there is a default
-        too many or too few values   the message also gives both counts
+        absent, with no default         the message also lists the names that are stored
+        a kind other than feature.kind  even if there is a default
+        too many or too few values      the message also gives both counts
 
     >>> from minidata.io.features import FixedLenFeature
     >>> serialized = bytes.fromhex("0a 0e 0a 0c 0a 01 6e 12 07 1a 05 0a 03 01 ac02")
@@ -148,14 +139,15 @@ def parse_single_example(serialized: bytes, features: dict[str, Any]) -> dict[st
 
 @exercise
 def encode_feature(kind: str, values: list[Any]) -> bytes:
-    """Return the `bytes` of a Feature that holds the list `values`, as TensorFlow writes it.
+    """Return the `bytes` of a Feature that holds `values`, as TensorFlow writes it.
 
-    The Feature is one field, numbered 1, 2 or 3 for a `kind` of "bytes_list", "float_list" or
-    "int64_list". Its payload is the list's message. There, each `bytes` value is a field
-    numbered 1. Numbers are packed instead: a single field numbered 1 holds them all, floats as
-    little-endian float32 and ints as varints. With no values, the list's message is `b""`.
+    The Feature is one field. Its number and its payload depend on `kind`:
 
-    Use `encode_field(number, payload)`, `encode_varint` and `struct`. The values fit the kind.
+        "bytes_list"  1  a field 1 for each value
+        "float_list"  2  one field 1 with all the values, as little-endian float32
+        "int64_list"  3  one field 1 with all the values, as varints
+
+    With no values, the payload is `b""`.
 
     >>> encode_feature("int64_list", [1, 300]).hex(" ")
     '1a 05 0a 03 01 ac 02'
@@ -175,9 +167,8 @@ def encode_feature(kind: str, values: list[Any]) -> bytes:
 def encode_map(entries: dict[str, bytes]) -> bytes:
     """Return the `bytes` of a map from names to encoded Features, in the order of the dict.
 
-    Each entry is a field numbered 1. Its payload is two fields: number 1 holds the name as
-    UTF-8, and number 2 holds the Feature. Both are written even if empty. Use
-    `encode_field(number, payload)`, and `name.encode("utf-8")` for a name's bytes.
+    Each entry is a field 1. Its payload is two fields, even if they are empty: field 1 holds
+    `name.encode("utf-8")`, and field 2 holds the Feature.
 
     >>> encode_map({"n": bytes.fromhex("1a 00")}).hex(" ")
     '0a 07 0a 01 6e 12 02 1a 00'

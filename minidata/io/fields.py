@@ -48,9 +48,9 @@ def unbroken(field: bytes) -> bytes:
 def split_fields(record: bytes, delimiter: bytes) -> list[bytes]:
     """Return the fields of a CSV record: cut it at each delimiter that is not inside quotes.
 
-    The delimiter is one byte. It is inside quotes if an odd number of `"` come before it. Pass
-    every field through `unquote`, which takes the quotes off, and raises `InvalidArgumentError`
-    if they are not in order. A quote that is never closed must end in that error too.
+    The delimiter is one byte. It is inside quotes if an odd number of `"` come before it.
+    Pass every field to `unquote`, even one whose quote is never closed. `unquote` removes the
+    quotes, or raises `InvalidArgumentError` if they are wrong.
 
     >>> split_fields(b'N1A1,"Adult, 1 Egg Stage",', b",")
     [b'N1A1', b'Adult, 1 Egg Stage', b'']
@@ -89,13 +89,11 @@ def parse_number(field: bytes, dtype: np.dtype[Any]) -> Any:
 
 @exercise
 def parse_field(field: bytes, default: np.ndarray, na_value: bytes) -> Any:
-    """Return a field's value, in the type of its column's `default`.
+    """Return a field's value, in the dtype of its column's `default`.
 
-    `default` is an array of one value, or of none if the column is required. A field is missing
-    if it is empty or exactly `na_value`: then return `default[0]`, or raise
-    `InvalidArgumentError` if there is none. Otherwise a text column, whose
-    `default.dtype == object`, gives the field as it is, and any other gives
-    `parse_number(field, default.dtype)`.
+    If the field is empty or equals `na_value`, it is missing: return `default[0]`, or raise
+    `InvalidArgumentError` if `default` is an empty array. Otherwise return the field itself if
+    `default.dtype == object`, and `parse_number(field, default.dtype)` if not.
 
     >>> default = np.array([-1], np.int32)
     >>> parse_field(b"3750", default, b"NA"), parse_field(b"NA", default, b"NA")

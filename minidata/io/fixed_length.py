@@ -15,8 +15,8 @@ from minidata.io.files import file_size, read_chunks, without_name
 def cut_records(stream: Any, record_bytes: int) -> Iterator[bytes]:
     """Yield a stream's content as records of `record_bytes` bytes, reading one at a time.
 
-    The stream offers only `read(n)`, which gives fewer than `n` bytes only at its end. If bytes
-    are left over, yield the whole records first and then raise `DataLossError`.
+    The stream has only `read(n)`, which gives fewer bytes at its end. If the last record is too
+    short, raise `DataLossError` when you reach it.
 
     >>> from io import BytesIO
     >>> list(cut_records(BytesIO(b"abcdef"), 3))

@@ -17,9 +17,8 @@ MAX_LINE_BYTES = 16 << 20
 def split_lines(chunks: Iterable[bytes]) -> Iterator[bytes]:
     r"""Yield the lines in a stream of chunks, each with its ending: `\n`, `\r\n` or `\r`.
 
-    A chunk may be empty, or stop anywhere, even between `\r` and `\n`. The last line may have no
-    ending. Yield each line before reading on; only one that ends in `\r` may wait, to see what
-    follows. `data.splitlines(keepends=True)` cuts one `bytes` at just these three endings.
+    A chunk may be empty, or stop anywhere, even between `\r` and `\n`. Yield a line that ends
+    in `\n` before you read another chunk. The last line may have no ending.
 
     >>> list(split_lines([b"one\ntw", b"o\r", b"\n\nend"]))
     [b'one\n', b'two\r\n', b'\n', b'end']

@@ -14,11 +14,10 @@ MAX_RECORD_BYTES = 256 << 20
 
 @exercise
 def frame_record(data: bytes) -> bytes:
-    """Return the `bytes` that stand for the record `data` in a TFRecord file.
+    """Return the frame of the record `data`: the `bytes` that a TFRecord file stores for it.
 
-    They are four parts, with every number unsigned and little-endian: the length of `data`
-    in 8 bytes, the checksum of those 8 bytes in 4, `data` itself, and the checksum of `data`
-    in 4. Use `struct`, and `masked_crc(some_bytes)`, which gives a checksum as an `int`.
+    Join four parts: the length of `data` (`<Q`), the checksum of those 8 bytes (`<I`), `data`,
+    and the checksum of `data` (`<I`). `masked_crc(some_bytes)` gives a checksum as an `int`.
 
     >>> frame_record(b"").hex(" ", 4)
     '00000000 00000000 29039807 d8ea82a2'
@@ -30,16 +29,13 @@ def frame_record(data: bytes) -> bytes:
 
 @exercise
 def read_records(stream: Any) -> Iterator[bytes]:
-    """Yield the records of a TFRecord stream as `bytes`, reading no further than each one's end.
+    """Yield the data of each frame in `stream`, as `bytes`, reading one frame at a time.
 
-    A frame is the record's length in 8 bytes, the checksum of those 8 bytes in 4, the record,
-    and its checksum in 4. Numbers are unsigned and little-endian. Use `struct`, and
-    `masked_crc(some_bytes)`, which gives a checksum as an `int`.
+    A frame is a length (`<Q`), the `masked_crc` of those 8 bytes (`<I`), the data, and its
+    `masked_crc` (`<I`). The stream has only `read(n)`, which gives fewer bytes at its end.
 
-    `stream` offers only `read(n)`, which returns `n` bytes, or fewer if the stream ends first.
-    A stream may end between frames. If it ends inside one, or either checksum is wrong, raise
-    `DataLossError`, after yielding every whole record before that frame. Verify a length
-    before you pass it to `read`: a damaged one may ask for more memory than there is.
+    Raise `DataLossError` when you reach a frame that is cut, or has a wrong checksum. Verify
+    a length before you pass it to `read`.
 
     >>> import io
     >>> list(read_records(io.BytesIO(frame_record(b"hi") + frame_record(b""))))

@@ -28,10 +28,10 @@ def decode_floats(data: bytes) -> list[float]:
 
 @exercise
 def to_int64(unsigned: int) -> int:
-    """Return the `int` that the low 64 bits of `unsigned` stand for in two's complement.
+    """Return the signed `int` that the lowest 64 bits of `unsigned` mean in two's complement.
 
-    `unsigned` is 0 or more, and may have bits above the lowest 64: ignore those. If the top
-    one of the 64 is set, the bits stand for a negative number, 2**64 less than their own value.
+    `unsigned` is 0 or more. Ignore its bits above the lowest 64. If bit 63 is set, the result
+    is negative: 2**64 less than the value of those 64 bits.
 
     >>> to_int64(5), to_int64(2**64 - 1), to_int64(2**64 + 5)
     (5, -1, 5)
@@ -42,11 +42,10 @@ def to_int64(unsigned: int) -> int:
 
 @exercise
 def encode_varint(value: int) -> bytes:
-    """Return the shortest varint of `value`, an `int` from -2**63 to 2**63 - 1, as `bytes`.
+    """Return the shortest varint of `value`, as `bytes`.
 
-    A varint holds seven bits in each byte, the lowest seven first. The top bit of a byte is
-    set if another byte follows. Zero takes one byte. A negative value is written as its
-    64 bits in two's complement, which is `value + 2**64`, and so takes ten.
+    Write seven bits in each byte, the lowest seven first. Set a byte's top bit if another byte
+    follows. `value` fits in an int64. If it is negative, write `value + 2**64`.
 
     >>> encode_varint(1).hex(" "), encode_varint(300).hex(" ")
     ('01', 'ac 02')
@@ -66,9 +65,9 @@ def encode_varint(value: int) -> bytes:
 def decode_varint(data: bytes, position: int) -> tuple[int, int]:
     """Read the varint that starts at `data[position]`; return its value and the next position.
 
-    The value is an unsigned `int`: never negative. Raise `ValueError` if the data ends before
-    the varint does, or if the varint runs past ten bytes. A varint that is longer than it
-    need be, such as `80 00` for zero, is fine. Bits past the 64th may be kept or dropped.
+    The value is unsigned. Raise `ValueError` if the data ends before the varint does, or if the
+    varint has more than ten bytes. Accept one that is longer than necessary, such as `80 00`
+    for zero. Bits past the 64th may be kept or dropped.
 
     >>> decode_varint(bytes.fromhex("07 ac 02 09"), 1)
     (300, 3)
@@ -98,8 +97,7 @@ def decode_int64s(data: bytes) -> list[int]:
 def read_fields(data: bytes) -> Iterator[tuple[int, int, Any]]:
     """Yield `(number, wire_type, value)` for each field of the message `data`, in order.
 
-    A field starts with a varint, its tag: the lowest three bits are the wire type, and the
-    bits above them are the field's number. What follows depends on the wire type:
+    After a field's tag comes its value, which depends on the wire type:
 
         0  a varint; the value is that unsigned `int`
         1  eight bytes; the value is those `bytes`
@@ -107,7 +105,7 @@ def read_fields(data: bytes) -> Iterator[tuple[int, int, Any]]:
         5  four bytes; the value is those `bytes`
 
     Raise `ValueError` for any other wire type, for field number 0, and if the data ends inside
-    a field. Use `decode_varint`, which raises `ValueError` for a bad varint.
+    a field.
 
     >>> list(read_fields(bytes.fromhex("08 ac02  12 02 6869")))
     [(1, 0, 300), (2, 2, b'hi')]

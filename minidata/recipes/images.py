@@ -23,9 +23,8 @@ from minidata.train import BytesList, Example, Feature, Features, Int64List
 def parse_cifar(record: bytes, height: int, width: int) -> tuple[np.ndarray, np.int64]:
     """Return the `(image, label)` in a record with CIFAR-10's layout.
 
-    The first byte is the label. Then come all the red values, row by row, then all the green,
-    then all the blue. `decode_raw(record, np.uint8)` gives the bytes as an array. The image is
-    uint8 with shape (height, width, 3), and the label is an `np.int64`.
+    Byte 0 is the label, which becomes an `np.int64`. The red, green and blue planes follow, each
+    row by row. The image is uint8, with the shape (height, width, 3).
 
     >>> image, label = parse_cifar(bytes([7, 10, 11, 20, 21, 30, 31]), height=1, width=2)
     >>> image.tolist(), label
@@ -53,8 +52,7 @@ def image_to_example(image: np.ndarray, label: int) -> bytes:
     """Return a serialized Example for a uint8 image of shape (height, width, channels).
 
     It has five features. "pixels" is a `BytesList` of one value, `image.tobytes()`. "height",
-    "width", "channels" and "label" are each an `Int64List` of one value. Build it from `Example`,
-    `Features`, `Feature`, `BytesList` and `Int64List`.
+    "width", "channels" and "label" are each an `Int64List` of one value.
 
     >>> image, label = example_to_image(image_to_example(np.zeros((2, 3, 1), np.uint8), 7))
     >>> image.shape, int(label)
@@ -92,10 +90,8 @@ def folders_to_records(folder: Path, shards: int) -> list[str]:
 def image_dataset(pattern: str, training: bool, seed: int) -> Dataset:
     """Return a dataset of the `(image, label)` pairs in all the files that match `pattern`.
 
-    Use `match_filenames_once`, `TFRecordDataset`, `example_to_image` and `resize`. Each image is
-    resized (bilinear) to 8 by 8, and divided by 255 to give float32 from 0 to 1. For `training`,
-    shuffle with a buffer of 2,000 and this `seed`; otherwise keep the order of the files. Do not
-    batch or repeat.
+    Read each record with `example_to_image`. `resize` its image to (8, 8), and divide it by 255.
+    Only if `training`, shuffle with a buffer of 2,000 and this `seed`. Do not batch or repeat.
 
     >>> list(image_dataset("no-such-folder/*.tfrecord", training=False, seed=0))
     []
@@ -113,11 +109,11 @@ def image_dataset(pattern: str, training: bool, seed: int) -> Dataset:
 
 @exercise
 def shift_and_flip(image: np.ndarray, down: int, right: int, flip: bool) -> np.ndarray:
-    """Move a (height, width, channels) image by whole pixels, and then mirror it if `flip`.
+    """Return the image moved by whole pixels, and then mirrored left to right if `flip`.
 
     `down` and `right` may be negative, or larger than the image. What moves over the edge is
-    lost, and zeros come in. The mirror swaps left and right. The result has the image's shape
-    and dtype, and the image itself is left as it is.
+    lost, and zeros come in. Keep the shape, (height, width, channels), and the dtype. Do not
+    change `image` itself.
 
     >>> image = np.array([[1, 2, 3], [4, 5, 6]]).reshape(2, 3, 1)
     >>> shift_and_flip(image, down=0, right=1, flip=False)[:, :, 0].tolist()

@@ -13,11 +13,10 @@ from minidata.io.csv import decode_csv
 
 @exercise
 def is_good_line(line: bytes, record_defaults: list[object]) -> bool:
-    """Tell whether a line is a record that `decode_csv(line, record_defaults)` can read.
+    """Return whether `decode_csv(line, record_defaults)` can read the line, and it is no comment.
 
-    `decode_csv` raises `InvalidArgumentError` for a line that it cannot read. Let any other
-    error through: it means a mistake in the program, not in the data. A line that starts with
-    `#` is a comment, and is never good.
+    A comment starts with `#`. `decode_csv` raises `InvalidArgumentError` for a line that it
+    cannot read. Catch no other error: that would hide a mistake in the program.
 
     >>> [is_good_line(line, ["", 0]) for line in (b"Adelie,3750", b"Adelie,heavy", b"# note,1")]
     [True, False, False]

@@ -30,7 +30,7 @@ def big_endian(data):
     return list(struct.unpack(f">{len(data) // 4}f", data))
 
 
-@wrong("decode_floats", fails=FLOATS, says="Is the count right")
+@wrong("decode_floats", fails=FLOATS, says="Only the first float")
 def only_the_first(data):
     return list(struct.unpack("<f", data[:4]))
 
@@ -55,7 +55,7 @@ def through_bytes(unsigned):
     return struct.unpack("<q", struct.pack("<Q", unsigned % 2**64))[0]
 
 
-@wrong("to_int64", fails=POSITIVE, says="top bit of 64 is clear")
+@wrong("to_int64", fails=POSITIVE, says="result for 32 bits")
 def uses_32_bits(unsigned):
     return (unsigned + 2**31) % 2**32 - 2**31
 
@@ -71,7 +71,7 @@ def sign_and_magnitude(unsigned):
     return -(unsigned % 2**63) if unsigned >> 63 & 1 else unsigned % 2**63
 
 
-@wrong("to_int64", fails=HIGH, says="Mask away")
+@wrong("to_int64", fails=HIGH, says="high bits are still there")
 def does_not_mask(unsigned):
     return unsigned - 2**64 if unsigned >= 2**63 else unsigned
 
@@ -173,7 +173,7 @@ def gives_only_the_value(data, position):
     return value_of(data[position : find_end(data, position)])
 
 
-@wrong("decode_varint", fails=READS, says="The value is wrong")
+@wrong("decode_varint", fails=READS, says="highest group")
 def reads_highest_first(data, position):
     end = find_end(data, position)
     return value_of(data[position:end][::-1]), end
@@ -191,7 +191,7 @@ def gives_the_length(data, position):
     return value, end - position
 
 
-@wrong("decode_varint", fails="accepts a varint that is longer than it need be", says="padded")
+@wrong("decode_varint", fails="accepts a varint that is longer than necessary", says="padded")
 def refuses_padding(data, position):
     value, end = finds_the_end_first(data, position)
     if end - position > len(groups_of(value)):
@@ -213,7 +213,9 @@ def allows_eleven(data, position):
     return value_of(data[position:end]), end
 
 
-@wrong("decode_floats", fails="reads little-endian float32 numbers into a list", says="put `count`")
+@wrong(
+    "decode_floats", fails="reads little-endian float32 numbers into a list", says="`count` floats"
+)
 def always_one_float(data):
     return list(struct.unpack("<f", data))
 
@@ -235,3 +237,35 @@ def hands_bytes_a_negative_number(value):
         groups.append(value & 0x7F | 0x80)
         value >>= 7
     return bytes([*groups, value])
+
+
+@wrong("encode_varint", fails=TEN, says="`-1 >> 7` is -1")
+def shifts_a_negative_number_for_ever(value):
+    groups = [value & 0x7F]
+    while value := value >> 7:
+        groups.append(value & 0x7F)
+    return flagged(groups)
+
+
+@wrong("encode_varint", fails=ONE, says="makes n zeros")
+def forgets_the_list(value):
+    return bytes(value)
+
+
+@wrong("decode_varint", fails=READS, says="stopped after one byte")
+def compares_the_top_bit_with_one(data, position):
+    end = position
+    while data[end] & 0x80 == 1:
+        end += 1
+    return value_of(data[position : end + 1]), end + 1
+
+
+@wrong("decode_varint", fails=READS, says="top bits are in the value")
+def keeps_the_top_bits(data, position):
+    end = find_end(data, position)
+    return sum(byte << 7 * i for i, byte in enumerate(data[position:end])), end
+
+
+@wrong("decode_floats", fails=FLOATS, says="before the quotes")
+def forgets_the_f_string(data):
+    return list(struct.unpack("<{count}f", data))

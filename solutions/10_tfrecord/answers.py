@@ -22,7 +22,7 @@ def by_text(crc):
     return (int(bits[-15:] + bits[:-15], 2) + DELTA) & (2**32 - 1)
 
 
-@wrong("mask_crc", fails="adds the constant", says="leaves the constant")
+@wrong("mask_crc", fails="adds the constant", says="was not added")
 def only_rotates(crc):
     return (crc >> 15 | crc << 17) % 2**32
 
@@ -32,7 +32,7 @@ def only_shifts(crc):
     return ((crc >> 15) + DELTA) % 2**32
 
 
-@wrong("mask_crc", fails=ROTATES, says="move right")
+@wrong("mask_crc", fails=ROTATES, says="It became bit 30")
 def rotates_left(crc):
     return ((crc << 15 | crc >> 17) + DELTA) % 2**32
 
@@ -87,7 +87,7 @@ def guards_the_whole_frame(data):
     return start + crc(start)
 
 
-SOUND = "yields the records of a sound file"
+SOUND = "yields the records of an undamaged file"
 LAZY = "reads no further than the record that it yields"
 DAMAGE = "raises DataLossError where a checksum is wrong"
 CUT = "raises DataLossError where the file is cut inside a frame"
@@ -184,7 +184,7 @@ def ends_quietly_in_a_header(stream):
         yield guarded(stream, length_from(stream, header))
 
 
-@wrong("read_records", fails=CUT, says="as many bytes as you asked for")
+@wrong("read_records", fails=CUT, says="fewer bytes than you asked for")
 def accepts_a_short_checksum(stream):
     while start := stream.read(1):
         data = stream.read(length_from(stream, start))
@@ -226,7 +226,7 @@ def forgets_the_last_xor(data):
     return register_after(data)
 
 
-@wrong("crc32c", fails=STANDARD, says="constant right")
+@wrong("crc32c", fails=STANDARD, says="plain CRC-32")
 def the_other_crc(data):
     return zlib.crc32(data)
 
@@ -241,10 +241,29 @@ def starts_from_zero(data):
     return register_after(data, register=0)
 
 
-@wrong("read_records", fails="yields the records of a sound file", says="DataLossError: bad data")
+@wrong(
+    "read_records", fails="yields the records of an undamaged file", says="DataLossError: bad data"
+)
 def compares_a_tuple(stream):
     while header := stream.read(12):
         data = stream.read(struct.unpack("<QI", header)[0])
         if struct.unpack("<I", stream.read(4)) != masked_crc(data):
             raise DataLossError("bad data")
         yield data
+
+
+@wrong("frame_record", fails=LAYOUT, says="`masked_crc` takes bytes")
+def checksums_the_number(data):
+    return struct.pack("<QI", len(data), masked_crc(len(data))) + data + crc(data)
+
+
+@wrong("read_records", fails=SOUND, says="`read` needs an `int`, and got a `tuple`")
+def reads_a_tuple_of_bytes(stream):
+    while header := stream.read(12):
+        yield stream.read(struct.unpack("<Q", header[:8]))
+
+
+@wrong("read_records", fails=SOUND, says="Only one frame")
+def has_no_loop(stream):
+    if start := stream.read(1):
+        yield guarded(stream, length_from(stream, start))

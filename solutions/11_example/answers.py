@@ -14,10 +14,11 @@ from minidata.io.wire import (
     read_fields,
     to_int64,
 )
+from tests.school.lessons.designs import right_text, wrong_edit
 from tests.school.lessons.samples import equivalent, right, wrong
 
 WALKS = "walks many fields, with tags and sizes of several bytes"
-BAD_TAG = "raises ValueError for a tag that cannot be"
+BAD_TAG = "raises ValueError for an invalid tag"
 
 
 def one_byte(data, position):
@@ -162,7 +163,7 @@ equivalent(
 )
 
 
-@wrong("decode_feature", fails="reads a list of each kind", says="appended whole")
+@wrong("decode_feature", fails="reads a list of each kind", says="Use `append` here")
 def extends_by_a_bytes_value(data):
     return merged(lists_in(data, DECODERS | {(1, 2): list}))
 
@@ -405,3 +406,349 @@ def stays_before_the_value(data):
 def leaves_the_name_as_text(entries):
     pairs = (encode_field(1, name) + encode_field(2, data) for name, data in entries.items())
     return b"".join(encode_field(1, pair) for pair in pairs)
+
+
+PAYLOAD = "gives the payload, and the position after it"
+LONG = "reads a size of several bytes, and a payload that ends the data"
+CUT = "raises ValueError if the data ends inside the payload"
+wrong_edit(
+    "read_sized",
+    "gives_the_start",
+    ("end], end", "end], start"),
+    fails=PAYLOAD,
+    says="where the payload starts",
+)
+wrong_edit(
+    "read_sized",
+    "slices_to_the_size",
+    ("start:end]", "start:size]"),
+    fails=PAYLOAD,
+    says="needs an end",
+)
+wrong_edit(
+    "read_sized",
+    "refuses_an_exact_fit",
+    ("end > len", "end >= len"),
+    fails=LONG,
+    says="which is valid",
+)
+wrong_edit(
+    "read_sized",
+    "reads_one_byte",
+    ("= decode_varint(data, position)", "= data[position], position + 1"),
+    fails=LONG,
+    says="longer than a byte",
+)
+wrong_edit(
+    "read_sized", "compares_the_size", ("end > len", "size > len"), fails=CUT, says="test for it"
+)
+right_text(
+    ["read_sized"],
+    "tests_the_slice",
+    """
+    from minidata.given import decode_varint
+
+    def read_sized(data, at):
+        size, at = decode_varint(data, at)
+        if len(payload := data[at:][:size]) < size:
+            raise ValueError
+        return payload, at + size
+    """,
+)
+right_text(
+    ["read_sized"],
+    "byte_by_byte",
+    """
+    from minidata.given import decode_varint
+
+    def read_sized(data, position):
+        size, start = decode_varint(data, position)
+        try:
+            return bytes(map(data.__getitem__, range(start, start + size))), start + size
+        except IndexError:
+            raise ValueError("cut") from None
+    """,
+)
+right_text(
+    ["read_sized"],
+    "from_the_rest",
+    """
+    from minidata.given import decode_varint
+
+    def read_sized(data, position):
+        size, used = decode_varint(data[position:], 0)
+        rest = data[position + used :]
+        if size > len(rest):
+            raise ValueError("cut")
+        return rest[:size], position + used + size
+    """,
+)
+
+SINGLE = "gives a list of one signed number for wire type 0"
+wrong_edit(
+    "ints_in_field",
+    "wraps_the_list",
+    ("return decode_int64s(value)", "return [decode_int64s(value)]"),
+    fails="gives all the numbers of a packed field",
+    says="a list already",
+)
+wrong_edit(
+    "ints_in_field",
+    "gives_a_number",
+    ("[to_int64(value)]", "to_int64(value)"),
+    fails=SINGLE,
+    says="into a list",
+)
+wrong_edit(
+    "ints_in_field",
+    "stays_unsigned",
+    ("[to_int64(value)]", "[value]"),
+    fails=SINGLE,
+    says="still unsigned",
+)
+wrong_edit(
+    "ints_in_field",
+    "has_no_third_case",
+    ("    return []", "    pass"),
+    fails="gives an empty list for any other wire type",
+    says="return `[]`",
+)
+right_text(
+    ["ints_in_field"],
+    "by_a_table",
+    """
+    from minidata.given import decode_int64s, to_int64
+
+    def ints_in_field(wire_type, value):
+        readers = {2: decode_int64s, 0: lambda value: [to_int64(value)]}
+        return readers[wire_type](value) if wire_type in readers else []
+    """,
+)
+right_text(
+    ["ints_in_field"],
+    "packs_the_single_one",
+    """
+    from minidata.given import decode_int64s, encode_varint
+
+    def ints_in_field(wire_type, value):
+        if wire_type == 0:
+            return decode_int64s(encode_varint(value))
+        return decode_int64s(value if wire_type == 2 else b"")
+    """,
+)
+right_text(
+    ["ints_in_field"],
+    "fills_a_list",
+    """
+    from minidata.given import decode_int64s
+
+    def ints_in_field(wire_type, value):
+        found = []
+        if wire_type == 0:
+            found.append(value - 2**64 * (value >> 63))
+        elif wire_type == 2:
+            found.extend(decode_int64s(value))
+        return found
+    """,
+)
+
+ONE_INT = "wraps a varint in a list, and the list in a Feature"
+SEVERAL = "packs several numbers into one field"
+wrong_edit(
+    "int64_feature",
+    "no_inner_field",
+    ("encode_field(1, packed)", "packed"),
+    fails=ONE_INT,
+    says="need a field 1",
+)
+wrong_edit(
+    "int64_feature",
+    "no_outer_field",
+    ("encode_field(3, encode_field(1, packed))", "encode_field(1, packed)"),
+    fails=ONE_INT,
+    says="only the list",
+)
+wrong_edit(
+    "int64_feature",
+    "swaps_the_fields",
+    ("encode_field(3, encode_field(1,", "encode_field(1, encode_field(3,"),
+    fails=ONE_INT,
+    says="goes inside field 3",
+)
+wrong_edit(
+    "int64_feature",
+    "only_the_first",
+    ("for value in values", "for value in values[:1]"),
+    fails=SEVERAL,
+    says="Only the first number",
+)
+right_text(
+    ["int64_feature"],
+    "adds_up",
+    """
+    from minidata.given import encode_field, encode_varint
+
+    def int64_feature(values):
+        data = b""
+        for value in values:
+            data += encode_varint(value)
+        return encode_field(3, encode_field(1, data))
+    """,
+)
+right_text(
+    ["int64_feature"],
+    "wraps_in_a_loop",
+    """
+    from minidata.given import encode_field, encode_varint
+
+    def int64_feature(values):
+        data = b"".join(map(encode_varint, values))
+        for number in 1, 3:
+            data = encode_field(number, data)
+        return data
+    """,
+)
+right_text(
+    ["int64_feature"],
+    "with_own_tags",
+    """
+    from minidata.given import encode_varint
+
+    def int64_feature(values):
+        data = b"".join(map(encode_varint, values))
+        data = bytes([0x0A]) + encode_varint(len(data)) + data
+        return bytes([0x1A]) + encode_varint(len(data)) + data
+    """,
+)
+
+ARRAY = "gives the values their shape and dtype"
+wrong_edit("values_to_array", "stays_flat", (".reshape(shape)", ""), fails=ARRAY, says="still flat")
+wrong_edit(
+    "values_to_array",
+    "no_dtype",
+    ("np.array(values, dtype)", "np.array(values)"),
+    fails=ARRAY,
+    says="NumPy chose",
+)
+wrong_edit(
+    "values_to_array",
+    "only_too_few",
+    ("len(values) != size", "len(values) < size"),
+    fails=COUNTS,
+    says="raised `ValueError`",
+)
+wrong_edit(
+    "values_to_array",
+    "no_f_string",
+    ('(f"{name!r} has', '("{name!r} has'),
+    fails=COUNTS,
+    says="starts with `f",
+)
+right_text(
+    ["values_to_array"],
+    "tries_first",
+    """
+    from minidata.given import InvalidArgumentError
+    import numpy as np
+
+    def values_to_array(name, values, shape, dtype):
+        try:
+            return np.reshape(np.array(values, dtype), shape)
+        except ValueError:
+            raise InvalidArgumentError(f"{name}: {len(values)}, not {int(np.prod(shape))}")
+    """,
+)
+right_text(
+    ["values_to_array"],
+    "fills_an_array",
+    """
+    from minidata.given import InvalidArgumentError
+    import numpy as np
+
+    def values_to_array(name, values, shape, dtype):
+        array = np.empty(shape, dtype)
+        if array.size != len(values):
+            raise InvalidArgumentError(f"{name} needs {array.size} and has {len(values)}")
+        array.reshape(-1)[:] = values
+        return array
+    """,
+)
+right_text(
+    ["values_to_array"],
+    "gives_a_scalar",
+    """
+    from minidata.given import InvalidArgumentError
+    import numpy as np
+
+    def values_to_array(name, values, shape, dtype):
+        size = np.zeros(shape).size
+        if size == len(values):
+            return np.array(values, dtype).reshape(shape)[()]
+        raise InvalidArgumentError(" ".join([name, str(size), str(len(values))]))
+    """,
+)
+
+COPY = "gives a copy of the default, whatever its value"
+NAMES = "raises an error that names the feature and the stored names"
+wrong_edit("default_or_error", "does_not_copy", (".copy()", ""), fails=COPY, says="Copy it")
+wrong_edit(
+    "default_or_error",
+    "tests_the_truth",
+    ("feature.default_value is None", "not feature.default_value"),
+    fails=COPY,
+    says="it may be 0",
+)
+wrong_edit(
+    "default_or_error",
+    "compares_with_none",
+    ("default_value is None", "default_value == None"),
+    fails=COPY,
+    says="`is None`",
+)
+wrong_edit(
+    "default_or_error",
+    "lists_no_names",
+    (" The record has {list(stored)}.", ""),
+    fails=NAMES,
+    says="does not have `label`",
+)
+right_text(
+    ["default_or_error"],
+    "default_first",
+    """
+    from minidata.given import InvalidArgumentError
+    import numpy as np
+
+    def default_or_error(name, feature, stored):
+        if feature.default_value is not None:
+            return np.array(feature.default_value)
+        raise InvalidArgumentError("no " + name + " among " + ", ".join(stored))
+    """,
+)
+right_text(
+    ["default_or_error"],
+    "tries_to_copy",
+    """
+    from minidata.given import InvalidArgumentError
+
+    def default_or_error(name, feature, stored):
+        try:
+            return feature.default_value.copy()
+        except AttributeError:
+            raise InvalidArgumentError(f"{name} is not in {stored.keys()}") from None
+    """,
+)
+right_text(
+    ["default_or_error"],
+    "copies_first",
+    """
+    from copy import copy
+
+    from minidata.given import InvalidArgumentError
+
+    def default_or_error(name, feature, stored):
+        if (value := copy(feature.default_value)) is None:
+            raise InvalidArgumentError(f"{name}? {sorted(stored)}")
+        return value
+    """,
+)

@@ -51,7 +51,7 @@ def by_pattern(chunks):
     yield from rest.splitlines(True)
 
 
-@wrong("split_lines", fails=JOINS, says="mid-line")
+@wrong("split_lines", fails=JOINS, says="cut alone")
 def each_chunk_alone(chunks):
     for chunk in chunks:
         yield from chunk.splitlines(keepends=True)
@@ -62,12 +62,12 @@ def drops_endings(chunks):
     return (line.rstrip() for line in byte_by_byte(chunks))
 
 
-@wrong("split_lines", fails="yields a last line that has no ending", says="still holding")
+@wrong("split_lines", fails="yields a last line that has no ending", says="last line is lost")
 def forgets_the_last(chunks):
     return (line for line in byte_by_byte(chunks) if line.endswith((b"\n", b"\r")))
 
 
-@wrong("split_lines", fails=ENDINGS, says="one ending")
+@wrong("split_lines", fails=ENDINGS, says="came too early")
 def trusts_a_last_return(chunks):
     rest = b""
     for chunk in chunks:
@@ -116,7 +116,9 @@ def leaves_quotes_on(record, delimiter):
 
 
 @wrong(
-    "split_fields", fails="cuts at each delimiter, and keeps empty fields", says="one field more"
+    "split_fields",
+    fails="cuts at each delimiter, and keeps empty fields",
+    says="An empty field is a field",
 )
 def drops_empty_fields(record, delimiter):
     return [unquote(field) for field in cut(record, delimiter) if field]
@@ -127,7 +129,7 @@ def commas_only(record, delimiter):
     return [unquote(field) for field in cut(record, b",")]
 
 
-@wrong("split_fields", fails="refuses quotes that are not in order", says="left over")
+@wrong("split_fields", fails="refuses a record with wrong quotes", says="left over")
 def loses_an_open_field(record, delimiter):
     return [unquote(field) for field in cut(record, delimiter) if field.count(b'"') % 2 == 0]
 
@@ -279,3 +281,27 @@ def counts_on_a_last_line(chunks):
         lines = (unfinished + chunk).splitlines(keepends=True)
         unfinished = b"" if lines[-1].endswith(b"\n") else lines.pop()
         yield from lines
+
+
+@wrong("parse_field", fails="gives a number in the default's type", says="its own `==`")
+def ors_with_the_marker(field, default, na_value):
+    return present_first(b"" if field == b"" or na_value else field, default, na_value)
+
+
+@wrong("parse_field", fails=FILLS, says="Test `len(default)`")
+def takes_zero_for_no_default(field, default, na_value):
+    return present_first(field, default if any(default) else default[:0], na_value)
+
+
+@wrong("split_lines", fails="yields a line before reading on", says="never equals bytes")
+def always_holds_the_last_line(chunks):
+    lines = []
+    for chunk in chunks:
+        lines = (b"".join(lines[-1:]) + chunk).splitlines(keepends=True)
+        yield from lines[:-1]
+    yield from lines[-1:]
+
+
+@wrong("split_fields", fails=QUOTED, says="only a part of a quoted field")
+def unquotes_each_piece(record, delimiter):
+    return [unquote(piece) for piece in record.split(delimiter)]

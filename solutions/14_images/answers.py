@@ -1,3 +1,4 @@
+import io
 from functools import partial
 
 import numpy as np
@@ -69,7 +70,7 @@ def yields_the_end(stream, record_bytes):
     yield b""
 
 
-@wrong("cut_records", fails="reads one record at a time", says="fit in memory")
+@wrong("cut_records", fails="yields each record", says="fit in memory")
 def reads_all(stream, record_bytes):
     data = stream.read()
     for start in range(0, len(data), record_bytes):
@@ -165,20 +166,30 @@ def prepared(pattern, method="bilinear", scale=255):
     return pairs.map(lambda image, label: (resize(image, (8, 8), method) / scale, label))
 
 
-@right("image_dataset")
 def shuffles_last(pattern, training, seed):
+    """Right too, but it decodes a whole buffer, so `test_records.py` judges it on one seed."""
     return prepared(pattern).shuffle(2000, seed) if training else prepared(pattern)
 
 
 @right("image_dataset")
+def file_by_file(pattern, training, seed):
+    records = TFRecordDataset([])
+    for name in match_filenames_once(pattern):
+        records = records.concatenate(TFRecordDataset(name))
+    pairs = (records.shuffle(2000, seed) if training else records).map(example_to_image)
+    return pairs.map(lambda image, label: (resize(image, (8, 8)) / 255, label))
+
+
+@right("image_dataset")
 def scales_first(pattern, training, seed):
-    pairs = TFRecordDataset(list(match_filenames_once(pattern))).map(example_to_image)
+    records = TFRecordDataset(list(match_filenames_once(pattern)))
     if training:
-        pairs = pairs.shuffle(buffer_size=2_000, seed=seed)
+        records = records.shuffle(buffer_size=2_000, seed=seed)
+    pairs = records.map(example_to_image)
     return pairs.map(lambda image, label: (resize(image / 255.0, [8, 8]), label))
 
 
-@wrong("image_dataset", fails="reads every matching file once, in order", says="neither shuffle")
+@wrong("image_dataset", fails="reads every matching file once, in order", says="do not shuffle")
 def always_shuffles(pattern, training, seed):
     return prepared(pattern).shuffle(2000, seed)
 
@@ -193,7 +204,7 @@ def does_not_scale(pattern, training, seed):
     return prepared(pattern, scale=1)
 
 
-@wrong("image_dataset", fails=SHUFFLED, says="Do you keep")
+@wrong("image_dataset", fails=SHUFFLED, says="not shuffled")
 def drops_the_shuffle(pattern, training, seed):
     pairs = prepared(pattern)
     if training:
@@ -201,7 +212,7 @@ def drops_the_shuffle(pattern, training, seed):
     return pairs
 
 
-@wrong("image_dataset", fails=SHUFFLED, says="buffer sizes")
+@wrong("image_dataset", fails=SHUFFLED, says="buffer size of 2,000")
 def small_buffer(pattern, training, seed):
     return prepared(pattern).shuffle(100, seed) if training else prepared(pattern)
 
@@ -224,12 +235,12 @@ def rolls_and_wipes(image, down, right, flip):
     return np.flip(moved, 1) if flip else moved
 
 
-@wrong("shift_and_flip", fails=MOVES, says="does not come back")
+@wrong("shift_and_flip", fails=MOVES, says="came back at the other")
 def wraps_round(image, down, right, flip):
     return by_masks(np.roll(image, (down, right), (0, 1)), 0, 0, flip)
 
 
-@wrong("shift_and_flip", fails=MOVES, says="Positive means")
+@wrong("shift_and_flip", fails=MOVES, says="opposite way")
 def moves_the_window(image, down, right, flip):
     return by_masks(image, -down, -right, flip)
 
@@ -248,3 +259,27 @@ def upside_down(image, down, right, flip):
 @wrong("shift_and_flip", fails=MIRRORS, says="Move first")
 def mirrors_first(image, down, right, flip):
     return by_masks(by_masks(image, 0, 0, flip), down, right, False)
+
+
+@wrong("cut_records", fails="reads one record at a time", says="when record 1 came")
+def reads_large_blocks(stream, record_bytes):
+    for block in pieces(stream, 4096 * record_bytes):
+        yield from maps_a_check(io.BytesIO(block), record_bytes)
+
+
+@wrong("image_dataset", fails=SHUFFLED, says="seed 0")
+def ignores_the_seed(pattern, training, seed):
+    return shuffles_last(pattern, training, 0)
+
+
+@wrong("shift_and_flip", fails=MOVES, says="`image.dtype`")
+def starts_from_float_zeros(image, down, right, flip):
+    return np.zeros(image.shape) + by_masks(image, down, right, flip)
+
+
+@wrong("cut_records", fails=LEFT_OVER, says="do not yield it")
+def yields_the_part_and_then_raises(stream, record_bytes):
+    for record in pieces(stream, record_bytes):
+        yield record
+        if len(record) < record_bytes:
+            raise DataLossError("cut short")

@@ -1,4 +1,4 @@
-"""What the prose of lessons 09 to 11 claims. nbval holds the stored outputs to the code."""
+"""What lessons 09 to 11, 13 and 14 claim. nbval holds the stored outputs to the code."""
 
 import re
 from pathlib import Path
@@ -9,9 +9,12 @@ import minidata as md
 from minidata.datasets import digit_record_files
 from minidata.io.tfrecord import frame_record
 from minidata.io.wire import encode_varint
-from minidata.school.lessons import l09_bytes, l10_tfrecord, l11_example
+from minidata.recipes.images import parse_cifar
+from minidata.school.lessons import l09_bytes, l10_tfrecord, l11_example, l13_text, l14_images
 from minidata.viz.record_maps import verdicts
 from tests.io.records import example, until_error
+from tests.school.lessons.judging import judge_here
+from tests.school.lessons.samples import answers_to
 
 SOLUTIONS = Path(__file__).parents[2] / "solutions"
 
@@ -47,6 +50,20 @@ def test_the_graded_questions_have_the_answers_that_the_library_gives(tmp_path):
     empty = md.train.Example(features={"feature": {"size": {"int64_list": {}}}}).SerializeToString()
     records = example(size=[0]), example(size=None), empty, example(Size=[12])
     assert l11_example.filled_records.is_right(list(map(size, records)))
+    assert l11_example.example_size.is_right(len(example(size=[300, 5, 20_000])))
+
+    (tmp_path / "t").write_bytes(b"note\n" + b'"a\nb\nc"\n' * 3 + b"d\n" * 47)
+    readers = md.TextLineDataset(tmp_path / "t"), md.CsvDataset(tmp_path / "t", [""], header=True)
+    assert l13_text.lines_and_records.is_right([len(list(reader)) for reader in readers])
+
+    marked = bytearray(3073)
+    marked[2118] = 1
+    assert parse_cifar(bytes(marked), 32, 32)[0][2, 5, 2] and l14_images.blue_byte.is_right(2118)
+
+
+def test_images_may_be_shuffled_after_they_are_prepared():
+    report = judge_here("image_dataset", answers_to("14_images").shuffles_last)
+    assert report.passed, report
 
 
 def test_lesson_11_ends_above_90_percent():

@@ -10,6 +10,7 @@ from minidata.errors import InvalidArgumentError
 from minidata.io import fields, lines
 from minidata.recipes import text
 from minidata.school.checks.expectations import (
+    Slip,
     diagnosing,
     drain,
     expect,
@@ -18,6 +19,7 @@ from minidata.school.checks.expectations import (
     first,
 )
 from minidata.school.checks.probes import CountingSource
+from minidata.school.checks.showing import Words
 from minidata.school.checks.tasks import Answer, Checks, Question, Rng
 
 TITLE = "Text"
@@ -39,58 +41,83 @@ line_checks = Checks(
 )
 
 
+def _expect_lines(split_lines: Answer, chunks: list[bytes], due: list[bytes], promise: str) -> None:
+    alone = [line for chunk in chunks for line in chunk.splitlines(keepends=True)]
+    expect(
+        drain(split_lines(list(chunks))),
+        due,
+        ([line.rstrip(b"\r\n") for line in due], "Keep each line's ending: `keepends=True`."),
+        (alone, "Each chunk was cut alone. A last line that does not end in `\\n` must wait."),
+        (due[:-1], "The last line is lost. A line that is taken out must be yielded later."),
+        (
+            [*due, due[-1]] if due else None,
+            "The last line came twice. `lines.pop()` also removes it from `lines`.",
+        ),
+        promise=promise,
+    )
+
+
 @line_checks.add("yields each line with its ending")
 def cuts_lines(split_lines: Answer, rng: Rng) -> None:
     for due in [b"a\n", b"b\n"], [b"a\n", b"\n", b" b\r\n"], [_word(rng) + b"\n"] * 3:
-        cause = "Keep each line's ending, and keep blank lines, but add no empty line at the end."
-        expect(drain(split_lines([b"".join(due)])), due, cause=cause)
+        promise = "Each line comes once, as it is, with its ending. A blank line is a line too."
+        _expect_lines(split_lines, [b"".join(due)], due, promise)
 
 
 @line_checks.add("joins a line that spans chunks")
-@diagnosing(IndexError, cause="After an empty chunk, `lines` may be empty. Test for that first.")
 def joins(split_lines: Answer, rng: Rng) -> None:
+    promise = (
+        "A chunk can stop in the middle of a line. That part must come once, at the start of its "
+        'line. After a chunk that ends a line, nothing is unfinished: `b""`.'
+    )
+    _expect_lines(split_lines, [b"a", b"b\n"], [b"ab\n"], promise)
+    _expect_lines(split_lines, [b"a\nb", b"c", b"d\n", b"e\n"], [b"a\n", b"bcd\n", b"e\n"], promise)
     word = _word(rng)
-    for chunks, due in (
-        ([b"a", b"b\n"], [b"ab\n"]),
-        ([b"a\nb", b"c", b"d\n", b"e\n"], [b"a\n", b"bcd\n", b"e\n"]),
-        ([b"", word, b"", b"\n", b""], [word + b"\n"]),
-    ):
-        cause = "A chunk can stop in mid-line, or be empty. Carry the unfinished part over, once."
-        expect(drain(split_lines(chunks)), due, cause=cause)
+    with diagnosing(IndexError, cause="After an empty chunk, `lines` may be empty. Test it first."):
+        _expect_lines(split_lines, [b"", word, b"", b"\n", b""], [word + b"\n"], promise)
 
 
 @line_checks.add("yields a last line that has no ending")
 def keeps_the_last(split_lines: Answer, rng: Rng) -> None:
-    cause = "What are you still holding when the chunks run out? Yield it, unless it is empty."
-    expect(drain(split_lines([b"a\nb"])), [b"a\n", b"b"], cause=cause)
-    expect(drain(split_lines([])), [], cause=cause)
+    promise = "When the chunks are exhausted, yield what is unfinished, unless it is empty."
+    _expect_lines(split_lines, [b"a\nb"], [b"a\n", b"b"], promise)
+    _expect_lines(split_lines, [], [], promise)
 
 
 @line_checks.add("knows all three endings, wherever the chunks are cut")
 def knows_endings(split_lines: Answer, rng: Rng) -> None:
-    cause = (
+    promise = (
         r"`\r\n` is one ending, even when a chunk stops between the two. `\r` alone is one too, "
         "and nothing else is."
     )
-    expect(drain(split_lines([b"a\r", b"\nb\rc"])), [b"a\r\n", b"b\r", b"c"], cause=cause)
+    early = r"A line that ends in `\r` came too early. Its `\n` may be in the next chunk."
+    got = drain(split_lines([b"a\r", b"\nb\rc"]))
+    expect(got, [b"a\r\n", b"b\r", b"c"], ([b"a\r", b"\n", b"b\r", b"c"], early), promise=promise)
     for _ in range(12):
         endings = [(b"\n", b"\r\n", b"\r")[i] for i in rng.integers(3, size=4)]
         due = [_word(rng, b"ab \x0c\xff") + ending for ending in endings]
         data = b"".join(due)
         cuts = [0, *sorted(rng.integers(len(data), size=6)), len(data)]
-        expect(drain(split_lines([data[a:b] for a, b in pairwise(cuts)])), due, cause=cause)
+        _expect_lines(split_lines, [data[a:b] for a, b in pairwise(cuts)], due, promise)
 
 
 @line_checks.add("yields a line before reading on")
 def is_lazy(split_lines: Answer, rng: Rng) -> None:
     for chunk, count, most in (b"a\n", 1, 1), (b"a\nb\nc", 4, 2), (b"a\r", 3, 4):
-        source = CountingSource([chunk] * 50)
+        source = CountingSource([chunk] * 10)
         first(split_lines(source), count)
-        cause = (
-            f"That many chunks were read for {count} line(s). A file may not fit in memory. "
-            r'A line that `endswith(b"\n")` is finished, so do not hold it back.'
+        held = (
+            r'A finished line waited for the next chunk. `line.endswith(b"\n")` finds such a '
+            "line. `line[-1]` is an `int`, and never equals bytes."
         )
-        expect(source.pulled, at_most=most, cause=cause)
+        expect(
+            source.pulled,
+            at_most=most,
+            of=f"the number of chunks that had been read when line {count} came",
+            promise=held
+            if chunk == b"a\n" and source.pulled == 2
+            else "A file may not fit in memory. Yield each line as soon as it is finished.",
+        )
 
 
 split_checks = Checks(
@@ -102,45 +129,75 @@ split_checks = Checks(
         "the next piece belongs to the same field.",
         "For each piece of `record.split(delimiter)`: add it to a list, and its quotes to a "
         "count. If the count is even, join the list with the delimiter: that is a field, and the "
-        "list starts afresh. Pieces left at the end are a field too. `unquote` every field.",
+        "list starts again. Join any pieces left at the end into a field. `unquote` every field.",
     ),
 )
 
 
+def _expect_fields(answer: Answer, record: bytes, due: list[bytes], mark: bytes = b",") -> None:
+    pieces = record.split(mark)
+    every = "It was cut at every delimiter. One after an odd number of quotes is in a field."
+    expect(
+        answer(record, mark),
+        due,
+        (due[:-1], "The last field is missing. No delimiter follows it, but it is a field."),
+        (due[:1], "Only the first field came. Is the `return` inside the loop?"),
+        ([field for field in due if field], "An empty field is a field too."),
+        ([field.strip() for field in due], "Spaces belong to a field. Do not remove them."),
+        (
+            pieces if len(pieces) == len(due) else None,
+            "The quotes are still there. Every field must go through `unquote`.",
+        ),
+        (pieces, every),
+        ([piece.strip(b'"') for piece in pieces], every),
+        (
+            [field.replace(mark, b"") for field in due],
+            "A delimiter inside quotes was lost. `delimiter.join(pieces)` puts it back.",
+        ),
+        ([field.replace(mark, b",") for field in due], "A comma replaced the delimiter."),
+        (record.split(b",") if mark != b"," else None, "It was cut at a comma. Use `delimiter`."),
+        promise="A delimiter ends a field if an even number of quotes come before it.",
+    )
+
+
 @split_checks.add("cuts at each delimiter, and keeps empty fields")
 def cuts_fields(split_fields: Answer, rng: Rng) -> None:
-    for due in [b"a", b"b"], [b"", b" a ", b"", b""], [b""], [_word(rng) for _ in range(5)]:
-        cause = "Return a list of `bytes`, with one field more than there are delimiters."
-        expect(split_fields(b",".join(due), b","), due, cause=cause)
+    for due in [b"a", b"b", b"c"], [b"", b" a ", b"", b""], [b""], [_word(rng) for _ in range(5)]:
+        _expect_fields(split_fields, b",".join(due), due)
 
 
 @split_checks.add("keeps a quoted field whole, and takes its quotes off")
+@diagnosing(
+    InvalidArgumentError,
+    "opens a quote and does not close it",
+    cause="This record is valid, but `unquote` got only a part of a quoted field. A field is "
+    "complete when it has an even number of quotes.",
+)
 def respects_quotes(split_fields: Answer, rng: Rng) -> None:
-    cause = "Does every field go through `unquote`?"
-    expect(split_fields(b'"a",b,"c"', b","), [b"a", b"b", b"c"], cause=cause)
-    cause = "A delimiter after an odd number of quotes is part of the field, and stays in it."
-    expect(split_fields(b'"a,b",c', b","), [b"a,b", b"c"], cause=cause)
-    expect(split_fields(b'a,"b,,c","d,"', b","), [b"a", b"b,,c", b"d,"], cause=cause)
-    cause = "A doubled quote does not end the field. Count the quotes: is their number odd?"
-    expect(split_fields(b'"a"",b",c', b","), [b'a",b', b"c"], cause=cause)
+    _expect_fields(split_fields, b'"a",b,"c"', [b"a", b"b", b"c"])
+    _expect_fields(split_fields, b'"a,b",c', [b"a,b", b"c"])
+    _expect_fields(split_fields, b'a,"b,,c","d,"', [b"a", b"b,,c", b"d,"])
+    _expect_fields(split_fields, b'"a"",b",c', [b'a",b', b"c"])
     for _ in range(10):
         due = [_word(rng, b'a,"\n', least=0) for _ in range(3)]
         record = b",".join(b'"' + field.replace(b'"', b'""') + b'"' for field in due)
-        expect(split_fields(record, b","), due, cause=cause)
+        _expect_fields(split_fields, record, due)
 
 
 @split_checks.add("uses the delimiter that it is given")
 def uses_delimiter(split_fields: Answer, rng: Rng) -> None:
     for mark in b";", b"\t", b"|":
-        cause = "Is a comma written into your code?"
-        expect(split_fields(b"1,5" + mark + b"a", mark), [b"1,5", b"a"], cause=cause)
-        expect(split_fields(b'"a' + mark + b'b"', mark), [b"a" + mark + b"b"], cause=cause)
+        _expect_fields(split_fields, b"1,5" + mark + b"a", [b"1,5", b"a"], mark)
+        _expect_fields(split_fields, b'"a' + mark + b'b"', [b"a" + mark + b"b"], mark)
 
 
-@split_checks.add("refuses quotes that are not in order")
+@split_checks.add("refuses a record with wrong quotes")
 def refuses_bad_quotes(split_fields: Answer, rng: Rng) -> None:
     for record in b'a,"b', b'"a,b', b'a"b,c', b'"a"b,c', b'a,"b,",",c':
-        cause = "Is something left over when your loop ends? Pass that to `unquote` as well."
+        cause = (
+            "The quotes of this record are wrong. `unquote` raises the error if it gets every "
+            "field with its quotes, and also what is left over when your loop ends."
+        )
         expect_raises(InvalidArgumentError, partial(split_fields, record, b","), cause=cause)
 
 
@@ -149,7 +206,7 @@ parse_checks = Checks(
     hints=(
         "There are two questions, in this order. Is the field missing? If not, is its column text?",
         "`len(default)` tells whether there is a default, and `default.dtype` gives the type. "
-        "A default of 0 is a default like any other, so do not test its truth.",
+        "A default of 0 is a default like any other, so do not write `if default:`.",
         "If the field is empty or equals `na_value`: raise if `default` has no value, or else "
         "return its one value. Next, if the dtype is `object`, return the field. Otherwise "
         "return what `parse_number` makes of it.",
@@ -159,11 +216,20 @@ parse_checks = Checks(
 
 @parse_checks.add("gives a number in the default's type")
 def parses_numbers(parse_field: Answer, rng: Rng) -> None:
-    cause = "The column's type is `default.dtype`. Hand that to `parse_number`."
     for dtype in np.int32, np.float32, np.int64, np.float64:
         for number, default in (7, [0]), (0, [5]), (int(rng.integers(10, 9999)), []):
-            got = parse_field(b"%d" % number, np.array(default, dtype), b"NA")
-            expect(got, dtype(number), cause=cause)
+            field = b"%d" % number
+            always = (
+                "That is the default, but this field is not missing. If your test has an `or`, "
+                "each side needs its own `==`: in `field == a or b`, `b` alone counts as true."
+            )
+            expect(
+                parse_field(field, np.array(default, dtype), b"NA"),
+                dtype(number),
+                *((dtype(value), always) for value in default),
+                (field, "That is the field itself. Only a column of dtype `object` gives that."),
+                promise="`parse_number(field, default.dtype)` gives the value in the right type.",
+            )
 
 
 @parse_checks.add("leaves text as it is")
@@ -171,33 +237,47 @@ def parses_numbers(parse_field: Answer, rng: Rng) -> None:
 def keeps_text(parse_field: Answer, rng: Rng) -> None:
     for field in b"007", b" a ", b" ", b"\xff", _word(rng):
         got = parse_field(field, np.array([b"?"], object), b"NA")
-        expect(got, field, cause="In a column of dtype `object`, the field is the value.")
+        expect(got, field, promise="In a column of dtype `object`, the field is the value.")
 
 
 @parse_checks.add("fills a missing field with the default")
-@diagnosing(
-    InvalidArgumentError, cause='This field is missing. Mind that `b""` does not equal `""`.'
-)
 def fills(parse_field: Answer, rng: Rng) -> None:
     number, mark = np.int32(rng.integers(1, 99)), _word(rng)
     texts = np.array([b"?"], object), np.array([b""], object)
     for default in np.array([number]), np.array([0.0], np.float32), *texts:
         for field, na_value in (b"", b"NA"), (b"NA", b"NA"), (mark, mark):
-            cause = "An empty field and `na_value` both give `default[0]`, in a column of any type."
-            expect(parse_field(field, default, na_value), default[0], cause=cause)
+            try:
+                got = parse_field(field, default, na_value)
+            except InvalidArgumentError as error:
+                if "is not a valid" in str(error):
+                    cause = "This field is missing, but it went to `parse_number`."
+                    cause += " It equals `na_value`." if field else ' `b""` does not equal `""`.'
+                elif not default[0]:
+                    cause = "There is a default, though it is 0 or empty. Test `len(default)`."
+                else:
+                    raise
+                fail(cause, expected=default[0], got=Words(f"InvalidArgumentError: {error}"))
+            expect(
+                got,
+                default[0],
+                (default, "That is the whole array. Its value is `default[0]`."),
+                promise="An empty field and `na_value` give `default[0]`, in a column of any type.",
+            )
     for field, na_value in (b"na", b"NA"), (b"N", b"NA"), (b"NAP", b"NA"), (b"NA", b""):
         got = parse_field(field, np.array([b"?"], object), na_value)
-        expect(got, field, cause="Only a field that equals `na_value` exactly is missing.")
+        expect(got, field, promise="Only a field that is empty or exactly `na_value` is missing.")
 
 
 @parse_checks.add("refuses a required field that is missing, and a bad number")
 def refuses(parse_field: Answer, rng: Rng) -> None:
     for field, dtype in (b"", np.float32), (b"NA", np.int32), (b"", object):
         call = partial(parse_field, field, np.array([], dtype), b"NA")
-        expect_raises(InvalidArgumentError, call, cause="This column has no default to give.")
+        cause = "The field is missing, and this column has no default: `len(default)` is 0."
+        with diagnosing(IndexError, cause=f"{cause} Raise `InvalidArgumentError` for that."):
+            expect_raises(InvalidArgumentError, call, cause=cause)
     for field in b"1.5", b"heavy":
         call = partial(parse_field, field, np.array([0], np.int32), b"NA")
-        cause = "A bad number is not a missing one. Let the error from `parse_number` through."
+        cause = "A bad number is not a missing one. `parse_number` raises this error for it."
         expect_raises(InvalidArgumentError, call, cause=cause)
 
 
@@ -214,31 +294,40 @@ good_checks = Checks(
 
 @good_checks.add("keeps a line that can be read")
 def keeps_good(is_good_line: Answer, rng: Rng) -> None:
+    promise = "`decode_csv` can read this line and it is no comment, so return `True`."
     for line in b"a,1", b"a,", b",0", b'"a,b",1', b"nest #4,1", _word(rng) + b",2":
-        cause = "`decode_csv` can read this line and it is no comment, so return `True`."
-        expect(is_good_line(line, ["", 0]), True, cause=cause)
+        rule = " A comment has its `#` at the start." if b"#" in line else ""
+        got = is_good_line(line, ["", 0])
+        if got is False and line == b"a,1":
+            rule = " If you catch every error, a mistake inside your `try` also gives `False`."
+        expect(got, True, promise=promise + rule)
     count = int(rng.integers(3, 8))
     got = is_good_line(b",".join([b"1.5"] * count), [0.0] * count)
-    expect(got, True, cause="Use the defaults that you are given.")
+    expect(got, True, promise="With these `record_defaults`, `decode_csv` can read this line.")
 
 
 @good_checks.add("drops a line that cannot be read")
+@diagnosing(InvalidArgumentError, cause="Catch this error with `except`, and return `False`.")
 def drops_bad(is_good_line: Answer, rng: Rng) -> None:
-    cause = "`decode_csv` refuses this line, so return `False`. Let it decide."
+    promise = "`decode_csv` refuses this line, so return `False`. Let it decide."
     for line in b"a", b"", b"a,1,2", b"a,1.5", b'"a,1', b"a," + _word(rng):
-        expect(is_good_line(line, ["", 0]), False, cause=cause)
-    expect(is_good_line(b"a,", ["", []]), False, cause=cause)
+        expect(is_good_line(line, ["", 0]), False, promise=promise)
+    expect(is_good_line(b"a,", ["", []]), False, promise=promise)
 
 
 @good_checks.add("drops a comment")
 def drops_comments(is_good_line: Answer, rng: Rng) -> None:
     for line in b"# note,1", b"#" + _word(rng) + b",":
-        expect(is_good_line(line, ["", 0]), False, cause="A comment can happen to be readable.")
+        promise = 'This comment is readable, but not good. `line.startswith(b"#")` finds it.'
+        expect(is_good_line(line, ["", 0]), False, promise=promise)
 
 
 @good_checks.add("lets a mistake in the program through")
 def hides_nothing(is_good_line: Answer, rng: Rng) -> None:
-    cause = "Catch only `InvalidArgumentError`, or a typo would silently drop every line."
+    cause = (
+        "`decode_csv` raises `TypeError` here, and it did not come out. Catch only "
+        "`InvalidArgumentError`, or a mistake in the program would silently drop every line."
+    )
     expect_raises(TypeError, partial(is_good_line, b"a,1", None), cause=cause)
 
 
@@ -247,11 +336,14 @@ lines_and_records = Question(
     digest="e513688a8a3baa97",
     form="a pair of whole numbers: (lines, records)",
     hints=(
-        "`TextLineDataset` knows nothing of quotes or headers.",
+        "`TextLineDataset` does not look for quotes or a header.",
         "Each record is one line, plus one for each line break inside it.",
     ),
     mistakes={
-        "[56, 50]": "Nearly. The header is a line too.",
+        "[56, 50]": "The header is a line too, and `TextLineDataset` gives every line.",
+        "[51, 50]": "`TextLineDataset` also cuts at a line break that is inside quotes.",
+        "[57, 56]": "`CsvDataset` does not cut at a line break that is inside quotes.",
+        "[60, 50]": "Two line breaks make three lines. Do not count the record again beside them.",
         "[57, 51]": "With `header=True` the header is not an element.",
         "[54, 50]": "Each of those three records has two line breaks inside it, not one.",
     },
@@ -269,32 +361,56 @@ ids_checks = Checks(
 )
 
 
-def _expect_ids(got: Any, due: list[int], cause: str) -> None:
-    if not isinstance(got, np.ndarray) or got.dtype != np.int64:
-        advice = "Return an array, and name its dtype: without one, an empty list is float64."
-        fail(advice, expected=np.array(due, np.int64), got=got)
-    expect(got, np.array(due, np.int64), cause=cause)
+def _expect_ids(got: Any, due: list[int], *slips: Slip, promise: str) -> None:
+    expect(
+        got,
+        np.array(due, np.int64),
+        (due, "Turn the list into an array, with `np.array(ids, np.int64)`."),
+        (np.array(due, np.float64), "Name the dtype, `np.int64`. NumPy's own choice was float64."),
+        *((np.array(wrong, np.int64), why) for wrong, why in slips),
+        promise=promise,
+    )
 
 
 @ids_checks.add("gives each token's id, in order")
 def looks_up(text_to_ids: Answer, rng: Rng) -> None:
-    cause = "Give one id for each token of `tokenize(text)`, repeated ones too."
-    _expect_ids(text_to_ids(b"no nest", {b"nest": 2, b"no": 3}), [3, 2], cause)
-    _expect_ids(text_to_ids(b"No nest, no.", {b"nest": 2, b"no": 3}), [3, 2, 3], cause)
+    promise = "Give one id for each token of `tokenize(text)`, in an int64 array."
+    _expect_ids(
+        text_to_ids(b"no nest", {b"nest": 2, b"no": 3}),
+        [3, 2],
+        ([1] * 7, "That is one id for each byte. Loop over `tokenize(text)`."),
+        ([2, 3], "That is the order of the vocabulary. Loop over `tokenize(text)`."),
+        ([3], "Only the first token came. Is the `return` inside the loop?"),
+        promise=promise,
+    )
+    _expect_ids(
+        text_to_ids(b"No nest, no.", {b"nest": 2, b"no": 3}),
+        [3, 2, 3],
+        ([1, 1, 1], "That is what `split` gives. `tokenize(text)` also handles case and commas."),
+        promise=promise,
+    )
     vocabulary = {b"w%d" % i: int(n) + 2 for i, n in enumerate(rng.permutation(6))}
     tokens = [b"w%d" % i for i in rng.integers(6, size=9)]
-    _expect_ids(text_to_ids(b"-".join(tokens), vocabulary), [vocabulary[t] for t in tokens], cause)
+    got = text_to_ids(b"-".join(tokens), vocabulary)
+    _expect_ids(got, [vocabulary[token] for token in tokens], promise=promise)
 
 
 @ids_checks.add("gives 1 for an unknown token")
+@diagnosing(KeyError, cause="This token is unknown. `vocabulary.get(token, 1)` gives 1 for it.")
 def marks_unknown(text_to_ids: Answer, rng: Rng) -> None:
     vocabulary = {b"no": 2}
-    got = text_to_ids(b"no " + _word(rng) + b" no", vocabulary)
-    _expect_ids(got, [2, 1, 2], "An unknown token keeps its place, as 1. The id 0 is for padding.")
-    expect(vocabulary, {b"no": 2}, cause="The vocabulary was changed. Only read from it.")
+    _expect_ids(
+        text_to_ids(b"no " + _word(rng) + b" no", vocabulary),
+        [2, 1, 2],
+        ([2, 0, 2], "The id 0 is for padding. An unknown token gets 1."),
+        ([2, 2], "The unknown token was left out. It keeps its place, as 1."),
+        promise="A token that is not in the vocabulary gets the id 1.",
+    )
+    promise = "It was changed. Only read from it."
+    expect(vocabulary, {b"no": 2}, of="the vocabulary after the call", promise=promise)
 
 
 @ids_checks.add("gives an empty int64 array for no tokens")
 def takes_nothing(text_to_ids: Answer, rng: Rng) -> None:
     for given in b"", b"...":
-        _expect_ids(text_to_ids(given, {b"no": 2}), [], "No tokens, no ids.")
+        _expect_ids(text_to_ids(given, {b"no": 2}), [], promise="This text has no tokens.")

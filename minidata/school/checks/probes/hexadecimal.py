@@ -2,7 +2,8 @@
 
 from typing import Any
 
-from minidata.school.checks.expectations import fail
+from minidata.school.checks.differences import difference
+from minidata.school.checks.expectations import Slip, fail
 from minidata.school.checks.showing import Words
 
 
@@ -17,17 +18,28 @@ class Hex(bytes):
         return f"bytes.fromhex({self.hex(' ')!r})"
 
 
+Hex.__name__ = "bytes"  # Python's own errors name an input's class.
+
+
 def as_bytes(result: Any) -> bytes:
     """Return what an answer gave, having made sure that it is `bytes`."""
     if not isinstance(result, bytes):
-        cause = "Return `bytes`. `bytes(x)` makes them from a bytearray or a list of numbers."
+        cause = f"It returned a `{type(result).__name__}`. Return `bytes`."
+        items = result if isinstance(result, list | tuple | bytearray) else [None]
+        if all(isinstance(item, int) for item in items):
+            cause += " `bytes(x)` makes them from a bytearray or a list of numbers."
+        elif all(isinstance(item, bytes) for item in items):
+            cause += ' `b"".join(pieces)` joins pieces of bytes into one.'
         fail(cause, expected=Words("bytes"), got=result)
     return result
 
 
-def expect_bytes(got: Any, due: bytes, *, cause: str) -> None:
-    """Fail unless `got` is exactly the bytes `due`, and show both in hex."""
+def expect_bytes(got: Any, due: bytes, *slips: Slip, promise: str = "", of: str = "") -> None:
+    """Do as `expect` does, for bytes, and show them in hex."""
     if as_bytes(got) != due:
+        known = (why for wrong, why in slips if got == wrong)
+        description = f"These are {of}." if of else difference(got, due)
+        cause = f"{description} {next(known, promise)}".strip()
         fail(cause, expected=_in_hex(due), got=_in_hex(got))
 
 
