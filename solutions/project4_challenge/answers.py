@@ -4,6 +4,7 @@ import textwrap
 
 from minidata.school.lessons.project4_challenge import RULES, TARGETS
 from tests.school.lessons.designs import fewer_seeds, given, right_text, wrong_cell
+from tests.school.lessons.samples import equivalent
 
 LESSON = "project4_challenge"
 fewer_seeds(LESSON, 1, because="A seed changes only the ids, as test_challenge.py shows.")
@@ -233,3 +234,24 @@ wrong(
     return streams(disk)
     """,
 )
+
+
+def near(*numbers, again=""):
+    return [f"{n} -> {n + step}{again}" for n in numbers for step in (-1, 1)]
+
+
+SECOND, THIRD = " (#2)", " (#3)"
+SEED, SIZE = "Any seed will do.", "A buffer or a cycle of nearly that size wins too."
+equivalent("bronze", *near(0), *near(0, again=SECOND), because=SEED)
+equivalent("silver", *near(0, again=SECOND), *near(0, again=THIRD), because=SEED)
+equivalent("gold", "0 -> 1", because=SEED)
+equivalent("bronze", *near(10, 100), *near(30, again=SECOND), because=SIZE)
+equivalent("silver", *near(20), *near(30, again=SECOND), *near(30, again=THIRD), because=SIZE)
+equivalent(
+    "bronze",
+    "range(disk.lengths[shard]) -> range(disk.lengths[shard] + 1)",
+    because="Bronze can afford an empty read.",
+)
+equivalent("gold", "30 -> 31", *near(42), because="One spare shard more or less wins too.")
+equivalent("gold", "30 -> 29 (#2)", because="The last round still starts at shard 27.")
+equivalent("gold", "rng.shuffle(records) -> pass", because="Dealing in turn is fair already.")

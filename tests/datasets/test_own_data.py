@@ -94,6 +94,14 @@ def test_what_is_left_out_is_named(tmp_path):
         assert words in " ".join(shards.notes)
 
 
+def test_two_spellings_are_one_value_or_are_pointed_out(tmp_path):
+    file = saved(tmp_path / "t.csv", [*plants(), [1, "e\u0301"], [9, "B."]])
+    shards = own_data.write_shards(file, tmp_path, "kind")
+    assert shards.labels == ["B.", "b", "é"]
+    assert "Column 'kind' has both 'b' and 'B.'" in shards.notes[0]
+    assert "The label 'B.' has only 1 example, so it is not tested." in shards.notes
+
+
 def test_users_text_stays_text_and_the_page_loads_nothing(tmp_path):
     rows = [
         [*row, MARKUP + "ab"[n % 3 == 1] * bool(n)] for n, row in enumerate(plants((MARKUP, "b")))
@@ -112,6 +120,7 @@ def test_users_text_stays_text_and_the_page_loads_nothing(tmp_path):
     ("rows", "label", "words"),
     [
         (plants(), "knid", "t.csv has no column 'knid'. Try 'kind'"),
+        (plants(), "KIND", "Try 'kind'"),
         (plants(), None, "t.csv needs `label`"),
         (plants(), "size", "t.csv: column 'size' has 30 labels"),
         (plants("aa"), "kind", "has 1 label"),

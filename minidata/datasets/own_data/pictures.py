@@ -22,8 +22,10 @@ def read_pictures(folder: Path) -> Examples:
     entries = _listed(folder)
     paths = [path for entry in entries if entry.is_dir() for path in _listed(entry)]
     name = _spelt(folder.resolve().name)
-    if not paths:
-        raise UsageError(f"{name} needs a folder for each label, such as {name}/cats/1.jpg.")
+    if len({path.parent for path in paths}) < 2:
+        raise UsageError(
+            f"{name} needs a folder for each label, and two or more, as in {name}/cats/1.jpg."
+        )
     if len(paths) > MAX_FILES:
         raise UsageError(f"{name} has {len(paths):,} files, and the limit is {MAX_FILES:,}.")
     notes = [

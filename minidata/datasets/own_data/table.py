@@ -1,5 +1,6 @@
 """A CSV file as examples. `convert` reads it, and each column becomes one or more inputs."""
 
+import unicodedata
 from collections.abc import Sequence
 from difflib import get_close_matches
 from pathlib import Path
@@ -11,6 +12,7 @@ import numpy as np
 from minidata.datasets.own_data.examples import Examples, split
 from minidata.datasets.trainer import Array
 from minidata.errors import OpError, UsageError
+from minidata.io.fields import shown
 from minidata.io.record_file import read_record_file
 from minidata.tables import convert
 from minidata.train import Example
@@ -32,7 +34,8 @@ def read_table(path: Path, label: str | None, leave_out: Sequence[str], **option
     columns, notes = _columns(path, options)
     for name in label, *leave_out:
         if name not in columns:
-            near = get_close_matches(str(name), columns, n=1) or list(columns)[:20]
+            alike = [other for other in columns if _plain(other) == _plain(str(name))]
+            near = alike or get_close_matches(str(name), columns, n=1) or list(columns)[:20]
             lack = f"has no column {name!r}" if name else "needs `label`, the column to predict"
             raise UsageError(f"{path.name} {lack}. Try {', '.join(map(repr, near))}.")
     cells = columns.pop(str(label))
@@ -40,6 +43,7 @@ def read_table(path: Path, label: str | None, leave_out: Sequence[str], **option
     if unlabelled := len(cells) - len(rows):
         notes.append(f"Left out {counted(unlabelled, 'row')} with nothing in column {label!r}.")
     labels = [_text(cells[row]) for row in rows]
+    notes += _spellings(str(label), labels)
     is_test = split(labels, f"{path.name}: column {label!r}")
     used = {}
     for name in [name for name in columns if name not in leave_out]:
@@ -48,6 +52,7 @@ def read_table(path: Path, label: str | None, leave_out: Sequence[str], **option
             notes.append(f"Left out column {name!r}: {reason}.")
         else:
             used[name] = _inputs(values, ~is_test)
+            notes += _spellings(name, values)
     if not used:
         raise UsageError(" ".join([f"{path.name} has no column to learn from.", *notes]))
     captions = [
@@ -58,7 +63,7 @@ def read_table(path: Path, label: str | None, leave_out: Sequence[str], **option
         for row in rows
     ]
     description = f"{counted(len(used), 'column')}: {', '.join(used)}"
-    inputs = np.hstack(list(used.values()))
+    inputs = np.hstack([used[name] for name in sorted(used)])
     return Examples(inputs, labels, is_test, captions, [], description, notes)
 
 
@@ -94,7 +99,7 @@ def _columns(path: Path, options: dict[str, Any]) -> tuple[dict[str, list[Cell]]
 
 def _cell(value: bytes | float) -> Cell:
     if isinstance(value, bytes):
-        return value.decode().strip() or None
+        return unicodedata.normalize("NFC", value.decode()).strip() or None
     return value if np.isfinite(value) else None
 
 
@@ -102,6 +107,22 @@ def _text(cell: Cell) -> str:
     if isinstance(cell, float):
         return str(np.float32(cell)).removesuffix(".0")
     return "(empty)" if cell is None else str(cell)
+
+
+def _plain(text: str) -> str:
+    return unicodedata.normalize("NFKC", text).casefold().strip(".' \0")
+
+
+def _spellings(name: str, cells: Sequence[Cell]) -> list[str]:
+    """Point out texts that may be one value. They are not joined: "Aa" and "AA" can differ."""
+    firsts: dict[str, str] = {}
+    for cell in cells:
+        if isinstance(cell, str) and (first := firsts.setdefault(_plain(cell), cell)) != cell:
+            return [
+                f"Column {name!r} has both {shown(first)} and {shown(cell)}, which count as two "
+                "values. If they are one, spell them alike in the file."
+            ]
+    return []
 
 
 def _useless(cells: list[Cell]) -> str:
