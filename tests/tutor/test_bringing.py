@@ -71,6 +71,18 @@ def test_any_design_arrives_whole(root, design):
     assert judge_here("own_iterator", subjects).passed
 
 
+def test_an_answer_brings_the_small_step_that_it_calls(root):
+    def call_the_step(draft):
+        text = "".join(draft["decode_feature"]["source"])
+        call = text.replace("decode_int64s(value)", "ints_in_field(inner_type, value)")
+        return draft.answer(decode_feature=call)
+
+    edit(root, "11_example", call_the_step)
+    text = bring("decode_feature")
+    assert "def ints_in_field" in text and "def to_int64" in text
+    assert "decode_int64s" in comments(text) and "ints_in_field" not in comments(text)
+
+
 def test_an_answer_brings_those_that_it_uses_and_names_our_helpers(root):
     text = bring("decode_feature")
     names = run(text)
