@@ -46,6 +46,7 @@ This is version {__version__}.
 """
 READING = """<p class="reading">This is the reading copy. Cells are run in the notebook, which
 <code>minidata start</code> opens. Here, “your” code stands for the provided solution.</p>"""
+ASSIGNMENT = re.compile(r"^(\w+(?:, \w+)*) = (\w+)\(", re.MULTILINE)
 TERM = re.compile(r"<tr>\s*<td[^>]*><strong>(.*?)</strong>")
 
 
@@ -113,15 +114,26 @@ def _in_the_way(path: Path) -> UsageError:
 def _lesson(lesson: str, terms: set[str]) -> str:
     """Take every cell from the learner's notebook, and from the solution only demos' outputs."""
     solved = _cells(shipped.path(lesson, "solutions"))
-    outputs = {cell["id"]: _shown_outputs(cell, lesson) for cell in solved}
+    answers = _answers(lesson, solved)
+    outputs = {cell["id"]: _shown_outputs(cell, answers) for cell in solved}
     cells = _cells(shipped.path(lesson))
     return "\n".join(rendering.cell(cell, outputs.get(cell["id"], []), terms) for cell in cells)
 
 
-def _shown_outputs(cell: dict[str, Any], lesson: str) -> list[dict[str, Any]] | None:
+def _answers(lesson: str, cells: list[dict[str, Any]]) -> set[str]:
+    """Name the lesson's exercises, and the variables that are given what one of them returns."""
+    names = set(catalogue.exercises(lesson))
+    code = "\n".join("".join(cell["source"]) for cell in cells if cell["cell_type"] == "code")
+    for targets, called in ASSIGNMENT.findall(code):
+        if called in names:
+            names.update(targets.split(", "))
+    return names
+
+
+def _shown_outputs(cell: dict[str, Any], answers: set[str]) -> list[dict[str, Any]] | None:
     """Leave out verdicts, and withhold the diagram of a pipeline that is an answer."""
     source = "".join(cell["source"])
-    if any(f"explain({name}(" in source for name in catalogue.exercises(lesson)):
+    if answers.intersection(re.findall(r"explain\(\s*(\w+)", source)):
         return None
     return [] if "nbgrader" in cell["metadata"] else list(cell.get("outputs", []))
 

@@ -107,6 +107,7 @@ def test_the_pages_turn_in_order_both_ways(pages):
 def test_a_predictions_answer_is_folded_away(pages):
     folded = re.findall("<details><summary>Guess.*?</details>", pages["00_start.html"], re.DOTALL)
     assert list(map(words, folded)) == ["Guess, then lookThe answer is 5."]
+    assert not [name for name, page in pages.items() if "you will remember more" in page]
 
 
 def test_a_pipeline_that_is_an_answer_is_not_drawn(pages):
