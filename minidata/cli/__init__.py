@@ -15,7 +15,7 @@ from minidata.errors import OpError, UsageError
 COMMANDS = {
     "start": ("start", "make or update your workspace and open it in JupyterLab"),
     "check": ("check", "grade your notebooks and show what comes next"),
-    "reset": ("reset", "start a lesson afresh, keeping the old notebook"),
+    "reset": ("reset", "start a lesson or one exercise again, and keep the old notebook"),
     "export": ("export", "make your own package from your answers"),
     "inspect": ("inspect", "show what a TFRecord file holds"),
     "convert": ("convert", "turn CSV or TSV tables into sharded TFRecords"),

@@ -1,4 +1,4 @@
-"""`minidata reset`: start a lesson afresh, keeping the old notebook."""
+"""`minidata reset`: start a lesson or one exercise again, and keep the old notebook."""
 
 import argparse
 from pathlib import Path
@@ -17,7 +17,7 @@ def run(options: argparse.Namespace) -> int:
     lesson, root = catalogue.find_lesson(options.lesson), storage.existing(options.workspace)
     path, name = storage.current_path(root, lesson), options.exercise
     backup = updating.restore(root, lesson, name) if name else updating.reset(root, lesson)
-    print(f"`{name}` is fresh in {path}." if name else f"{path} is fresh.")
+    print(f"`{name}` was reset in {path}." if name else f"{path} was reset.")
     if remark := course_map.twice(root).get(lesson):
         print(remark)
     if backup:

@@ -77,7 +77,7 @@ class _Load:
         if self.marked:
             yield (
                 f"The lessons gave you some lines of {_listed(self.marked)}. A mark in the "
-                "docstring says so, which costs no point. Remove it if you write them anew."
+                "docstring says so, which costs no point. Remove it if you rewrite them."
             )
 
     def add(self, name: str) -> None:

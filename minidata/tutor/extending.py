@@ -9,7 +9,7 @@ from minidata.errors import UsageError
 AUTOMATIC = frozenset({*vars(type("Empty", (), {})), "__firstlineno__", "__static_attributes__"})
 
 
-def extend(addition: type) -> type:
+def extend(addition: type | None = None) -> type:
     """Add the methods of this class to your earlier class of the same name, and return that one.
 
     >>> class Greeter:
@@ -23,7 +23,7 @@ def extend(addition: type) -> type:
     ['hello', 'hello']
     """
     if not isinstance(addition, type):
-        raise UsageError("`@tutor.extend` goes above a `class` line, with the methods under that.")
+        raise UsageError("`@tutor.extend` goes above a `class` line, and has no parentheses.")
     name = addition.__name__
     earlier = sys._getframe(1).f_globals.get(name)
     if not isinstance(earlier, type) or earlier.__module__ != addition.__module__:

@@ -26,6 +26,7 @@ class Limits:
 
 USUAL = Limits(300, 900, 2_000_000_000)
 STRICT = Limits(10, 60, 500_000_000)  # While an answer that has not passed may run.
+POLL_SECONDS = 0.1
 MEMORY = "it kept taking memory"
 
 
@@ -54,7 +55,7 @@ class Guard:
     def _watch(self, process: psutil.Process, thread: int) -> None:
         limits, memory = self.limits, process.memory_info().rss
         start, cpu = time.monotonic(), time.process_time()
-        while not self._over.wait(0.1):
+        while not self._over.wait(POLL_SECONDS):
             seconds = time.monotonic() - start
             worked = min(seconds, time.process_time() - cpu)  # Many cores count as one.
             if process.memory_info().rss - memory > limits.memory_bytes:

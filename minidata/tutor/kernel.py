@@ -36,7 +36,8 @@ class Hooks:
         self._thread_hook, threading.excepthook = threading.excepthook, self._in_thread
         shell.events.register("pre_run_cell", self._before)
         shell.events.register("post_run_cell", self._after)
-        shell.set_custom_exc((Exception, KeyboardInterrupt), self._show)
+        shell.set_custom_exc((Exception, KeyboardInterrupt), self._stop)
+        self._show_all, shell.showtraceback = shell.showtraceback, self._show
 
     def _before(self, info: Any) -> None:
         self._guarding.close()
@@ -63,14 +64,22 @@ class Hooks:
             self.session.log.note(result.info.cell_id, result.info.raw_cell, error)
             self.session.after_cell()
 
-    def _show(
+    def _stop(
         self, shell: Any, kind: type, error: BaseException, trace: TracebackType, **_: object
     ) -> None:
         self._guarding.close()
+        self._show((kind, error, trace), running_compiled_code=bool(trace.tb_next))
+
+    def _show(self, exc_tuple: Any = None, *args: Any, **options: Any) -> None:
+        """Shorten an error, also one that IPython meets while it displays a figure."""
+        if exc_tuple is None:
+            self._show_all(None, *args, **options)
+            return
+        error = exc_tuple[1]
         setting = replace(self._setting, stopped=self._guard.reason if self._guard else "")
         if lines := tracebacks.shortened(error, setting):
             vars(error)["_render_traceback_"] = lambda: lines
-        shell.showtraceback((kind, error, trace), running_compiled_code=bool(trace.tb_next))
+        self._show_all(exc_tuple, *args, **options)
         vars(error).pop("_render_traceback_", None)  # So `%tb` shows all of it.
 
     def _in_thread(self, about: threading.ExceptHookArgs) -> None:

@@ -56,8 +56,9 @@ class Stages:
         """Raise one line unless a demo may rely on this stage."""
         contract, report = self._contracts[name], self._reports.get(name)
         if report is None or not (report.passed or report.status == "borrowed"):
-            advice = f'Write it, then run lesson.check("{name}").'
-            raise UnsolvedError(name, f"This cell needs `{name}`, which has not passed. {advice}")
+            state = "has not passed" if report else "has not passed since the kernel started"
+            advice = f'Run the cell with your answer, then lesson.check("{name}").'
+            raise UnsolvedError(name, f"This cell needs `{name}`, which {state}. {advice}")
         if lacking := contract.lacks(admission.subjects_of(contract, self._namespace)):
             advice = f"Run the cell of `{name}` again, and those after it."
             raise UnsolvedError(name, f"This cell needs `{lacking[0]}`, which is gone. {advice}")

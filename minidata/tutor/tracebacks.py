@@ -40,7 +40,7 @@ def shortened(error: BaseException, setting: Setting) -> list[str] | None:
     if type(error) is NotImplementedError and not error.args and own:
         function = own[-1][0].f_code.co_name
         if name := setting.task if len(own) == 1 else function:
-            advice = "Put your answer in place of `raise NotImplementedError()`, and run its cell."
+            advice = "Replace `raise NotImplementedError()` with your answer, and run its cell."
             return [f"`{name}` is not answered yet. {advice}"]
     if not setting.is_given and not any(f.f_code.co_filename.startswith(OURS) for f, _ in frames):
         return None

@@ -42,6 +42,37 @@ def takes_the_last(images, count):
     return images[max(0, len(images) - count) :]
 
 
+@wrong("first_images", fails=ENOUGH, says="It should keep that many")
+def skips_them(images, count):
+    return images[count:]
+
+
+@wrong("first_images", fails=ENOUGH, says="cuts each image")
+def cuts_the_rows(images, count):
+    return images[:, :count]
+
+
+@wrong("first_images", fails=ENOUGH, says="`count` whole images")
+def keeps_at_most_the_digits(images, count):
+    return images[: min(count, 1797)]
+
+
+@wrong("first_images", fails="takes them from the start, in order and unchanged", says="not one")
+def scales_them(images, count):
+    return images[:count] / 16
+
+
+@wrong("list_batches", fails=SIZES, says="A batch is a slice")
+def picks_one_each(images, size):
+    return [images[start] for start in range(0, len(images), size)]
+
+
+@wrong("list_batches", fails=SIZES, says="only one batch")
+def returns_in_the_loop(images, size):
+    for start in range(0, len(images), size):
+        return [images[start : start + size]]
+
+
 @right("list_batches")
 def by_eating_the_front(images, size):
     return [images[:size], *by_eating_the_front(images[size:], size)] if len(images) else []
@@ -57,12 +88,12 @@ def stops_at_size(images, size):
     return [images[start:size] for start in range(0, len(images), size)]
 
 
-@wrong("list_batches", fails=SIZES, says="[4, 4, 2]")
+@wrong("list_batches", fails=SIZES, says="shorter last batch is missing")
 def drops_the_rest(images, size):
     return [images[i * size : (i + 1) * size] for i in range(len(images) // size)]
 
 
-@wrong("list_batches", fails=SIZES, says="added with `append`")
+@wrong("list_batches", fails=SIZES, says="with `append`")
 def extends(images, size):
     batches = []
     for start in range(0, len(images), size):

@@ -155,7 +155,8 @@ def test_the_terminal_finds_minidata(learner):
     learner.command("terminal:create-new")
     found = learner.folder / "found"
     line = f"command -v minidata > '{found}.part'; mv '{found}.part' '{found}'\r"
-    send = "line => jupyterapp.shell.currentWidget.content.session.send({type: 'stdin', content: [line]})"
+    send = """line => jupyterapp.shell.currentWidget.content.session.send(
+        {type: "stdin", content: [line]})"""
     expect(learner.page.locator(".jp-Terminal")).to_be_visible()
     learner.page.evaluate(send, line)
     for _ in range(600):

@@ -75,7 +75,7 @@ def test_the_whole_map_leads_with_the_core():
     [
         ("tour", TOUR, TOUR, "on the tour. To go on to a package of your own"),
         ("core", CORE, CORE, "in the core. To make"),
-        ("all", LESSONS, CORE, "You are through the core. To make"),
+        ("all", LESSONS, CORE, "You have finished the core. To make"),
     ],
 )
 def test_each_track_has_a_finish(track, lessons, passed, words):

@@ -86,6 +86,12 @@ def test_an_error_shows_the_learners_line_and_none_of_ours(learner):
         assert "In this cell" not in (shown := run_cell(learner.shell, own)[1]) and "Error" in shown
 
 
+def test_a_figure_that_cannot_be_drawn_shows_only_the_error(learner):
+    source = "from minidata.viz.picture import Picture\nPicture.__new__(Picture)"
+    shown = demo(learner, source)
+    assert "AttributeError" in shown and "picture.py" not in shown
+
+
 def test_an_unanswered_question_is_named(learner):
     assert learner.run("earliest_output").startswith("`earliest_output` is not answered yet.")
     assert "A cell above this one has not run" in demo(learner, "print(images)")

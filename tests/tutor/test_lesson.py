@@ -90,7 +90,7 @@ def test_a_missing_answer_scores_nothing(lesson):
 def test_validate_gets_the_diagnosis_as_an_error(notebook, lesson, monkeypatch):
     monkeypatch.setenv("NBGRADER_VALIDATING", "1")
     notebook.run(BACKWARDS)
-    with pytest.raises(UsageError, match="never went in"):
+    with pytest.raises(UsageError, match="✗ yields every element once"):
         lesson.check("shuffle")
 
 
@@ -131,7 +131,7 @@ def test_replay_shows_the_failing_call_and_the_learners_prints(notebook, lesson,
     assert capsys.readouterr().out == ""
     lesson.replay("shuffle")
     printed = capsys.readouterr().out
-    assert "shuffle(range(5), 3, np.random.default_rng(0))" in printed
+    assert "shuffle(range(100, 110), 3, np.random.default_rng(0))" in printed
     assert "Your code printed:\nsize 3" in printed
 
 

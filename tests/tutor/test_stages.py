@@ -100,7 +100,7 @@ def test_replay_shows_the_lines_and_the_learners_prints(notebook, lesson, capsys
 
 
 def test_a_name_that_holds_no_class_is_said_to():
-    assert "no class and no function" in str(tutor.judge("own_passes", 3))
+    assert "not a class or a function" in str(tutor.judge("own_passes", 3))
 
 
 def test_extend_keeps_subclasses_and_super_working():

@@ -17,10 +17,9 @@ def subjects_of(contract: Contract, answer: Any) -> dict[str, Any]:
 def unanswered(contract: Contract, subjects: dict[str, Any]) -> Report | None:
     if not (lacking := contract.lacks(subjects)):
         return None
-    note = (
-        f"not answered yet: there is no {' and no '.join(f'`{name}`' for name in lacking)}. "
-        "If you have written that, run its cell."
-    )
+    *others, last = (f"`{name}`" for name in lacking)
+    names = f"{', '.join(others)} or {last}" if others else last
+    note = f"not answered yet: there is no {names}. If you have written the code, run its cell."
     return Report(contract.name, status="unanswered", note=note)
 
 
@@ -30,7 +29,7 @@ def refusal(contract: Contract, subjects: dict[str, Any]) -> Report | None:
         return report
     for name, subject in subjects.items():
         if name in contract.subjects and not callable(subject):
-            cause = f"`{name}` is no class and no function. Did a cell give the name another value?"
+            cause = f"`{name}` is not a class or a function. Did a cell give it another value?"
             outcome = Outcome("can be called", cause, got=show(subject))
             return Report(contract.name, (outcome,), note="not passed")
     reach = Reach(contract.may_import)

@@ -160,7 +160,7 @@ def values_at(error: BaseException) -> str:
             for name in (names,) if isinstance(names, str) else names:
                 if name in frame.f_locals and name.isidentifier() and name != "self":
                     values[name] = frame.f_locals[name]
-    texts = [f"{name} = {show(value)}" for name, value in values.items()]
+    texts = [f"{name} = {text}" for name in values if (text := show(values[name])) != name]
     return "; ".join([text for text in texts if len(text) <= 80][:MAX_VALUES])
 
 

@@ -24,10 +24,10 @@ BOOT = (
 )
 STOPPED = {
     "busy": "Your code did not finish, so it was stopped. Is there a loop that never ends? "
-    "Look at what is meant to end it, and whether that ever changes.",
-    "waiting": "Your code did not finish: it was waiting, and was stopped. For what does it wait?",
+    "Look at the condition that should end it. Does that ever change?",
+    "waiting": "Your code did not finish: it was waiting, so it was stopped. Why does it wait?",
     "memory": "Your code took over 1 GB of memory, so it was stopped. Does a list grow without "
-    "end, or is an endless input read whole?",
+    "end, or does it read all of an endless input?",
     "ended": "Your code ended the Python process that ran it. To leave a function, use `return`.",
 }
 NOT_STARTED = (
@@ -120,7 +120,7 @@ def _report(name: str, titles: list[str], events: list[dict[str, Any]], stopped:
             if any(outcome.cause for outcome in outcomes):  # It has failed without that one.
                 return Report(name, tuple(outcomes), note="not passed")
             place = catalogue.label(catalogue.lesson_of(other))
-            note = f"no verdict yet. Its check needs your `{other}` ({place}). Pass that first."
+            note = f"not checked yet. Its check needs your `{other}` ({place}). Pass that first."
             return Report(name, status="waiting", note=note)
         if "outcome" in event:
             outcomes.append(_with_line(Outcome(**event["outcome"])))
@@ -130,7 +130,7 @@ def _report(name: str, titles: list[str], events: list[dict[str, Any]], stopped:
     if len(outcomes) < len(titles):
         if not (outcomes and outcomes[-1].unsafe):
             outcomes.append(_with_line(Outcome(titles[len(outcomes)], stopped, **running)))
-        return Report(name, tuple(outcomes), "stopped", "stopped before the checks were through")
+        return Report(name, tuple(outcomes), "stopped", "stopped before the checks had finished")
     if outcomes[0].cause == UNANSWERED:
         return Report(name, status="unanswered", note=f"not answered yet. {UNANSWERED}")
     return Report(name, tuple(outcomes))

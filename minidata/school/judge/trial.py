@@ -39,14 +39,12 @@ class Terminal(io.TextIOBase):
         self.writes += 1
         self.characters += len(text)
         if self.writes > MAX_WRITES or self.characters > MAX_CHARACTERS:
-            raise Endless(
-                "Your code prints without end. What is meant to stop the loop around `print`?"
-            )
+            raise Endless("Your code prints without end. What should stop the loop around `print`?")
         return len(text)
 
     def read(self, size: int | None = -1, /) -> NoReturn:
         raise Endless(
-            "Your code waits for someone to type. Remove `input()`: all it needs is passed in."
+            "Your code waits for someone to type. Remove `input()`, and use the arguments."
         )
 
     readline = read

@@ -50,7 +50,7 @@ class CourseMap:
         if 0 < len(core) < len(self.standings):
             count = f"{_count(core)} in the core, and {count}"
             if following and not progress.next_lesson(core):
-                count += f" You are through the core. {self._reward()} The rest is elective."
+                count += f" You have finished the core. {self._reward()} The rest is optional."
         if following:
             return f"{count} Next: `{following.to_do[0]}` in {following.lesson}."
         return f"{count} {self._reward()}"

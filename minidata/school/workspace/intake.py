@@ -98,7 +98,7 @@ def parse(data: bytes, name: str = "notebook") -> Notebook:
     try:
         stored = _load(data)
         if not isinstance(cells := at(stored, "cells"), list):
-            raise ValueError("it is JSON, but no Jupyter notebook of format 4")
+            raise ValueError("it is JSON, but not a Jupyter notebook of format 4")
         if len(cells) > MAX_CELLS:
             raise ValueError(f"it has more than {MAX_CELLS:,} cells")
         found = tuple(_cell(cell, number) for number, cell in enumerate(cells, 1))

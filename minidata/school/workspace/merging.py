@@ -112,7 +112,7 @@ def _changes(
     gone = sum(cell not in placed and not cell.checksum for cell in work.notebook.cells)
     new = sum(name not in work.theirs and not slot.flag("solution") for name, slot in slots.items())
     if new or gone:
-        yield f"Cells of the lesson's own: {new} new or reworded, in place of {gone}."
+        yield f"Given cells: {new} new or reworded, in place of {gone}."
 
 
 def _contract_changed(work: Work, slot: Cell) -> bool:

@@ -107,5 +107,5 @@ def _update(root: Path, path: Path, lesson: str, course_changed: bool) -> Iterat
     if merged.changes:
         backup = storage.back_up(root, path)
         storage.write(path, merged.data)
-        yield f"{lesson} was updated, with your work carried over. The old notebook: {backup}"
+        yield f"{lesson} was updated, and your work was kept. The old notebook: {backup}"
         yield from (f"    {change}" for change in merged.changes)

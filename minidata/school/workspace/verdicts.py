@@ -99,7 +99,7 @@ def _unanswered(work: Work, script: Script, task: Task) -> Verdict:
     elif re.search(r"^raise NotImplementedError", text, re.MULTILINE):
         note = "not answered yet. Remove `raise NotImplementedError()`: nothing below it runs."
     elif re.search(r"\blesson\.check\b", text) and name in code.binds(text):
-        note = "not answered yet. Code that calls `lesson.check` is no part of an answer."
+        note = "not answered yet. Code that calls `lesson.check` is not part of an answer."
     else:
         note = f"not answered yet. Nothing defines `{task.subjects[0]}`, or it is as it was given."
     return Verdict("unanswered", f"{name}: {note}", mistake=mistake)

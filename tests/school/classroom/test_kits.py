@@ -166,7 +166,7 @@ def test_a_reworded_lesson_reaches_a_student_whose_answers_stay(bare_course):
     edit_source(bare_course, "## Remember", "## To take away")
     assignments.generate(bare_course, LESSON)
     merged = merging.merge(matching.match(before, assignments.read(bare_course, "release", LESSON)))
-    assert merged.changes == ["Cells of the lesson's own: 1 new or reworded, in place of 1."]
+    assert merged.changes == ["Given cells: 1 new or reworded, in place of 1."]
     assert b"To take away" in merged.data and b"## Remember" not in merged.data
     assert RIGHT in [cell.source for cell in intake.parse(merged.data).cells]
 
