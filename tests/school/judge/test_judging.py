@@ -84,7 +84,7 @@ def test_an_endless_answer_is_stopped_and_leaves_no_process(impatient, body, say
     report = judge("shuffle", answer(body))
     assert report.status == "stopped"
     assert says in str(report)
-    assert "shuffle(range(5), 3, np.random.default_rng(0))" in str(report)
+    assert "shuffle(range(100, 110), 3, np.random.default_rng(0))" in str(report)
     assert set(psutil.Process().children()) <= before
 
 
