@@ -27,7 +27,7 @@ class Scoreboard:
         self._root = storage.around(Path.cwd())
         self._tries: list[tuple[str, Attempt]] = []
 
-    def score(self, pipeline: "Pipeline", name: str = "") -> "Picture":
+    def score(self, pipeline: "Pipeline", name: str = "") -> "Picture | None":
         """Run a pipeline, print what it lacks, and draw the board. `name` labels its row."""
         # Every check imports `tutor`, and none should wait for matplotlib.
         from minidata.datasets.challenge import attempt
@@ -40,8 +40,9 @@ class Scoreboard:
             made = attempt(pipeline)
         except UnsolvedError:
             raise
-        except NotImplementedError:
-            raise UnsolvedError(name, f"`{name}` is not written yet.") from None
+        except NotImplementedError:  # Run All goes on, since what follows needs no medal.
+            print(f"`{name}` is not written yet.")
+            return None
         name = name[:MAX_NAME_LENGTH] + (", ours" if borrowed_in(pipeline.__doc__ or "") else "")
         current = self._keep(name, made)
         for line in _verdict(made):

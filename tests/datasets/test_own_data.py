@@ -66,8 +66,8 @@ def photos(tmp_path):
 def test_a_table_becomes_a_page_with_true_counts(shards):
     assert (shards.labels, shards.examples.is_test.sum()) == (["b", "é"], 6)
     assert page_of(shards).summary == (
-        "The model is right on 6 of 6 examples that it has never seen. "
-        "Always to answer “b” would be right on 3."
+        "The model is right on 6 of 6 test examples. "
+        "If it always answered “b”, it would be right on 3."
     )
 
 

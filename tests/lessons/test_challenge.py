@@ -9,7 +9,6 @@ from minidata import exercise, tutor
 from minidata.datasets import challenge
 from minidata.datasets.challenge import disk as disks
 from minidata.errors import UsageError
-from minidata.exercise import UnsolvedError
 from minidata.school.workspace import storage
 from minidata.tutor import pasting
 from minidata.viz import scoreboard
@@ -140,7 +139,7 @@ def test_a_full_board_keeps_the_best_and_skips_damaged_notes(workspace, monkeypa
     ]
 
 
-def test_the_board_marks_borrowed_code_and_an_empty_answer():
+def test_the_board_marks_borrowed_code_and_an_empty_answer(capsys):
     text = pasting.marked(designs.references(LESSON)["gold"], "gold")
     borrowed = designs.run(f"{designs.given(LESSON)}\n{text}")["gold"]
     assert "Try 1 (gold, ours)" in tutor.Scoreboard().score(borrowed).alt
@@ -149,7 +148,7 @@ def test_the_board_marks_borrowed_code_and_an_empty_answer():
     def silver(disk):
         raise NotImplementedError
 
-    with pytest.raises(UnsolvedError, match="`silver` is not written yet"):
-        tutor.Scoreboard().score(silver)
+    assert tutor.Scoreboard().score(silver) is None
+    assert "`silver` is not written yet" in capsys.readouterr().out
     with pytest.raises(UsageError, match="Pass the function itself"):
         tutor.Scoreboard().score(borrowed(challenge.Disk()))

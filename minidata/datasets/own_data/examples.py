@@ -25,6 +25,7 @@ class Examples:
     thumbnails: list[bytes]  # A PNG for each example, or none at all.
     description: str  # Of the inputs.
     notes: list[str]
+    target: str  # What is predicted.
 
 
 def split(labels: Sequence[str], source: str) -> Array:

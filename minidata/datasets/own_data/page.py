@@ -62,8 +62,8 @@ def report(
     commonest = max(labels, key=training.__getitem__)
     by_guessing = sum(pairs[commonest, label] for label in labels)
     summary = (
-        f"The model is right on {right:,} of {len(guesses):,} examples that it has never seen. "
-        f"Always to answer “{commonest}” would be right on {by_guessing:,}."
+        f"The model is right on {right:,} of {len(guesses):,} test examples. "
+        f"If it always answered “{commonest}”, it would be right on {by_guessing:,}."
     )
     shown: dict[bool, list[dict[str, str]]] = {False: [], True: []}
     for row in np.random.RandomState(0).permutation(sorted(guesses)).tolist():

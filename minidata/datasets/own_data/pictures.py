@@ -54,7 +54,8 @@ def read_pictures(folder: Path) -> Examples:
     pixels = np.array(inputs, np.float32) / 255
     pixels -= pixels[~is_test].mean(axis=0)
     description = f"each picture's colours, at {SIDE} by {SIDE} pixels"
-    return Examples(pixels, labels, is_test, captions, thumbnails, description, notes)
+    target = "folder that a picture belongs in"
+    return Examples(pixels, labels, is_test, captions, thumbnails, description, notes, target)
 
 
 def _listed(folder: Path) -> list[Path]:

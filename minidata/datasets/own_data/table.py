@@ -64,7 +64,7 @@ def read_table(path: Path, label: str | None, leave_out: Sequence[str], **option
     ]
     description = f"{counted(len(used), 'column')}: {', '.join(used)}"
     inputs = np.hstack([used[name] for name in sorted(used)])
-    return Examples(inputs, labels, is_test, captions, [], description, notes)
+    return Examples(inputs, labels, is_test, captions, [], description, notes, f"column “{label}”")
 
 
 def _columns(path: Path, options: dict[str, Any]) -> tuple[dict[str, list[Cell]], list[str]]:
