@@ -17,6 +17,7 @@ import pytest
 import minidata as md
 from minidata import exercise
 from minidata.cli import main
+from minidata.school import catalogue
 from minidata.tutor.workspace.updating import prepare
 from tests.released.stored import LESSON_OF, NAMES, RELEASE, notebook_in, python
 
@@ -162,9 +163,10 @@ def test_a_new_workspace_has_every_task_in_its_lesson(tmp_path, command):
         for cell in nbformat.read(notebook_in(tmp_path, lesson), 4).cells
         if cell.metadata.get("nbgrader", {}).get("solution")
     }
-    assert set(NAMES["tasks"]) - cells == set()
+    retired = {name for lesson in set(LESSON_OF.values()) for name in catalogue.retired(lesson)}
+    assert set(NAMES["tasks"]) - cells == {f"{LESSON_OF[name]}:{name}" for name in retired}
     checked = json.loads(command("check", tmp_path, "--json", status=1))["exercises"]
-    recorded = json.loads((RELEASE / "check.json").read_bytes())["exercises"]
+    recorded = json.loads((RELEASE / "check.json").read_bytes())["exercises"].keys() - retired
     assert {name: checked[name]["lesson"] for name in recorded} == {
         name: LESSON_OF[name] for name in recorded
     }
