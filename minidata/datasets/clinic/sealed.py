@@ -113,6 +113,8 @@ def _stand_in(case: int, seed: int, is_sound: bool) -> Callable[..., Any]:
         return _sealed(lambda: map(store.read, groups))
 
     def like_5(columns: Iterable[Dataset], batch_size: int, epochs: int) -> Dataset:
+        if isinstance(columns, Store):
+            raise TypeError("This pipeline takes store.columns(), not the store itself.")
         rng, torn = default_rng(seed), None if is_sound else 1 + is_odd
 
         def batches() -> Iterator[Examples]:
@@ -191,5 +193,5 @@ def _cut(ids: Array, size: int) -> list[Array]:
 
 def _sealed(batches: Callable[[], Iterator[Examples]]) -> Dataset:
     if _is_barred.get():
-        raise BarredError("This runs a ready-made pipeline of the clinic. Write your own mend.")
+        raise BarredError("This runs a ready-made pipeline of the clinic. Write your own fix.")
     return Dataset.from_generator(batches, output_signature=BATCH)

@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 
 from minidata.school.checks.bench import Bench
-from minidata.school.checks.expectations import expect
+from minidata.school.checks.expectations import Endless, expect
 from minidata.school.checks.tasks import Contract, Rng
 from minidata.school.lessons.project1_dataset import shared
 
@@ -38,6 +38,7 @@ def _batches(stop: int, size: int, drop: bool = False) -> list[Any]:
 
 @own_batches.add("`batch` stacks consecutive elements into arrays")
 def batches(bench: Bench, rng: Rng) -> None:
+    shared.has_stage_1(bench)
     bench.expect(
         "list(Dataset.range(4).batch(2))",
         _batches(4, 2),
@@ -58,7 +59,7 @@ def handles_the_remainder(bench: Bench, rng: Rng) -> None:
         bench.expect(f"list(Dataset.range({stop}).batch({size}))", kept, (dropped, cause))
         bench.begin()
         line = f"list(Dataset.range({stop}).batch({size}, drop_remainder=True))"
-        bench.expect(line, dropped, (kept, "The short last batch came out all the same."))
+        bench.expect(line, dropped, (kept, "The short last batch came out, but must be dropped."))
 
 
 @own_batches.add("`batch` stacks each leaf, and keeps the structure")
@@ -77,12 +78,15 @@ def stacks_leaves(bench: Bench, rng: Rng) -> None:
         bench.expect("list(elements.batch(3))", [due], *slips)
     bench.begin("elements = Dataset.range(2).map(lambda x: (np.float32(x), np.ones(3, np.uint8)))")
     got = bench.value("[leaf.dtype.name for leaf in next(iter(elements.batch(2)))]")
-    expect(got, ["float32", "uint8"], cause="The values came out in another dtype.")
+    expect(got, ["float32", "uint8"], promise="Each leaf keeps its dtype.")
 
 
 @own_batches.add("`repeat(count)` gives `count` passes")
 def repeats(bench: Bench, rng: Rng) -> None:
-    cause = "Only the first pass came. Start a new pass over the parent for each epoch."
+    cause = (
+        "Only the first pass came. A second loop over the same iterator gives nothing. For each "
+        "epoch, start a new pass over the parent dataset."
+    )
     each = "Each element came twice in a row. The loop over the epochs is the outer one."
     line = "list(Dataset.range(3).repeat(2))"
     bench.expect(line, [0, 1, 2] * 2, ([0, 1, 2], cause), ([0, 0, 1, 1, 2, 2], each))
@@ -91,10 +95,10 @@ def repeats(bench: Bench, rng: Rng) -> None:
         bench.expect(f"list(Dataset.range({stop}).repeat({count}))", list(range(stop)) * count)
 
 
-@own_batches.add("`repeat(0)` gives nothing, and `repeat()` goes on for ever")
+@own_batches.add("`repeat(0)` gives nothing, and `repeat()` has no end")
 def repeats_none_or_all(bench: Bench, rng: Rng) -> None:
     cause = (
-        "With 0 it does not stop. Is 0 taken for `None`? (`not 0` is true as well.) Or is the "
+        "With 0 it does not stop. Is 0 treated as `None`? (`not 0` is true as well.) Or is the "
         "count tested only after a pass?"
     )
     bench.expect("list(islice(Dataset.range(2).repeat(0), 5))", [], ([0, 1, 0, 1, 0], cause))
@@ -106,7 +110,11 @@ def repeats_none_or_all(bench: Bench, rng: Rng) -> None:
 
 @own_batches.add("`repeat()` ends when a pass is empty")
 def ends_when_empty(bench: Bench, rng: Rng) -> None:
-    bench.expect("list(Dataset.range(0).repeat())", [])
+    try:
+        bench.expect("list(Dataset.range(0).repeat())", [])
+    except Endless as failure:
+        failure.cause = "This never ends. `repeat()` must stop after a pass that gave no element."
+        raise
 
 
 @own_batches.add("`repeat` runs its parent again in each epoch")

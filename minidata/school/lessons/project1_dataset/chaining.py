@@ -18,7 +18,7 @@ own_chaining = Contract(
         "Each method defines a generator function with no arguments, which loops over `self` and "
         "yields. It returns a `Dataset` made from that function, without calling it. `islice` "
         "does the work of `take` and `skip`. Write one helper that calls a function on an "
-        "element, with a star if it is a tuple, and use it in `map` and in `filter`.",
+        "element, as `function(*element)` if it is a tuple. Use it in `map` and in `filter`.",
     ),
 )
 CALLS = {
@@ -31,6 +31,7 @@ CALLS = {
 
 @own_chaining.add("`map` gives the function's result for each element")
 def maps(bench: Bench, rng: Rng) -> None:
+    shared.has_stage_1(bench)
     for stop, factor in (3, 10), (0, 10), rng.integers(4, 12, size=2):
         bench.begin()
         bench.expect(
@@ -46,7 +47,7 @@ def filters(bench: Bench, rng: Rng) -> None:
         "list(Dataset.range(5).filter(lambda x: x % 2 == 0))",
         [0, 2, 4],
         ([1, 3], "These are the elements for which the predicate is false."),
-        ([0], "It ended at the first element that failed. Pass over that one, and go on."),
+        ([0], "It ended at the first element that failed. Skip that one, and continue."),
         ([True] * 3, "These are the predicate's answers. Yield the elements themselves."),
     )
     bench.begin()
@@ -95,7 +96,7 @@ def starts_again(bench: Bench, rng: Rng) -> None:
         shared.starts_again(bench, f"Dataset.range(4).{call}", due)
 
 
-@own_chaining.add("runs nothing until an element is pulled")
+@own_chaining.add("runs nothing until an element is asked for")
 def is_lazy(bench: Bench, rng: Rng) -> None:
     for call in CALLS:
         shared.reads_nothing_yet(bench, call)
@@ -117,13 +118,13 @@ def reads_little(bench: Bench, rng: Rng) -> None:
 
 @own_chaining.add("unpacks a tuple into arguments, and nothing else")
 def unpacks(bench: Bench, rng: Rng) -> None:
-    cause = "The function was given the tuple as one argument. Unpack it with a star."
+    cause = "The function was given the tuple as one argument. Call `function(*element)`."
     with diagnosing(TypeError, "required positional argument", cause=cause):
         bench.begin("pairs = Dataset.range(3).map(lambda x: (x, x * 10))")
         bench.expect("list(pairs.map(lambda x, y: x + y))", [0, 11, 22])
         bench.begin("pairs = Dataset.range(3).map(lambda x: (x, x * 10))")
         bench.expect("list(pairs.filter(lambda x, y: y > 10))", [(2, 20)])
-    cause = "The element was unpacked, but it is no tuple. Pass it as one argument."
+    cause = "The element was unpacked, but it is not a tuple. Pass it as one argument."
     with diagnosing(TypeError, "were given", "unexpected keyword", cause=cause):
         for make, use in ('{"a": x, "b": 5}', 'e["a"] + e["b"]'), ("np.array([x, 5])", "e.sum()"):
             bench.begin(f"elements = Dataset.range(2).map(lambda x: {make})")

@@ -18,10 +18,16 @@ own_iterator = Contract(
         "`StopIteration` into your error. `make_one_shot_iterator` returns a new such object.",
     ),
 )
+NO_BASE = "Only an exception can be raised. Write `class OutOfRangeError(Exception):`."
+OTHER_ENDINGS = (
+    ("TypeError: OutOfRangeError() takes no arguments", NO_BASE),
+    ("TypeError: exceptions must derive", NO_BASE),
+)
 
 
 @own_iterator.add("gives one element for each `get_next()`")
 def gives_elements(bench: Bench, rng: Rng) -> None:
+    shared.has_stage_1(bench)
     cause = "Every call started a new pass. Start one pass when the iterator is made, and keep it."
     for stop in 3, int(rng.integers(4, 12)):
         bench.begin(f"iterator = Dataset.range({stop}).make_one_shot_iterator()")
@@ -39,10 +45,10 @@ def ends(bench: Bench, rng: Rng) -> None:
         bench.begin(f"iterator = Dataset.range({stop}).make_one_shot_iterator()")
         bench.run(*["iterator.get_next()"] * stop)
         cause = "There is no element left, and `get_next` returned. It must `raise` the error."
-        bench.raises("iterator.get_next()", "OutOfRangeError", cause)
+        bench.raises("iterator.get_next()", "OutOfRangeError", cause, *OTHER_ENDINGS)
         for _ in range(2):
             bench.note("# After that error:")
-            cause = "The iterator had ended, and now it gives something. One shot is one pass."
+            cause = "The iterator had ended, and now it gives something. It holds only one pass."
             bench.raises("iterator.get_next()", "OutOfRangeError", cause)
 
 
@@ -67,4 +73,4 @@ def is_lazy(bench: Bench, rng: Rng) -> None:
 def lets_errors_through(bench: Bench, rng: Rng) -> None:
     bench.begin("iterator = Dataset.range(2).map(lambda x: 1 / int(x)).make_one_shot_iterator()")
     cause = "The function raised `ZeroDivisionError`, and it was lost. Catch only `StopIteration`."
-    bench.raises("iterator.get_next()", "ZeroDivisionError", cause)
+    bench.raises("iterator.get_next()", "ZeroDivisionError", cause, ("OutOfRangeError", cause))

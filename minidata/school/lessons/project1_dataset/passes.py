@@ -2,7 +2,7 @@
 
 from minidata.school.checks.bench import Bench
 from minidata.school.checks.tasks import Contract, Rng
-from minidata.school.lessons.project1_dataset.shared import SPENT
+from minidata.school.lessons.project1_dataset.shared import EXHAUSTED
 
 own_passes = Contract(
     "own_passes",
@@ -11,7 +11,7 @@ own_passes = Contract(
     hints=(
         "What must a dataset remember, so that it can start a pass at any time? Not a position: "
         "that belongs to one pass. Think ahead, too: what will `map` need to remember?",
-        "One design that lasts through all seven stages: a dataset keeps a function with no "
+        "One design that works for all seven stages: a dataset keeps a function with no "
         "arguments. Each call of that function gives a new iterator.",
         "`__init__` takes that function and keeps it on `self`. `__iter__` calls it and returns "
         "the result. `range` has `@staticmethod` above it. It defines a small function that gives "
@@ -36,7 +36,7 @@ def counts(bench: Bench, rng: Rng) -> None:
 @own_passes.add("starts again in each pass")
 def starts_again(bench: Bench, rng: Rng) -> None:
     bench.begin("numbers = Dataset.range(3)", "list(numbers)")
-    bench.expect("list(numbers)", [0, 1, 2], ([], SPENT))
+    bench.expect("list(numbers)", [0, 1, 2], ([], EXHAUSTED))
     bench.begin("numbers = Dataset.range(3)", "next(iter(numbers))")
     cause = "The new pass went on where the old one had stopped. Each `iter` must start at 0."
     bench.expect("list(numbers)", [0, 1, 2], ([1, 2], cause))

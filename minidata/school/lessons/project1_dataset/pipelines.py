@@ -12,7 +12,7 @@ from minidata.school.checks.tasks import Contract, Rng
 own_pipelines = Contract(
     "own_pipelines",
     ("Dataset",),
-    asks="Stage 7: a pipeline of your own, on your class. Mends can go here too.",
+    asks="Stage 7: a pipeline of your own, on your class. Fixes can go here too.",
     covers=(
         *("own_passes", "own_chaining", "own_slices"),
         *("own_iterator", "own_batches", "own_shuffle"),
@@ -44,7 +44,7 @@ def _in_any_order(bench: Bench, chain: chains.Chain) -> None:
     for _ in range(2):
         got = bench.value("list(dataset)")
         if difference(sorted(got, key=chains.values), sorted(due, key=chains.values)):
-            fail("Any order will do, but these are other elements.", expected=due, got=got)
+            fail("Any order is right, but these are other elements.", expected=due, got=got)
 
 
 def _try(bench: Bench, test: Callable[[Bench, chains.Chain], None], chain: chains.Chain) -> None:
@@ -91,7 +91,7 @@ def all_pairs(bench: Bench, rng: Rng) -> None:
         bench.expect("[iterator.get_next(), iterator.get_next()]", (chains.due(chain) or [])[:2])
 
 
-@own_pipelines.add("works on an input that has no end, or that runs dry")
+@own_pipelines.add("works on an input that has no end, or that becomes empty")
 def copes_with_any_input(bench: Bench, rng: Rng) -> None:
     for call in "map(lambda x: x + 1)", "filter(lambda x: x > 0)", "skip(4)", "batch(2)":
         bench.begin()
@@ -105,7 +105,7 @@ def copes_with_any_input(bench: Bench, rng: Rng) -> None:
     bench.expect("list(three.repeat())", [0, 1, 0])
 
 
-@own_pipelines.add("gives each epoch an order of its own, and a fixed split no leak")
+@own_pipelines.add("gives each epoch an order of its own, and a fixed split does not leak")
 def trains_rightly(bench: Bench, rng: Rng) -> None:
     seed = rng.integers(1000)
     bench.begin(f"batches = Dataset.range(30).shuffle(30, seed={seed}).batch(30).repeat(6)")

@@ -7,10 +7,22 @@ from minidata.school.checks.expectations import fail
 from minidata.school.checks.showing import Words
 from minidata.wording import counted
 
-SPENT = (
-    "The second pass is empty: the first one used something up. Does the dataset keep an "
+EXHAUSTED = (
+    "The second pass is empty: the first one exhausted something. Does the dataset keep an "
     "iterator or a generator? It must keep a way to start a new one."
 )
+
+
+def has_stage_1(bench: Bench) -> None:
+    """Fail if the class has lost its first method, as it does when `tutor.extend` is forgotten."""
+    if not hasattr(bench.subjects["Dataset"], "range"):
+        fail(
+            "This `Dataset` has no `range`, from stage 1. Is `@tutor.extend` missing above a later "
+            "`class Dataset`? Then that cell has replaced your class. Add the line, and run all "
+            "the stages' cells again, from stage 1.",
+            expected=True,
+            got=bench.value('hasattr(Dataset, "range")'),
+        )
 
 
 def spied(bench: Bench, stop: int, *lines: str) -> None:
@@ -23,7 +35,7 @@ def reads_nothing_yet(bench: Bench, call: str) -> None:
     spied(bench, 6, f"later = numbers.{call}")
     if bench.names["read"]:
         cause = (
-            "Elements were read while the chain was being built. A method only writes down what "
+            "Elements were read while the chain was being built. A method only stores what "
             "to do. The loop over the elements belongs in code that runs later, in a pass."
         )
         _fail_on_read(bench, cause)
@@ -50,7 +62,7 @@ def has_read(bench: Bench, count: int, stop: int, spare: int = 0) -> None:
     elif len(read) == stop:
         cause = "The whole input was read. It may be endless: read only as far as you need."
     elif len(read) > count:
-        cause = "It read further than it needed to. Is it done before it pulls the next element?"
+        cause = "It read further than it needed to. Can it stop before it reads the next element?"
     else:
         cause = f"By now it must have read {counted(count, 'element')}."
     due = Words(f"the first {count} or {count + spare}") if spare else list(range(count))
@@ -61,7 +73,7 @@ def starts_again(bench: Bench, chain: str, due: list[Any]) -> None:
     """Fail unless `chain` gives `due` in a second pass, and in two passes at once."""
     bench.begin(f"dataset = {chain}")
     bench.expect("list(dataset)", due)
-    bench.expect("list(dataset)", due, ([], SPENT), promise="Each pass must start afresh.")
+    bench.expect("list(dataset)", due, ([], EXHAUSTED), promise="Each pass must start from the beginning.")
     bench.begin(f"dataset = {chain}", "a, b = iter(dataset), iter(dataset)", "next(a)")
     promise = "Two passes must not share a position, a counter or a list."
     bench.expect("list(b)", due, promise=promise)
@@ -74,5 +86,5 @@ def leaves_its_parent(bench: Bench, call: str) -> None:
         if bench.names["child"] is bench.names["parent"]:
             cause = "The method returned `self`. Leave that as it is, and return a new dataset."
             fail(cause, expected=False, got=bench.value("child is parent"))
-        promise = "The call has changed its parent. Do the two share something that it changes?"
+        promise = "A call must leave its parent as it was."
         bench.expect("list(parent)", [0, 1, 2, 3], promise=promise)

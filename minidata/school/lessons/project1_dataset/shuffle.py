@@ -1,4 +1,4 @@
-"""Stage 6: a shuffle with the right law, from any source of randomness.
+"""Stage 6: a shuffle with the right distribution, from any source of randomness.
 
 A right answer is accused by chance in two ways. Each of the six calls of `surprise` risks
 `chance.FALSE_ALARM`. And orders of 30 elements that should differ may be equal, which is rarer
@@ -27,8 +27,8 @@ own_shuffle = Contract(
     hints=(
         "There are two levels of chance: the picks within one pass, and how one pass differs from "
         "the next. Which is set up when `shuffle` is called, and which when a pass starts?",
-        "When `shuffle` is called, make one random number generator from `seed`. It only deals "
-        "out seeds. Each pass takes one of those, and makes a generator of its own from it. "
+        "When `shuffle` is called, make one random number generator from `seed`. It only makes "
+        "seeds. Each pass takes one of those, and makes a generator of its own from it. "
         "Without reshuffling, every pass takes the same one.",
         "Outside the pass: `seeds = random.Random(seed)`, and draw one fixed seed from it. In the "
         "pass: take that one, or draw a new one. Fill a list with `buffer_size` elements. While "
@@ -78,12 +78,13 @@ def _differ(orders: list[list[int]]) -> bool:
 
 @own_shuffle.add("gives every element once")
 def loses_nothing(bench: Bench, rng: Rng) -> None:
+    shared.has_stage_1(bench)
     for stop, size in (5, 3), (5, 5), (3, 9), (1, 1), (0, 3), (int(rng.integers(30, 50)), 7):
         bench.begin()
         _order(bench, f"list(Dataset.range({stop}).shuffle({size}, seed={_seed(rng)}))", stop)
 
 
-@own_shuffle.add("hands on any element as it is")
+@own_shuffle.add("gives any element unchanged")
 def keeps_elements(bench: Bench, rng: Rng) -> None:
     for element in "7", "(7, 0.5)", '{"x": 7}', "np.array([7, 8])":
         bench.begin(f"elements = Dataset.range(4).map(lambda x: {element})")
@@ -106,7 +107,7 @@ def reshuffles(bench: Bench, rng: Rng) -> None:
         bench.begin(f"shuffled = Dataset.range(30).shuffle({arguments})")
         first = _order(bench, "list(shuffled)", 30)
         if bench.value("list(shuffled)") == []:
-            fail(shared.SPENT, expected=Words("a new order"), got=[])
+            fail(shared.EXHAUSTED, expected=Words("a new order"), got=[])
         bench.begin(f"shuffled = Dataset.range(30).shuffle({arguments})")
         if not _differ(orders := _passes(bench, "shuffled", 6)):
             cause = "The passes repeat one another. Does each start from the same seed?"
@@ -184,8 +185,8 @@ def stands_alone(bench: Bench, rng: Rng) -> None:
     alone = bench.value(f"list({made})")
     bench.run(f"a = {made}", f"b = {made}")
     promise = (
-        "Reading `b` has changed the order of `a`. `random.seed` and `np.random.seed` set a "
-        "generator that the whole program shares. Make one of your own."
+        "Reading `b` must not change the order of `a`. `random.seed` and `np.random.seed` set a "
+        "generator that the whole program shares, so each dataset needs one of its own."
     )
     bench.expect("[x for x, y in zip(a, b)]", alone, promise=promise)
 

@@ -33,6 +33,7 @@ def _slices(bench: Bench, data: str, due: list[Any], *slips: tuple[Any, str]) ->
 
 @own_slices.add("cuts an array along its first axis")
 def cuts_an_array(bench: Bench, rng: Rng) -> None:
+    shared.has_stage_1(bench)
     _slices(bench, "np.array([4, 5, 6])", [4, 5, 6])
     _slices(bench, "np.array([[1, 2], [3, 4], [5, 6]])", list(np.arange(1, 7).reshape(3, 2)))
     _slices(bench, "np.zeros((0, 2))", [])
@@ -67,7 +68,7 @@ def keeps_dtypes(bench: Bench, rng: Rng) -> None:
     bench.begin("data = np.ones((2, 3), np.float32), np.ones(2, np.uint8)")
     bench.run("row, number = next(iter(Dataset.from_tensor_slices(data)))")
     got = bench.value("np.asarray(row).dtype.name, np.asarray(number).dtype.name")
-    expect(got, ("float32", "uint8"), cause="The values came out in another dtype.")
+    expect(got, ("float32", "uint8"), promise="Each row keeps the dtype of its array.")
 
 
 @own_slices.add("raises `ValueError` at the call if the lengths differ")
@@ -80,8 +81,8 @@ def refuses_unequal(bench: Bench, rng: Rng) -> None:
     ):
         bench.begin()
         cause = (
-            "The call raised nothing. Compare the lengths of all the leaves in the method itself: "
-            "code inside a generator runs only in a pass."
+            "The call raised nothing. It must compare the lengths of all the leaves, and `raise`. "
+            "Do that in the method itself: code inside a generator runs only in a pass."
         )
         bench.raises(f"Dataset.from_tensor_slices({data})", "ValueError", cause)
 
@@ -97,7 +98,7 @@ def starts_again(bench: Bench, rng: Rng) -> None:
 def protects_the_data(bench: Bench, rng: Rng) -> None:
     cause = (
         "The change has reached the next pass. A row such as `array[0]` is a view of the array's "
-        "own memory. Hand out a new copy each time."
+        "own memory. Yield a new copy each time."
     )
     zeros, changed = np.zeros(2, int), np.array([9, 0])
     for data, change, due, wrong in (
@@ -112,5 +113,5 @@ def protects_the_data(bench: Bench, rng: Rng) -> None:
         bench.expect("list(dataset)", [due], ([wrong], cause))
     bench.begin('dataset = Dataset.from_tensor_slices({"x": np.arange(1)})')
     bench.run('next(iter(dataset))["x"] = 9')
-    cause = "The next pass gave the same dict again. Build each element anew in each pass."
+    cause = "The next pass gave the same dict again. Build a new element in each pass."
     bench.expect("list(dataset)", [{"x": 0}], ([{"x": 9}], cause))

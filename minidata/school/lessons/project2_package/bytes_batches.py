@@ -33,6 +33,7 @@ def has_its_methods(bench: Bench, rng: Rng) -> None:
         ("list(Dataset.range(4).map(lambda x: x * 10).filter(lambda x: x > 10))", [20, 30]),
         ("list(Dataset.range(9).skip(2).take(2).repeat(2))", [2, 3, 2, 3]),
         ("list(Dataset.range(3).batch(2))", [np.array([0, 1]), np.array([2])]),
+        ("Dataset.range(3).make_one_shot_iterator().get_next()", 0),
         (f"sorted(Dataset.range({stop}).shuffle(3, seed=0))", list(range(stop))),
     ):
         bench.begin()
@@ -48,7 +49,7 @@ def keeps_bytes(bench: Bench, rng: Rng) -> None:
         if not isinstance(bench.names["batch"], np.ndarray):
             fail("A batch of `bytes` is an array too.", got=bench.value("batch"))
         bench.expect("batch.tolist()", records, ([r.rstrip(b"\0") for r in records], cause))
-        expect(bench.value("batch.dtype.name"), "object", cause="The array has another dtype.")
+        expect(bench.value("batch.dtype.name"), "object", of="the dtype of the batch")
 
 
 @own_class.add("`batch` does so at every leaf, and stacks other leaves as before")
@@ -56,8 +57,8 @@ def keeps_other_leaves(bench: Bench, rng: Rng) -> None:
     element = r'(np.float32(i), {"name": b"a\0", "tags": np.array([b"b\0"], object)})'
     bench.begin(f"elements = Dataset.range(2).map(lambda i: {element})")
     bench.run("numbers, strings = next(iter(elements.batch(2)))")
-    cause = "Only `bytes` need `dtype=object`. Numbers keep their own dtype."
-    expect(bench.value("numbers.dtype.name"), "float32", cause=cause)
+    promise = "Only `bytes` need `dtype=object`. Numbers keep their own dtype."
+    expect(bench.value("numbers.dtype.name"), "float32", promise=promise)
     cause = "The zeros are lost inside a tuple or a dict. Test for `bytes` at each leaf."
     bench.expect('strings["name"].tolist()', [b"a\0"] * 2, ([b"a"] * 2, cause))
     bench.expect('strings["tags"].tolist()', [[b"b\0"]] * 2)

@@ -47,7 +47,7 @@ def _expect_checksum(bench: Bench, data: bytes) -> None:
     crc, got = google_crc32c.value(data), int(got)
     slips = {
         _masked(crc, 17): "The mask rotates left. It must rotate right.",
-        ((crc >> 15) + OFFSET) % 2**32: "The 15 bits that fall off must come back in at the top.",
+        ((crc >> 15) + OFFSET) % 2**32: "The 15 bits shifted out must come back in at the top.",
         _masked(zlib.crc32(data)): "That is CRC-32, as in `zlib`. CRC-32C has another constant.",
         _masked(crc ^ ONES): "The register must be XORed with `0xFFFFFFFF` before it is masked.",
         _masked(google_crc32c.extend(ONES, data)): "The register must start as `0xFFFFFFFF`.",

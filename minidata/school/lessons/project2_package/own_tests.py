@@ -11,7 +11,7 @@ own_dataset_tests = Contract(
     seconds=30,
     hints=(
         "Take one promise. How would you break it by mistake? Which small call would then give "
-        "something else than it gives now?",
+        "a different result?",
         "To see what is read, `map` a function that appends to a list. To test a shuffle without "
         "knowing its order, compare two orders with each other, or sort one. Use 50 elements, so "
         "that two orders are not the same by chance.",
@@ -105,7 +105,7 @@ RECORD_FAULTS = {
     ),
     "only packed": (
         "numbers that are not packed are parsed",
-        "A writer need never make those, so give the parser bytes that you spell yourself.",
+        "A writer need never make those, so give the parser bytes that you write by hand.",
     ),
 }
 

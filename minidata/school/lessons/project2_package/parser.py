@@ -63,7 +63,7 @@ def _expect(bench: Bench, record: bytes, due: dict[str, Any], *slips: Slip, note
     bench.expect("parse_example(record)", due, none, raw, lists, *slips)
     for name, array in due.items():
         got = bench.value(f"parse_example(record)[{name!r}].dtype.name")
-        expect(got, array.dtype.name, cause="The values are right. Give the array its dtype.")
+        expect(got, array.dtype.name, promise="The values are right. Give the array its dtype.")
 
 
 @own_parser.add("gives an array for a list of each kind")
@@ -126,6 +126,10 @@ def parses_nothing(bench: Bench, rng: Rng) -> None:
 
 
 @own_parser.add("skips the fields that it does not expect, in every message")
+@diagnosing(
+    UnicodeDecodeError,
+    cause="Bytes that are not a name were decoded as one. Test a field's wire type, too.",
+)
 def skips_unknown_fields(bench: Bench, rng: Rng) -> None:
     strangers = {
         "a field 9": planted.field(9, b"\x07"),
@@ -150,7 +154,7 @@ def _with_stranger(kind: int, values: list[Any], level: int, stranger: bytes) ->
     return message
 
 
-@own_parser.add("raises `ValueError` for bytes that are no Example")
+@own_parser.add("raises `ValueError` for bytes that are not an Example")
 def refuses_damage(bench: Bench, rng: Rng) -> None:
     whole = _example(BYTES, _packed(BYTES, [b"abc"]))
     for record, problem in (

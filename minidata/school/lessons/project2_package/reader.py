@@ -6,7 +6,7 @@ from minidata.school.checks.bench import Bench
 from minidata.school.checks.expectations import diagnosing, fail
 from minidata.school.checks.showing import Words
 from minidata.school.checks.tasks import Contract, Rng
-from minidata.school.lessons.project1_dataset.shared import SPENT
+from minidata.school.lessons.project1_dataset.shared import EXHAUSTED
 from minidata.school.lessons.project2_package import planted, shared
 
 own_reader = Contract(
@@ -14,8 +14,8 @@ own_reader = Contract(
     ("TFRecordDataset", "DataLossError"),
     asks="Stage 3: TFRecordDataset(filenames, compression_type=None), and DataLossError.",
     hints=(
-        "This is a source, like `range`. What did `range` hand to your class, so that each pass "
-        "could start anew? And when may a file be opened?",
+        "This is a source, like `range`. What did `range` give to your class, so that each pass "
+        "could start again? And when may a file be opened?",
         "Write a generator function that loops over the names, opens each file in a `with` block, "
         "and yields its records. Make a dataset that calls it for each pass. `gzip.open` takes the "
         "same arguments as `open`.",
@@ -41,7 +41,7 @@ def _begin(bench: Bench, *records: bytes, saved: str = "data") -> None:
 def _raises_loss(bench: Bench, line: str, cause: str) -> BaseException:
     instead = [("struct.error", CUT), ("MemoryError", HUGE), ("OverflowError", HUGE)]
     instead += [(name, FROM_GZIP) for name in ("EOFError", "gzip.BadGzipFile", "zlib.error")]
-    return shared.raises(bench, line, "DataLossError", cause, *instead)
+    return bench.raises(line, "DataLossError", cause, *instead)
 
 
 @own_reader.add("gives the records of a file, as `bytes`")
@@ -49,9 +49,11 @@ def _raises_loss(bench: Bench, line: str, cause: str) -> BaseException:
 @diagnosing(
     FileNotFoundError,
     ": 'a'",
-    cause="One name was taken for a list, and a loop over a `str` gives its letters.",
+    cause="One name was treated as a list, and a loop over a `str` gives its letters.",
 )
 def reads_a_file(bench: Bench, rng: Rng) -> None:
+    if not (isinstance(kind := bench.subjects["DataLossError"], type) and issubclass(kind, Exception)):
+        fail("`DataLossError` is not an exception class. Write `class DataLossError(Exception):`.")
     sound = "This file is sound. Does `own_checksum` pass? Which bytes does each checksum cover?"
     for records in [b"hi"], [b"a\0", rng.bytes(3)], []:
         _begin(bench, *records)
@@ -71,7 +73,7 @@ def is_a_dataset(bench: Bench, rng: Rng) -> None:
     _begin(bench, b"a", b"bc")
     bench.run('records = TFRecordDataset("a.tfrecord")')
     bench.expect("list(records.map(len))", [1, 2])
-    bench.expect("list(records)", [b"a", b"bc"], ([], SPENT))
+    bench.expect("list(records)", [b"a", b"bc"], ([], EXHAUSTED))
     bench.run("first = iter(records)", "next(first)")
     promise = "Each pass must open the file for itself."
     bench.expect("list(records)", [b"a", b"bc"], promise=promise)
@@ -82,7 +84,7 @@ def is_a_dataset(bench: Bench, rng: Rng) -> None:
 
 
 @own_reader.add("takes a `str`, a `Path`, or a list of them")
-@diagnosing(TypeError, "Path' object is not iterable", cause="One `Path` was taken for a list.")
+@diagnosing(TypeError, "Path' object is not iterable", cause="One `Path` was treated as a list.")
 def reads_several(bench: Bench, rng: Rng) -> None:
     _begin(bench, b"a", b"b", saved="data[:17]")
     bench.expect('list(TFRecordDataset(Path("a.tfrecord")))', [b"a"])
@@ -96,7 +98,7 @@ def reads_several(bench: Bench, rng: Rng) -> None:
     )
 
 
-@own_reader.add("goes by `compression_type`")
+@own_reader.add("follows `compression_type`")
 def decompresses(bench: Bench, rng: Rng) -> None:
     _begin(bench, b"hi", saved="gzip.compress(data)")
     bench.expect('list(TFRecordDataset("a.tfrecord", compression_type="GZIP"))', [b"hi"])
@@ -160,7 +162,7 @@ def names_the_file(bench: Bench, rng: Rng) -> None:
     shared.begin(bench)
     wide = "A missing file is not a damaged one. Catch only the errors that the task lists."
     line, cause = 'list(TFRecordDataset("missing.tfrecord"))', "There is no such file."
-    shared.raises(bench, line, "FileNotFoundError", cause, ("DataLossError", wide))
+    bench.raises(line, "FileNotFoundError", cause, ("DataLossError", wide))
 
 
 @own_reader.add("opens a file only when it is needed, and never reads it whole")

@@ -1,10 +1,9 @@
-"""Lines that make files, and errors that have a known cause."""
+"""Lines that make files."""
 
 import gzip
 from pathlib import Path
 
 from minidata.school.checks.bench import Bench
-from minidata.school.checks.expectations import Failure
 from minidata.school.lessons.project2_package import planted
 
 
@@ -28,15 +27,3 @@ def spelt_frames(*records: bytes) -> str:
     """Write a file of short records as Python, with a space between the parts of a frame."""
     frames = (planted.frames([record]) for record in records)
     return spelt(*(part for f in frames for part in (f[:8], f[8:12], f[12:-4], f[-4:])))
-
-
-def raises(
-    bench: Bench, line: str, name: str, cause: str, *instead: tuple[str, str]
-) -> BaseException:
-    """As `bench.raises`. `instead` pairs the name of another error with the cause of that."""
-    try:
-        return bench.raises(line, name, cause)
-    except Failure as failure:
-        came = failure.got.partition(":")[0]
-        failure.cause = dict(instead).get(came, failure.cause)
-        raise

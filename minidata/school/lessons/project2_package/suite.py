@@ -48,7 +48,7 @@ def catches(bench: Bench, fault: str, advice: str) -> None:
             return
     bench.begin()
     ran = counted(len(tests), "test")
-    fail(f"A package breaks this promise, and it got past your {ran}. {advice}")
+    fail(f"A package breaks this promise, and it passed your {ran}. {advice}")
 
 
 def _tests(bench: Bench) -> dict[str, Test]:
@@ -57,7 +57,7 @@ def _tests(bench: Bench) -> dict[str, Test]:
 
 def _require_plain(test: Test) -> None:
     if set(inspect.signature(test).parameters) - {"tmp_path"}:
-        fail("A test takes no parameter, or only `tmp_path`. Give a helper another name.")
+        fail("A test takes no parameter, or only `tmp_path`. A helper needs a name that does not start with `test_`.")
     if inspect.isgeneratorfunction(test):
         fail("This test has a `yield`, so a call runs none of its lines.")
 
@@ -94,11 +94,19 @@ def _exchanged(names: dict[str, Any], package: dict[str, Any]) -> Iterator[None]
 
 def _cause(error: BaseException, always: bool) -> str:
     if use := _use_of_insides(error):
-        return f"This test {use}, which no contract promises. Other packages have other insides."
+        return f"This test {use}, which no contract promises. Other packages are built differently."
     if isinstance(error, planted.TooLong):
         return "This test reads too many elements. Is a dataset endless? Cut it with `take`."
     if isinstance(error, NameError):
         return "Check the spelling, and that the cell which defines this name has been run."
+    if isinstance(error, ValueError) and "truth value of an" in str(error):
+        return "`==` on arrays gives an array, not one answer. Compare lists, made by `tolist()`."
+    if always and not isinstance(error, AssertionError):
+        return (
+            "On every sound package, this line raises an error that the test does not catch. If "
+            "that error is what you test for, the call must run inside the `try`. For a helper, "
+            "pass the function without calling it, or a `lambda`."
+        )
     if always:
         return (
             "This test fails on every sound package, so it can catch no fault. Is what it expects "

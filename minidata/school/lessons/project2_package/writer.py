@@ -7,7 +7,7 @@ import numpy as np
 
 from minidata.school.checks.bench import Bench
 from minidata.school.checks.differences import difference
-from minidata.school.checks.expectations import diagnosing, fail
+from minidata.school.checks.expectations import Failure, diagnosing, fail
 from minidata.school.checks.showing import Words
 from minidata.school.checks.tasks import Contract, Rng
 from minidata.school.lessons.project2_package import planted, shared
@@ -46,7 +46,7 @@ def _expect_example(bench: Bench, features: str, **due: Any) -> None:
     if not (description := problem or difference(got, due)):
         return
     bench.note("# What those bytes hold, when they are parsed:")
-    cause = f"These bytes are no Example: {problem}." if problem else description
+    cause = f"These bytes are not an Example: {problem}." if problem else description
     stripped = {n: np.array(a.tolist()).astype(object) for n, a in due.items() if a.dtype == object}
     if not difference(_parsed(planted.field(1, record))[0], due):
         cause = "That is the map. An Example is one more field around it, with the number 1."
@@ -147,7 +147,12 @@ def writes_frames(bench: Bench, rng: Rng) -> None:
 @diagnosing(TypeError, "context manager", cause="It needs both `__enter__` and `__exit__`.")
 def is_a_context_manager(bench: Bench, rng: Rng) -> None:
     block = 'with TFRecordWriter("a.tfrecord") as writer:\n    '
-    shared.begin(bench, f"{block}pass")
+    try:
+        shared.begin(bench, f"{block}pass")
+    except Failure as failure:
+        if "__exit__() takes" in failure.got:
+            failure.cause = "Python passes three more arguments. Write `__exit__(self, *error)`."
+        raise
     if bench.names["writer"] is None:
         fail("`as` names what `__enter__` returns. Return `self`.", got=bench.value("writer"))
     shared.begin(bench, f'{block}writer.write(b"hi")')
@@ -162,7 +167,7 @@ def is_a_context_manager(bench: Bench, rng: Rng) -> None:
         fail(cause, expected=Words("ZeroDivisionError"), got=Words("no error"))
 
 
-@own_writer.add("`TFRecordWriter` goes by `compression_type`")
+@own_writer.add("`TFRecordWriter` follows `compression_type`")
 def compresses(bench: Bench, rng: Rng) -> None:
     shared.begin(bench, 'writer = TFRecordWriter("a.tfrecord", compression_type="GZIP")')
     bench.run('writer.write(b"a")', 'writer.write(b"b")', "writer.close()")

@@ -26,8 +26,9 @@ mend_2 = _mend(
     measure="Count the examples that come with 1 epoch, and with 10.",
     narrow="Shrink it: take away `repeat`, `batch` and `shuffle`, and loop twice over what is "
     "left. Which line runs once, and which run in each pass?",
-    cause="The cause is a spent generator (lesson 01). `scan()` is called once, so every pass "
-    "reads the same generator, and the first uses it up. Call `scan()` inside the function that "
+    cause="The cause is a spent generator, one that is exhausted (lesson 01). `scan()` is "
+    "called once, so every pass "
+    "reads the same generator, and the first exhausts it. Call `scan()` inside the function that "
     "`from_generator` calls.",
 )
 Training(f"mend_2(store.scan, {SIZES})").promise(mend_2)
@@ -182,6 +183,8 @@ def shifts_images(bench: Bench, rng: Rng) -> None:
                     bench.run(f"moved = np.roll(store.read({number})[1], {shift}, axis=1)")
                     line = f"sum(np.array_equal(image, moved) for image in images[ids == {number}])"
                     cause = f"Example {number} must come once with the shift {shift}."
+                    if found[np.roll(store.read(number)[1], shift, axis=0).tobytes()] and shift:
+                        cause += " It came moved up or down. In a batch, roll along axis 2."
                     reading.count(bench, line, 1, cause)
 
 
@@ -197,15 +200,19 @@ mend_10 = _mend(
     narrow="Take one record that comes out right and one that does not, and look inside both with "
     "`md.train.Example.FromString`.",
     cause="The cause is a hiding default (lesson 11). The later records have their label under a "
-    "misspelt name, and the default of 0 stands in for it. Read the label under whichever name "
-    "the record has, and give it no default.",
+    "misspelt name, so the default of 0 is used. Read the label under the name that the record "
+    "has, and give no feature a default.",
 )
 Testing("mend_10(store.records(), batch_size={batch_size})").promise(mend_10)
 
 
 @mend_10.add("raises an error at a record that is not a whole example")
 def refuses_a_part(bench: Bench, rng: Rng) -> None:
-    columns = '{"id": [0], "image": np.zeros((1, 64), np.float32)}'
+    for part, other in ("label", "id"), ("id", "label"):
+        _refuses(bench, part, f'{{"{other}": [0], "image": np.zeros((1, 64), np.float32)}}')
+
+
+def _refuses(bench: Bench, part: str, columns: str) -> None:
     reading.begin(bench, f"record = md.io.serialize_examples({columns})")
     try:
         got = bench.value("list(islice(mend_10(md.Dataset.from_tensor_slices(record), 1), 3))")
@@ -213,8 +220,8 @@ def refuses_a_part(bench: Bench, rng: Rng) -> None:
         raise
     except Exception:
         return
-    outcome = "an example was made of it" if got else "it was left out in silence"
-    fail(f"This record has no label, and {outcome}.", expected=Words("an error"), got=got)
+    outcome = "an example was made of it" if got else "it was left out with no error"
+    fail(f"This record has no {part}, and {outcome}.", expected=Words("an error"), got=got)
 
 
 mend_11 = _mend(

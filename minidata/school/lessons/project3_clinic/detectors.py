@@ -13,7 +13,7 @@ FAULTY = "fails pipelines that have the fault of the case"
 
 def _test(case: int, freedom: str, hints: tuple[str, str, str]) -> Contract:
     """`freedom` says in which ways the sound pipelines of this case differ from each other."""
-    name, asks = f"test_{case}", f"A test that fails on case_{case}, and passes once it is mended."
+    name, asks = f"test_{case}", f"A test that fails on case_{case}, and passes once it is fixed."
     contract = reading.contract(name, asks, hints)
 
     @contract.add(SOUND)
@@ -36,7 +36,7 @@ def _test(case: int, freedom: str, hints: tuple[str, str, str]) -> Contract:
             except AssertionError:
                 continue
             if result is not None:
-                cause = "Your test returns its verdict. A test fails by `assert`."
+                cause = "Your test returns a value. A test fails by `assert`."
             elif number:
                 cause = "Your test caught one faulty pipeline, but not this one. Measure this one."
             else:

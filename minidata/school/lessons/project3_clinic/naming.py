@@ -12,11 +12,16 @@ from minidata.school.lessons.project3_clinic import reading
 case_causes = Question(
     "case_causes",
     digest="7325fb0e0259aaf5",
-    form="a dict from each of the numbers 2 to 12 to a name from the table",
+    form="a dict from each of the numbers 2 to 12, without 1, to a name from the table",
+    choices=(*sealed.CAUSES, "cut file", "late variable", "rounded", "same order", "shared view"),
+    mistakes={
+        "{2: 'cut file', 3: 'same order'}": "That example only shows the form. Name the cause "
+        "that you found for each case, from 2 to 12.",
+    },
     hints=(
         "No cause is used twice, and case 1 has one of them. Copy each name exactly.",
-        "Look for the smallest change that mends each case. What did that change remove?",
-        'The third hint of each mend names its cause, as in `lesson.hint("mend_2")`.',
+        "Look for the smallest change that fixes each case. What did that change remove?",
+        'The third hint of each fix names its cause, as in `lesson.hint("mend_2")`.',
     ),
 )
 
@@ -28,7 +33,7 @@ diagnoses = reading.contract(
         "Write one function that measures a patient in every way that this project has used, and "
         'prints the numbers. Try it on `clinic.patient("sound")` first.',
         "Run it on `clinic.patient(cause)` for each of `clinic.CAUSES`, and note which numbers "
-        "move. Some faults show only on a large store that is stored by label, with several "
+        "change. Some faults show only on a large store that is stored by label, with several "
         "epochs, and with a batch size that divides neither part.",
         "Ask in this order. Is one batch a whole epoch (not sliced)? Are images wrong (shuffled "
         "apart), or labels (hiding default)? Are test examples missing (remainder dropped), or "
@@ -67,7 +72,7 @@ def is_right(bench: Bench, rng: Rng) -> None:
     if causes != [cause for cause, _ in sealed.admitted(name)]:
         cause = (
             "At least one is wrong, and the check does not tell which. Are these the patients of "
-            f"`clinic.patients({show(name)})`? Set each beside `clinic.patient(cause)` for the "
-            "cause that you gave it, and measure both."
+            f"`clinic.patients({show(name)})`? Compare each with `clinic.patient(cause)` for "
+            "the cause that you gave it."
         )
         fail(cause, got=causes)

@@ -81,10 +81,10 @@ def _misshapen(batch: Any, parts: Sequence[str]) -> str:
         if not isinstance(part, np.ndarray) or not part.ndim:
             return f"The {name} of a batch must be one NumPy array."
         if name == parts[0] and part.ndim > 1:
-            return f"The {name} of this batch have the shape {part.shape}, where one axis is due."
+            return f"The {name} of this batch have the shape {part.shape}, but must have one axis."
         due = len(batch[0]), *ROW_SHAPES.get(name, ())
         if part.shape != due:
-            return f"The {name} of this batch have the shape {part.shape}, where {due} is due."
+            return f"The {name} of this batch have the shape {part.shape}, but must have {due}."
         if name in ("ids", "labels", "customers") and part.dtype.kind not in "iu":
             return f"The {name} must be integers, and these are {part.dtype}."
     return "" if len(batch[0]) else "This batch is empty."
@@ -146,11 +146,11 @@ def within_memory(bench: Bench, pipeline: str, due: int, rereads: bool = True) -
     )
     if (most := max(bench.names["ahead"], default=0)) > clinic.ROOM:
         cause = (
-            f"It had read {most} more images than it had handed out. Are they kept in memory, "
+            f"It had read {most} more images than it had given. Are they kept in memory, "
             "or read and thrown away?"
         )
         fail(cause, expected=Words(f"at most {clinic.ROOM}"), got=bench.value("max(ahead)"))
     if rereads and bench.names["store"].reads < bench.names["given"]:
-        cause = "It handed out more images than it read. Does it keep them for the next epoch?"
+        cause = "It gave more images than it read. Does it keep them for the next epoch?"
         due_reads = Words(f"at least {bench.names['given']}")
         fail(cause, expected=due_reads, got=bench.value("store.reads"))
