@@ -46,7 +46,7 @@ passes(
     "iter gives a range",
     ("iter(range(stop))", "range(stop)"),
     fails=COUNTS,
-    says="it gave a `range`",
+    says="of type `range`",
 )
 passes("misspelt iter", ("__iter__", "_iter_"), fails=COUNTS, says="needs an `__iter__` method")
 passes(
@@ -107,7 +107,7 @@ MAP = "Dataset(lambda: (call(function, element) for element in self))"
 TAKE = "Dataset(lambda: islice(self, count))"
 FILTERS = "`filter` keeps the elements for which the predicate is true"
 TAKES = "`take` gives the first elements, and `skip` the rest"
-LAZY, LITTLE = "runs nothing until an element is pulled", "reads no further than it must"
+LAZY, LITTLE = "runs nothing until an element is asked for", "reads no further than it must"
 UNPACKS = "unpacks a tuple into arguments, and nothing else"
 chaining = partial(wrong_edit, "own_chaining")
 chaining(
@@ -186,13 +186,13 @@ chaining(
     "filter never unpacks",
     ("call(predicate, element)", "predicate(element)"),
     fails=UNPACKS,
-    says="Unpack it with a star",
+    says="Call `function(*element)`",
 )
 chaining(
     "unpacks any sequence",
     ("isinstance(element, tuple)", "hasattr(element, '__len__')"),
     fails=UNPACKS,
-    says="it is no tuple",
+    says="it is not a tuple",
 )
 chaining("skip is missing", ("def skip(", "def drop("), fails=TAKES, says="has no `skip`")
 
@@ -261,7 +261,7 @@ iterator(
     "catches everything",
     ("except StopIteration", "except Exception"),
     fails="does not hide another error as the end",
-    says="`OutOfRangeError` where `ZeroDivisionError` is expected",
+    says="Catch only `StopIteration`",
 )
 iterator(
     "reads all first",
@@ -285,7 +285,7 @@ batches(
 )
 batches("always drops", (" or not drop_remainder", ""), fails=REMAINDER, says="never came out")
 batches(
-    "never drops", ("not drop_remainder", "True"), fails=REMAINDER, says="came out all the same"
+    "never drops", ("not drop_remainder", "True"), fails=REMAINDER, says="must be dropped"
 )
 batches(
     "stacks tuples",
@@ -303,14 +303,14 @@ batches(
 batches(
     "0 is for ever",
     ("if count is None else", "if not count else"),
-    fails="`repeat(0)` gives nothing, and `repeat()` goes on for ever",
+    fails="`repeat(0)` gives nothing, and `repeat()` has no end",
     says="`not 0` is true",
 )
 batches(
     "spins when empty",
     ("if is_empty and count is None", "if False"),
     fails="`repeat()` ends when a pass is empty",
-    says="still running after",
+    says="must stop after a pass",
 )
 batches(
     "keeps the elements",
@@ -444,8 +444,23 @@ pipelines(
     "asks only the first pass",
     ("        is_empty = True\n", ""),
     ("    for _ in itertools.count()", "    is_empty = True\n    for _ in itertools.count()"),
-    fails="works on an input that has no end, or that runs dry",
+    fails="works on an input that has no end, or that becomes empty",
     says="still running after",
+)
+
+wrong_edit(
+    "own_chaining",
+    "forgets to extend",
+    ("@tutor.extend\n", ""),
+    fails="`map` gives the function's result for each element",
+    says="Is `@tutor.extend` missing",
+)
+wrong_edit(
+    "own_iterator",
+    "an error that is no exception",
+    ("OutOfRangeError(Exception)", "OutOfRangeError"),
+    fails="raises `OutOfRangeError` at the end, and every time after it",
+    says="Only an exception can be raised",
 )
 
 equivalent("own_slices", "0 -> -1", "True -> False", because="All the nests have one structure.")

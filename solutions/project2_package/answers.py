@@ -43,6 +43,45 @@ for path in sorted(Path(__file__).with_name("designs").glob("*.py")):
     text = BROUGHT.sub(_brought, path.read_text(encoding="utf-8"))
     right_text(catalogue.contracts("project2_package"), path.stem, text)
 fewer_seeds("project2_package", 5, because="Its checks are slow, and none accuses by chance.")
+wrong_edit(
+    "own_reader",
+    "an error that is no exception",
+    ("DataLossError(Exception)", "DataLossError"),
+    fails="gives the records of a file, as `bytes`",
+    says="not an exception class",
+)
+wrong_edit(
+    "own_writer",
+    "exit takes only self",
+    ("(self, *error: object)", "(self)"),
+    fails="`TFRecordWriter` closes its file at the end of a `with` block, even after an error",
+    says="three more arguments",
+)
+wrong_edit(
+    "own_dataset_tests",
+    "compares batches with lists",
+    ("[batch.tolist() for batch in Dataset.range(3).batch(2)]", "list(Dataset.range(3).batch(2))"),
+    fails="passes on sound packages",
+    says="gives an array, not one answer",
+)
+wrong_edit(
+    "own_dataset_tests",
+    "calls before the helper does",
+    (
+        "== 0\n    assert raises(OutOfRangeError, iterator.get_next)",
+        "== 0\n    iterator.get_next()",
+    ),
+    fails="passes on sound packages",
+    says="inside the `try`",
+)
+wrong_edit(
+    "own_training",
+    "sums without keepdims",
+    ("odds.sum(axis=1, keepdims=True)", "odds.sum(axis=1)"),
+    fails="gives the right label to over 90% of the held-out digits",
+    says="`keepdims=True`",
+)
+
 unmutated("own_class", because="Project 1's mutants cover all but the two lines for bytes.")
 for stage in "own_dataset_tests", "own_record_tests":
     unmutated(
@@ -136,7 +175,7 @@ START = "super().__init__(lambda: read_files(paths, open_file))"
 LENGTH = 'int.from_bytes(read_verified(file, 8), "little")'
 reader = partial(wrong_edit, "own_reader")
 reader("loops over a name", ("str | os.PathLike)", "os.PathLike)"), fails=GIVES, says="its letters")
-reader("knows no Path", ("str | os.PathLike)", "str)"), fails=SEVERAL, says="One `Path` was taken")
+reader("knows no Path", ("str | os.PathLike)", "str)"), fails=SEVERAL, says="One `Path` was treated")
 reader(
     "sorts",
     ("list(filenames)", "sorted(filenames, key=str)"),
@@ -298,7 +337,7 @@ parser(
 parser(
     "slices past the end",
     ("if end > len(message)", "if False"),
-    fails="raises `ValueError` for bytes that are no Example",
+    fails="raises `ValueError` for bytes that are not an Example",
     says="end inside a field, and nothing was raised",
 )
 
@@ -323,13 +362,13 @@ writer(
     "sizes of one byte",
     ("encode_varint(len(payload))", "bytes([len(payload)])"),
     fails=LISTS,
-    says="These bytes are no Example",
+    says="These bytes are not an Example",
 )
 writer(
     "drops the sign",
     ("number % 2**64, 0x80", "abs(number), 0x80"),
     fails="`serialize_example` writes negative integers",
-    says="where -1 is due",
+    says="where -1 is expected",
 )
 writer(
     "by columns",
@@ -351,7 +390,7 @@ writer("swallows errors", ("self.close()", "return not self.close()"), fails=WIT
 writer(
     "never compresses",
     ("opener(compression_type)(path", "open(path"),
-    fails="`TFRecordWriter` goes by `compression_type`",
+    fails="`TFRecordWriter` follows `compression_type`",
     says="is not compressed",
 )
 
@@ -362,7 +401,7 @@ tests(
     "tests nothing",
     "def test_dataset_a(): list(Dataset.range(3)) == [0, 1, 2]",
     fails="tests that a second pass gives the elements again",
-    says="got past your 1 test.",
+    says="passed your 1 test.",
 )
 tests(
     "reads an attribute",
@@ -458,7 +497,7 @@ tests(
     says="every sound package",
 )
 
-LEARNS = "labels over 90% of the held-out digits rightly"
+LEARNS = "gives the right label to over 90% of the held-out digits"
 SORTED = "learns from the file that it is given, even a sorted one"
 PREDICT = "lambda pixels: (pixels @ weights).argmax(axis=1)"
 training = partial(wrong_edit, "own_training")

@@ -45,7 +45,7 @@ def unchanged(case, fails, says):
 
 KEPT = "kept in memory"
 FEW_LABELS = "too few different labels"
-AGAIN = "members of an earlier one"
+AGAIN = "same ids as an earlier one"
 TWICE = "again, and others not at all"
 
 unchanged(2, ONCE_AN_EPOCH, "as one epoch holds")
@@ -343,7 +343,7 @@ wrong_cell(
 )
 
 CUSTOMERS = "gives each order's customer"
-unchanged(7, CUSTOMERS, "is due")
+unchanged(7, CUSTOMERS, "is expected")
 right(
     "mend_7",
     "a generator with two specs",
@@ -383,7 +383,7 @@ wrong(
     "mend_7",
     "all integers",
     "gives each order's price",
-    "is due",
+    "is expected",
     "return case_7(np.array(orders, np.int64), batch_size)",
 )
 wrong(
@@ -494,10 +494,17 @@ wrong(
     KEPT,
     "return [(i, np.roll(x, s, axis=2), y) for i, x, y in batches for s in shifts]",
 )
+wrong(
+    "mend_9",
+    "rolls a batch along the axis of one image",
+    "moves the images as `shifts` says",
+    "moved up or down",
+    "return ((i, np.roll(x, s, axis=1), y) for i, x, y in batches for s in shifts)",
+)
 
 WHOLE = "raises an error at a record that is not a whole example"
 BOTH = """
-    spec = {"id": int_feature(), "image": md.io.FixedLenFeature([8, 8], md.float32)}
+    spec = {"id": int_feature(None), "image": md.io.FixedLenFeature([8, 8], md.float32)}
     spec |= {"label": int_feature(-1), "lable": int_feature(-1)}
     parsed = records.map(lambda record: md.io.parse_single_example(record, spec))
     examples = parsed.map(lambda p: (p["id"], p["image"], max(p["label"], p["lable"])))
@@ -528,6 +535,18 @@ right(
 )
 wrong(
     "mend_10",
+    "keeps the default of the id",
+    WHOLE,
+    "has no id",
+    f"""{BOTH.replace("int_feature(None)", "int_feature()")}
+    for batch in examples.batch(batch_size):
+        if batch[2].min() < 0:
+            raise ValueError("a record has no label")
+        yield batch
+    """,
+)
+wrong(
+    "mend_10",
     "two defaults",
     WHOLE,
     "an example was made",
@@ -537,7 +556,7 @@ wrong(
     "mend_10",
     "skips what has no label",
     WHOLE,
-    "left out in silence",
+    "left out with no error",
     f"{BOTH}\n    return examples.filter(lambda i, image, label: label >= 0).batch(batch_size)",
 )
 wrong(
@@ -704,7 +723,7 @@ wrong(
 
 for case, fails in (4, TRUE), (5, TRUE), (8, TRUE), (11, FIFTH):
     text = f"mend_{case} = clinic.sound({case})"
-    wrong_cell(f"mend_{case}", "ready-made", text, fails=fails, says="Write your own mend")
+    wrong_cell(f"mend_{case}", "ready-made", text, fails=fails, says="Write your own fix")
 
 REJECTS = "rejects a sound pipeline"
 MISSES = "lets this pipeline pass"
@@ -747,7 +766,7 @@ wrong(
     "test_4",
     "returns",
     FAULTY,
-    "returns its verdict",
+    "returns a value",
     "return len(joined(pipeline(clinic.Store(100), 32))[0]) == 100",
 )
 

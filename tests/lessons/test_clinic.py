@@ -13,7 +13,8 @@ from minidata import exercise
 from minidata.datasets import clinic
 from minidata.datasets.clinic import sealed
 from minidata.school import catalogue
-from minidata.school.lessons.project3_clinic import promises
+from minidata.school.judge.questions import judge_question
+from minidata.school.lessons.project3_clinic import naming, promises
 from solutions.project3_clinic import answers
 from tests.school.lessons import designs
 from tests.school.lessons.judging import judge_here
@@ -146,6 +147,15 @@ def test_the_table_has_every_cause():
     of_cases = eval(re.search(r"case_causes = (\{.*?\})", TEXT, re.DOTALL)[1])
     assert len(table) == 15 and len({*of_cases.values(), "batch before shuffle"} & table) == 12
     assert set(clinic.CAUSES) - table == {"sound"}
+    assert set(naming.case_causes.choices) - {"sound"} == table
+
+
+def test_a_misspelt_cause_is_told_apart_from_a_wrong_one():
+    def told(name):
+        return str(judge_question(naming.case_causes, {2: name}))
+
+    assert "'spent iterator' is not one of the names" in told("spent iterator")
+    assert "not the right value" in told("Cut file")
 
 
 def test_chance_does_not_decide_whether_batches_are_mixed(notebook):

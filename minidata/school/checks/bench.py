@@ -75,10 +75,11 @@ class Bench:
             causes = [cause for wrong, cause in slips if not difference(got, wrong)]
             fail(causes[0] if causes else f"{description} {promise}".strip(), expected=due, got=got)
 
-    def raises(self, line: str, name: str, cause: str) -> BaseException:
+    def raises(self, line: str, name: str, cause: str, *instead: tuple[str, str]) -> BaseException:
         """Fail unless `line` raises an error whose class, or a base of it, has this name.
 
         `cause` explains no error at all. Another error is shown with the learner's line.
+        `instead` pairs the start of another error's text with the cause of that.
         """
         with self._running(line):
             try:
@@ -89,7 +90,9 @@ class Bench:
                 if isinstance(error, NotImplementedError | NameError | AttributeError):
                     raise
                 other = f"Your code raised `{type(error).__name__}` where `{name}` is expected."
-                fail(other, expected=Words(name), got=Words(error_text(error)))
+                text = error_text(error)
+                known = (why for start, why in instead if text.startswith(start))
+                fail(next(known, other), expected=Words(name), got=Words(text))
         fail(cause, expected=Words(name), got=Words(f"no error, but {show(result)}"))
 
     @contextlib.contextmanager
@@ -151,8 +154,8 @@ def _protocol_cause(error: Exception, is_theirs: bool) -> str:
         if found[1] == "NoneType":
             return "`__iter__` gave nothing back. Is a `return` or a `yield` missing?"
         return (
-            f"`__iter__` must give an iterator, and it gave a `{found[1]}`. "
-            "A generator is an iterator, and `iter(...)` makes one from a list or a range."
+            f"`__iter__` must give an iterator, and it gave a value of type `{found[1]}`. A "
+            "function with `yield` gives an iterator, and so does `iter(...)` of a list or a range."
         )
     if is_theirs:
         return ""

@@ -87,6 +87,7 @@ class Question:
     form: str  # Completes "Answer with ...", as in "a whole number".
     hints: tuple[str, ...]
     mistakes: Mapping[str, str] = field(default_factory=dict)  # repr of a wrong value: its cause.
+    choices: tuple[str, ...] = ()  # If every text in the value must be one of these.
     retired: bool = False  # It has left the lesson, and stays only for those who answered it.
     stretch = False
     points = 1

@@ -53,6 +53,9 @@ def _other_cause(question: Question, value: object) -> str:
         return f"That is {kind(value)}. {advice}"
     if any(map(_is_quoted_number, _items(value))):
         return f"A number in quotes is text. Write each number without quotes. {advice}"
+    for item in _items(value) if question.choices else ():
+        if isinstance(item, str) and item not in question.choices:
+            return f"{show(item)} is not one of the names. Check its spelling."
     return f"That is not the right value. {advice}"
 
 

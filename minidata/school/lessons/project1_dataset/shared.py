@@ -73,7 +73,9 @@ def starts_again(bench: Bench, chain: str, due: list[Any]) -> None:
     """Fail unless `chain` gives `due` in a second pass, and in two passes at once."""
     bench.begin(f"dataset = {chain}")
     bench.expect("list(dataset)", due)
-    bench.expect("list(dataset)", due, ([], EXHAUSTED), promise="Each pass must start from the beginning.")
+    bench.expect(
+        "list(dataset)", due, ([], EXHAUSTED), promise="Each pass must start from the beginning."
+    )
     bench.begin(f"dataset = {chain}", "a, b = iter(dataset), iter(dataset)", "next(a)")
     promise = "Two passes must not share a position, a counter or a list."
     bench.expect("list(b)", due, promise=promise)

@@ -52,7 +52,9 @@ def _raises_loss(bench: Bench, line: str, cause: str) -> BaseException:
     cause="One name was treated as a list, and a loop over a `str` gives its letters.",
 )
 def reads_a_file(bench: Bench, rng: Rng) -> None:
-    if not (isinstance(kind := bench.subjects["DataLossError"], type) and issubclass(kind, Exception)):
+    if not (
+        isinstance(kind := bench.subjects["DataLossError"], type) and issubclass(kind, Exception)
+    ):
         fail("`DataLossError` is not an exception class. Write `class DataLossError(Exception):`.")
     sound = "This file is sound. Does `own_checksum` pass? Which bytes does each checksum cover?"
     for records in [b"hi"], [b"a\0", rng.bytes(3)], []:

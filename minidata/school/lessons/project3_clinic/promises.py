@@ -73,7 +73,9 @@ class Training:
             cause = "On average, a batch holds too few different labels."
             fail(cause, expected=Words(f"at least {MIN_LABELS}"), got=round(float(got), 2))
         line = "len(batches) - len({frozenset(batch[0]) for batch in batches})"
-        reading.count(bench, line, 0, "{} of the batches had exactly the same ids as an earlier one.")
+        reading.count(
+            bench, line, 0, "{} of the batches had exactly the same ids as an earlier one."
+        )
 
     def fits_in_memory(self, bench: Bench, rng: Rng) -> None:
         reading.within_memory(bench, *self._begin(bench, rng, self._large, MIXED_BATCH, 2))
