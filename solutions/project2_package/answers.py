@@ -175,7 +175,7 @@ START = "super().__init__(lambda: read_files(paths, open_file))"
 LENGTH = 'int.from_bytes(read_verified(file, 8), "little")'
 reader = partial(wrong_edit, "own_reader")
 reader("loops over a name", ("str | os.PathLike)", "os.PathLike)"), fails=GIVES, says="its letters")
-reader("knows no Path", ("str | os.PathLike)", "str)"), fails=SEVERAL, says="One `Path` was treated")
+reader("knows no Path", ("str | os.PathLike)", "str)"), fails=SEVERAL, says="`Path` was treated")
 reader(
     "sorts",
     ("list(filenames)", "sorted(filenames, key=str)"),

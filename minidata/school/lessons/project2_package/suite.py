@@ -57,9 +57,7 @@ def _tests(bench: Bench) -> dict[str, Test]:
 
 def _require_plain(test: Test) -> None:
     if set(inspect.signature(test).parameters) - {"tmp_path"}:
-        fail(
-            "A test takes no parameter, or only `tmp_path`. A helper needs a name that does not start with `test_`."
-        )
+        fail("A test takes no parameter, or only `tmp_path`. If this is a helper, rename it.")
     if inspect.isgeneratorfunction(test):
         fail("This test has a `yield`, so a call runs none of its lines.")
 

@@ -139,7 +139,7 @@ class Dataset:
         return Dataset(lambda: batched(self, size, drop_remainder))
 
     def repeat(self, count: int | None = None) -> "Dataset":
-        """Go through the dataset `count` times, or for ever."""
+        """Go through the dataset `count` times, or without end."""
         return Dataset(lambda: repeated(self, count))
 
     def shuffle(
@@ -148,7 +148,7 @@ class Dataset:
         """Mix the elements through a buffer. A seed fixes the order of every pass."""
         if buffer_size < 1:
             raise ValueError(f"The buffer size must be at least 1, not {buffer_size}.")
-        seeds = Random(seed)  # Deals each pass its own seed, so that passes share nothing.
+        seeds = Random(seed)  # Gives each pass its own seed, so that passes share nothing.
         fixed_seed = seeds.random()
 
         def start() -> Iterator[Any]:

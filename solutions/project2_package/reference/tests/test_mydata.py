@@ -65,7 +65,7 @@ def test_dataset_repeats_as_often_as_asked():
         assert list(Dataset.range(2).repeat(count)) == [0, 1] * count
 
 
-def test_dataset_shuffles_all_its_elements_anew_in_each_pass():
+def test_dataset_shuffles_all_its_elements_again_in_each_pass():
     mixed = Dataset.range(50).shuffle(20, seed=1)
     first, second = list(mixed), list(mixed)
     assert sorted(first) == sorted(second) == list(range(50))
