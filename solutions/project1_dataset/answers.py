@@ -284,9 +284,7 @@ batches(
     says="never ends",
 )
 batches("always drops", (" or not drop_remainder", ""), fails=REMAINDER, says="never came out")
-batches(
-    "never drops", ("not drop_remainder", "True"), fails=REMAINDER, says="must be dropped"
-)
+batches("never drops", ("not drop_remainder", "True"), fails=REMAINDER, says="must be dropped")
 batches(
     "stacks tuples",
     ("map_structure(stack, *group)", "np.array(group)"),
