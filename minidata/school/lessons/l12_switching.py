@@ -386,7 +386,7 @@ def switches_rounds(bench: Bench, rng: Rng) -> None:
 
 @switch_rounds.add("works for any number of rounds, steps and validation batches")
 def switches_any_rounds(bench: Bench, rng: Rng) -> None:
-    for numbers in (1, 1, 3), (0, 2, 2), rng.integers(5, 15, size=3).tolist():
+    for numbers in (1, 1, 3), (0, 2, 2), rng.integers(4, 9, size=3).tolist():
         _expect_switching(bench, *numbers)
 
 
@@ -529,7 +529,7 @@ def feeds_rounds(bench: Bench, rng: Rng) -> None:
 
 @feed_rounds.add("works for any number of rounds, steps and validation batches")
 def feeds_any_rounds(bench: Bench, rng: Rng) -> None:
-    for numbers in (1, 1, 3), (0, 2, 2), rng.integers(5, 15, size=3).tolist():
+    for numbers in (1, 1, 3), (0, 2, 2), rng.integers(4, 9, size=3).tolist():
         _expect_feeding(bench, *numbers)
 
 

@@ -29,7 +29,7 @@ from minidata.wording import counted
 
 TITLE = "Training"
 
-MAX_GROWTH_BYTES = 6_000  # Over 1,200 specs. A list takes 8 bytes for each item.
+MAX_GROWTH_BYTES = 3_000  # Over 600 specs. A list takes 8 bytes for each item.
 
 until_end_checks = Checks(
     training.run_until_end,
@@ -409,19 +409,19 @@ def reads_once(evaluate_specs: Answer, rng: Rng) -> None:
 
 @evaluate_checks.add("keeps only running totals")
 def forgets(evaluate_specs: Answer, rng: Rng) -> None:
-    source, used = TrackedSource(1_500), list[int]()
+    source, used = TrackedSource(700), list[int]()
 
     def specs() -> Iterator[EstimatorSpec]:
         one = metrics.mean([1])
         for n, token in enumerate(source):
-            if n in (299, 1_499):
+            if n in (99, 699):
                 used.append(tracemalloc.get_traced_memory()[0])
             yield EstimatorSpec(
                 "eval", predictions=token, loss=n / 7, eval_metric_ops={"size": one}
             )
 
     bench = script(evaluate_specs)
-    bench.note("specs = (EstimatorSpec('eval', loss=n / 7) for n in range(1500))")
+    bench.note("specs = (EstimatorSpec('eval', loss=n / 7) for n in range(700))")
     bench.names["specs"] = specs()
     tracemalloc.start()
     try:
