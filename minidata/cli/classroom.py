@@ -3,6 +3,7 @@
 import argparse
 import math
 import sys
+import time
 from collections import Counter
 from collections.abc import Callable
 from pathlib import Path
@@ -27,7 +28,7 @@ from minidata.school.classroom import (
     workers,
 )
 from minidata.school.classroom import gradescope as autograders
-from minidata.school.classroom.collecting import Collector
+from minidata.school.classroom.collecting import Collector, unplaced
 from minidata.school.classroom.course import Course, locked, root_around
 from minidata.school.classroom.roster import HEADINGS, Student, read_roster
 from minidata.school.classroom.sandbox import Sandbox
@@ -35,6 +36,7 @@ from minidata.school.workspace.limits import Limits
 
 Options = argparse.Namespace
 MAX_LISTED = 30
+TIME_TO_STOP = 10  # Seconds between the warning that there is no sandbox and students' code.
 COLUMN = f"a column with an unusual heading; FIELD is one of {', '.join(HEADINGS)}"
 TIME = 'like 2030-03-01 (its end) or "2030-03-01 17:00", in this computer\'s zone'
 
@@ -284,6 +286,9 @@ def _sandbox(course: Course) -> Sandbox:
             "change your files: the solutions, the gradebook and the secret too.",
             file=sys.stderr,
         )
+        if sys.stderr.isatty():
+            print(f"Starting in {TIME_TO_STOP} seconds. Ctrl-C stops it.", file=sys.stderr)
+            time.sleep(TIME_TO_STOP)
     return sandbox
 
 
@@ -296,6 +301,10 @@ def _write_grades(course: Course) -> list[marks.Mark]:
     common = summary.common_flags(found)
     if looks := sum(summary.needs_a_look(mark, common) for mark in found):
         print(f"To look at: {looks}. Its column `notes` says why, and so does the report.")
+    if waiting := [
+        path for lesson in course.released() for path in unplaced(course, lesson).glob("*")
+    ]:
+        print(f"Files that count for nobody yet: {len(waiting)}, in unplaced/.")
     moved = [str(change) for change in log.unreported]
     if len(moved) > MAX_LISTED:
         moved[:-MAX_LISTED] = [f"{len(moved) - MAX_LISTED} more, which the report lists, and:"]

@@ -81,7 +81,7 @@ def autograde(submission: Submission, scratch: Path) -> tuple[Result, str | None
             )
     drawn = seed(assignment.secret, rebuilt)
     try:
-        judged = _judge(assignment, work, earlier, drawn, scratch / "judge")
+        judged, made_for = _judge(assignment, work, earlier, drawn, scratch / "judge")
         found = {name: each.verdict for name, each in judged.items()}
         if _has_instructors_code(released):
             notebook = _execute(assignment, rebuilt, earlier, drawn, scratch / "kernel")
@@ -96,11 +96,7 @@ def autograde(submission: Submission, scratch: Path) -> tuple[Result, str | None
     absent = [name for name in assignment.earlier if name not in earlier]
     remarks = [f"It may need the student's answers to {n}, which are not here." for n in absent]
     result.flags = [*filter(None, [chosen.remark]), *remarks, *_signs(work, rebuilt, assignment)]
-    for name in (n for n in flags.PERSONAL if n in judged and found[n].passed):
-        if submission.student and flags.lacks_id(
-            judged[name].excerpt.statements, submission.student
-        ):
-            result.flags.append(f"`{name}` is not for this student's id, so it may be another's.")
+    result.made_for = made_for
     return result, _for_formgrader(notebook, released, result)
 
 
@@ -138,8 +134,8 @@ def _earlier_work(submission: Submission) -> dict[str, Chosen]:
 
 def _judge(
     assignment: Assignment, work: Work, earlier: dict[str, Chosen], drawn: str, scratch: Path
-) -> dict[str, verdicts.Judged]:
-    """Judge the course's own tasks, by the class's frozen checks."""
+) -> tuple[dict[str, verdicts.Judged], dict[str, str]]:
+    """Judge the course's tasks by the frozen checks, and ask the personal ones for their name."""
     limits, plugged = assignment.limits, dict(assignment.provided or {})
     beside = str(scratch / "work") if any((scratch / "work").iterdir()) else ""
     with _judging_process(assignment, scratch) as process:
@@ -159,9 +155,18 @@ def _judge(
         judged = verdicts.judge_lesson(
             work, tasks, partial(run, drawn), plugged, own=own, even_if_wrong=True
         )
+        personal = [judged[n] for n in flags.PERSONAL if n in judged and judged[n].verdict.passed]
+        made_for = {p.excerpt.task.name: _name_in(p.excerpt, partial(run, drawn)) for p in personal}
     if unknown := [name for name in verdicts.checked(work.released) if name not in judged]:
         raise UsageError(f"The course has no check called `{unknown[0]}`. Write tests for it.")
-    return judged
+    return judged, made_for
+
+
+def _name_in(answer: Excerpt, run: verdicts.Run) -> str:
+    """Run a personal answer for the name that it returns. Only an error's text can carry it out."""
+    ask = f"raise LookupError(' '.join(globals().pop({answer.task.name!r})()[0].split()))"
+    text = run(replace(answer, statements=[*answer.statements, ask]), []).text
+    return text.partition("LookupError: ")[2]
 
 
 @contextlib.contextmanager

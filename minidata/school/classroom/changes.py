@@ -5,7 +5,7 @@ from dataclasses import asdict, dataclass
 from typing import Any
 
 from minidata.errors import UsageError
-from minidata.school.classroom import deadlines, spreadsheets
+from minidata.school.classroom import deadlines, exports, spreadsheets
 from minidata.school.classroom.course import FORMAT, Course
 from minidata.school.classroom.marks import Mark
 from minidata.school.classroom.spreadsheets import shown
@@ -46,12 +46,18 @@ class Log:
         return self.changes[self._reported :]
 
     def note(self, marks: list[Mark]) -> None:
-        """Compare marks with the last that each student had. A first mark is no change."""
+        """Compare marks with the last that each student had.
+
+        A first mark is no change, unless the work was missing and has counted as zero.
+        """
         time = deadlines.shown(deadlines.now())
+        counted = {id(mark) for term in exports.terms(marks, {}) for mark in term.counted}
         for mark in (mark for mark in marks if mark.status not in PENDING):
-            own, new = self._last.setdefault(mark.student.id, {}), _basis(mark)
+            own = self._last.setdefault(mark.student.id, {})
+            new = _basis(mark) | {"counted": id(mark) in counted}
             old = own.get(mark.lesson, new)
-            if old["mark"] not in (new["mark"], "missing") or _is_set_anew(old, new):
+            is_first = old["mark"] == "missing" and not (old.get("counted") or new["set"])
+            if old["mark"] != new["mark"] and not is_first:
                 moved = old["mark"], new["mark"], " ".join(_reasons(old, new))
                 self.changes.append(Change(time, mark.student.id, mark.lesson, *moved))
             own[mark.lesson] = new
@@ -97,10 +103,6 @@ def _basis(mark: Mark) -> Basis:
     }
 
 
-def _is_set_anew(old: Basis, new: Basis) -> bool:
-    return old["mark"] == "missing" and bool(new["set"])
-
-
 def _reasons(old: Basis, new: Basis) -> list[str]:
     if new["set"]:
         return [f"{new['set'].rstrip('.')}."]
@@ -110,6 +112,8 @@ def _reasons(old: Basis, new: Basis) -> list[str]:
         ]
     if old["set"]:
         return ["The instructor's own score was taken back."]
+    if "missing" in (old["mark"], new["mark"]):
+        return ["Work has come in." if old["mark"] == "missing" else "Its folder is gone."]
     reasons = []
     gained, lost = (sorted({*a["passed"]} - {*b["passed"]}) for a, b in ((new, old), (old, new)))
     if old["work"] != new["work"]:

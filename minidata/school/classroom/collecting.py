@@ -7,7 +7,7 @@ import shlex
 import shutil
 from collections import defaultdict
 from collections.abc import Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from datetime import datetime
 from functools import cached_property
 from pathlib import Path
@@ -19,7 +19,7 @@ from minidata.school.catalogue import short_name
 from minidata.school.classroom import assignments, deadlines, submissions, uploads
 from minidata.school.classroom.course import FORMAT, Course
 from minidata.school.classroom.hand_ins import HandIn, History
-from minidata.school.classroom.labels import Label
+from minidata.school.classroom.labels import Label, label_of
 from minidata.school.classroom.owners import Owners
 from minidata.school.classroom.roster import Student
 from minidata.school.classroom.submissions import RECEIPT, TIMESTAMP, NoWork
@@ -63,6 +63,7 @@ class Collector:
         self._released = intake.read(self.course.notebook("release", self.lesson))
         self._students = self.course.students()
         self._source = self._download = ""
+        self._time: datetime | None = None
 
     def collect(self, path: Path, student: str | None = None, time: datetime | None = None) -> None:
         """Take a zip, a folder or one file. All of it is `student`'s, if that is given."""
@@ -71,13 +72,14 @@ class Collector:
                 self._collect_exchange(inbound)
                 return
         with uploads.uploads_in(path) as files:
-            self._source, self._download = path.resolve().name, _digest(files)
+            self._source, self._download, self._time = path.resolve().name, _digest(files), time
             owners = self._owners(files)
             if student:
                 known = self.course.settings.has_roster
                 owner = owners.with_id(self.course.student(student) if known else student)
-                late = any(label.late for label in map(owners.label, files) if label)
-                self._store_attempt(Attempt(owner, files, time, late or None, by_hand=True))
+                labels = list(filter(None, map(owners.label, files)))
+                stated = _labelled_attempt(owner, files, labels, None)
+                self._store_attempt(replace(stated, time=time or stated.time, by_hand=True))
                 was_set_aside = path.resolve().parent.parent == unplaced(self.course, "")
                 if was_set_aside and not self.unplaced:
                     path.unlink()
@@ -99,13 +101,15 @@ class Collector:
         named = [(n["time"], n["id"], p) for n, p in found if n and n["lesson"] == self.lesson]
         self._source = "the exchange"
         for time, student, folder in sorted(named):
+            moment = None
             try:
+                moment = parse_utc(time)
                 self._check_owner(folder, student)
-                owner, moment = self._owners([]).with_id(student), parse_utc(time)
+                owner = self._owners([]).with_id(student)
                 with uploads.uploads_in(folder) as files:
                     self._store_attempt(Attempt(owner, files, moment, from_exchange=True))
             except (UsageError, ValueError, PermissionError) as error:
-                self.unplaced.append((f"{folder}: {error}", self._command(folder)))
+                self.unplaced.append((f"{folder}: {error}", self._command(folder, time=moment)))
 
     def _check_owner(self, folder: Path, student: str) -> None:
         """Anyone can write to the exchange, under any name."""
@@ -151,7 +155,10 @@ class Collector:
             with contextlib.suppress(ValueError):
                 moment = submissions.timestamp(target)
                 current.time = moment.isoformat() if moment else None
-        is_seen = any(other.digest == event.digest for other in history.events)
+        seen = [other for other in history.events if other.digest == event.digest]
+        is_seen = bool(seen)
+        if attempt.by_hand and seen and not event.time:  # A version that is brought back.
+            event.time, event.late = seen[-1].time, seen[-1].late
         if current is None or attempt.by_hand:
             self._place(attempt, event, history, target)
         elif current.digest == event.digest and current.canvas_file == event.canvas_file:
@@ -162,6 +169,12 @@ class Collector:
                 self.remarks.append(f"{student}: this is kept, but a later hand-in counts.")
             self.unchanged.append(student)
         else:
+            if current.time and not event.time and attempt.late is not False:
+                event.time = current.time  # Or handing in again would undo a late penalty.
+                self.remarks.append(
+                    f"{student}: this has no time, and takes that of the hand-in before it. "
+                    "To give its own, collect it again with --at."
+                )
             self._place(attempt, event, history, target)
             if is_seen and current.digest != event.digest and student in self.replaced:
                 self.remarks.append(f"{student}: this equals an earlier hand-in, and counts again.")
@@ -204,6 +217,9 @@ class Collector:
             self._set_aside(attempt.files, reason, student, refusal.lesson)
             return
         self._keep(attempt, event, history)
+        for file in attempt.files:  # A roster has come since an earlier `collect` set it aside.
+            if not attempt.by_hand and (copy := self._copy_set_aside(file)):
+                copy.unlink()
         (self.replaced if existed else self.new).append(student)
         if problem:
             self.problems.append(f"{student}: {problem}")
@@ -243,20 +259,28 @@ class Collector:
         for file in files:
             command = ""
             with contextlib.suppress(UsageError):
-                path, content = unplaced(self.course, self.lesson) / _flat_name(file), file.read()
-                copies = (
-                    other for other in path.parent.glob("*") if other.stem.startswith(path.stem)
-                )
-                same = next((other for other in copies if other.read_bytes() == content), None)
-                path = same or _unused_path(path)
-                write_whole(path, content)
+                path = unplaced(self.course, self.lesson) / _flat_name(file)
+                path = self._copy_set_aside(file) or _unused_path(path)
+                write_whole(path, file.read())
                 if lesson or not student:
-                    command = self._command(path, student or "ID", lesson)
+                    labels = list(filter(None, map(label_of, file.parts[:2])))
+                    time = _labelled_attempt(Student(""), [file], labels, self._time).time
+                    command = self._command(path, student or "ID", lesson, time)
             self.unplaced.append((f"{file}: {reason}", command))
 
-    def _command(self, path: Path, student: str = "ID", lesson: str = "") -> str:
+    def _copy_set_aside(self, file: Upload) -> Path | None:
+        path = unplaced(self.course, self.lesson) / _flat_name(file)
+        copies = (other for other in path.parent.glob("*") if other.stem.startswith(path.stem))
+        with contextlib.suppress(UsageError):
+            return next((other for other in copies if other.read_bytes() == file.read()), None)
+        return None
+
+    def _command(
+        self, path: Path, student: str = "ID", lesson: str = "", time: datetime | None = None
+    ) -> str:
         shown = path.relative_to(Path.cwd()) if path.is_relative_to(Path.cwd()) else path
-        words = short_name(lesson or self.lesson), shown.as_posix(), "--student", student
+        at = ["--at", f"{time.isoformat()}Z"] if time else []
+        words = short_name(lesson or self.lesson), shown.as_posix(), *at, "--student", student
         return f"minidata class collect {shlex.join(words)}"
 
 

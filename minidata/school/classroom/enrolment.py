@@ -28,6 +28,8 @@ def add_roster(course: Course, listed: list[Student]) -> list[str]:
         finish_renaming(course)
         same = {new: replace(old, id=new.id) for new, old in same.items()}
         remarks += _not_listed(course, listed)
+    else:
+        remarks += _namesakes([s for s in listed if s not in same], set(known) - {*same.values()})
     course.enrol([_merged(new, same[new]) if new in same else new for new in listed])
     settings.has_roster = True
     course.save()
@@ -77,6 +79,8 @@ def _same_people(
         lambda student: {student.lms_id} - {""},
         lambda student: {student.id.casefold()},
         lambda student: student.identifiers,
+        # A spreadsheet has taken the zeros off the ids in one of the two lists.
+        lambda student: {f"{student.id.lstrip('0')} {name}" for name in student.names or [""]},
     ]
     if by_name:
         signs.append(lambda student: student.names or Student("", student.id).names)
@@ -98,6 +102,21 @@ def _same_people(
     for new in (s for s in listed if s not in pairs and s.id.casefold() in ids):
         raise UsageError(f"The id {new.id!r} is in the class already, with another Canvas number.")
     return pairs
+
+
+def _namesakes(added: list[Student], not_listed: set[Student]) -> Iterator[str]:
+    """Tell of each new student who may be a known one under another id."""
+    for new in added:
+        for old in sorted((s for s in not_listed if s.names & new.names), key=lambda s: s.id):
+            if (new.id == new.email and not old.email) or (old.id == old.email and not new.email):
+                raise UsageError(
+                    f"{new.name} ({new.id}) may be {old.id}, who is in the class already: only "
+                    "one of the two lists has addresses. First add a list with ids and addresses."
+                )
+            yield (
+                f"{new.id} is added beside {old.id}, who is also called {old.name}. "
+                f"If they are one person: minidata class drop {new.id}"
+            )
 
 
 def _merged(new: Student, old: Student) -> Student:

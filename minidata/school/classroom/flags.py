@@ -4,6 +4,7 @@ import ast
 import re
 from collections.abc import Iterable
 
+from minidata.school.classroom.roster import Student, called
 from minidata.school.workspace import code
 
 REACHING = re.compile(
@@ -16,7 +17,7 @@ REACHING = re.compile(
     r"|\b(?:get_ipython|_repr_mimebundle_|MINIDATA_\w+|NBGRADER_\w+)"
     r"|\bclinic\.sealed\b|\bchallenge\.(?:attempts|disk|ledger|records|rules)\b|\bdisk\._\w+"
 )
-PERSONAL = ("diagnoses",)  # Tasks whose inputs are drawn from the id that the answer gives.
+PERSONAL = ("diagnoses",)  # Tasks whose inputs are drawn from the name that they return first.
 # Syntax nodes that the student had to write. Shorter answers coincide among honest students.
 MIN_NODES_WITH_SAME_NAMES = 35
 MIN_NODES_WITH_OTHER_NAMES = 45
@@ -43,15 +44,23 @@ def copied(name: str, answer: str, solution: str, stub: str) -> bool:
     return written >= MIN_NODES_WITH_SAME_NAMES and ast.dump(theirs) == ast.dump(ours)
 
 
-def lacks_id(statements: Iterable[str], student: str) -> bool:
-    """Tell whether none of the texts in an answer is the student's id.
+def made_for_others(
+    made_for: dict[str, str], own: list[Student], among: list[Student]
+) -> list[str]:
+    """Flag each personal answer whose name is not that of these students alone.
 
-    >>> lacks_id(["name = ' Ada '"], "ada"), lacks_id(["name = 'bob'  # Not ada."], "ada")
-    (False, True)
+    >>> ada, bob = Student("1", "Ada", "Lee"), Student("2", aliases=("bob",))
+    >>> made_for_others({"a": " Ada  LEE", "b": "bob"}, [ada], [ada, bob])
+    ["`b` is the answer for 'bob', who is student 2."]
     """
-    nodes = (node for statement in statements for node in ast.walk(ast.parse(statement)))
-    texts = {str(node.value).strip().casefold() for node in nodes if isinstance(node, ast.Constant)}
-    return student.casefold() not in texts
+    signs = []
+    for task, name in made_for.items():
+        fits = called(name.strip(), among)
+        if not fits or any(student not in own for student in fits):
+            ids = " or ".join(student.id for student in fits)
+            who = f"who is student {ids}" if fits else "which is not this student's id or name"
+            signs.append(f"`{task}` is the answer for {name!r}, {who}.")
+    return signs
 
 
 def _body(name: str, text: str) -> ast.Module:

@@ -10,10 +10,11 @@ from typing import Any
 
 from minidata.school import rewriting
 from minidata.school.catalogue import short_name
-from minidata.school.classroom import assignments, creation, grading, wheels
+from minidata.school.classroom import assignments, creation, flags, grading, wheels
 from minidata.school.classroom.autograding import Assignment, Submission, autograde
 from minidata.school.classroom.course import CONFIG, SETTINGS, Course
 from minidata.school.classroom.results import Result
+from minidata.school.classroom.roster import Student
 from minidata.school.classroom.sandbox import Sandbox
 from minidata.school.files import write_json, write_whole
 from minidata.school.workspace.intake import at
@@ -27,6 +28,7 @@ UNFINISHED = "Grading did not finish in time, so this 0 is no mark. Tell your in
 def write_autograder(course: Course, lesson: str) -> Path:
     """Zip the part of a class that grades one lesson, with today's grader to drive it."""
     assignments.ensure(course, lesson)
+    grading.try_if_edited(course, lesson, grading.sandbox_for(course))
     needed = [lesson, *course.settings.on_own_answers.get(lesson, [])]
     own = [course.root / "secret.txt", course.notebook("source", lesson)]
     own += [*course.frozen.rglob("*"), *(course.root / "release" / lesson).rglob("*")]
@@ -67,7 +69,17 @@ def main(autograder: str, lesson: str) -> None:
         library = Path(shutil.copytree(shared.library, Path(folder, "library")))
         shared = replace(shared, library=library)
         result, _ = autograde(Submission(shared, "", root / "submission"), Path(folder))
+    authors = _authors(root / "submission_metadata.json")
+    result.flags += flags.made_for_others(result.made_for, authors, authors)
     write_json(results, as_results(result, shared))
+
+
+def _authors(metadata: Path) -> list[Student]:
+    users = json.loads(metadata.read_bytes()).get("users") or []
+    return [
+        Student(str(user.get("sid") or ""), user.get("name") or "", email=user.get("email") or "")
+        for user in users
+    ]
 
 
 def as_results(result: Result, shared: Assignment) -> dict[str, Any]:
@@ -91,8 +103,8 @@ def as_results(result: Result, shared: Assignment) -> dict[str, Any]:
                 }
             )
     if result.flags:
-        flags = {"name": "To look at", "output": "\n".join(result.flags), "output_format": "text"}
+        signs = {"name": "To look at", "output": "\n".join(result.flags), "output_format": "text"}
         tests.append(
-            flags | {"score": 0, "max_score": 0, "status": "failed", "visibility": "hidden"}
+            signs | {"score": 0, "max_score": 0, "status": "failed", "visibility": "hidden"}
         )
     return {"tests": tests}

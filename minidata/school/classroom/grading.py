@@ -40,6 +40,8 @@ def grade(
 ) -> Iterator[tuple[str, str, Result]]:
     """Grade in `count` processes. Only this one writes, so a kill loses only unfinished jobs."""
     limits = Limits(cell_seconds=cell_seconds)
+    for lesson in {lesson for _, lesson in pairs}:
+        try_if_edited(course, lesson, sandbox)
     shared = {name: assignment(course, name, sandbox, limits) for name in {p[1] for p in pairs}}
     fingerprints = {pair: results.fingerprint(course, *pair) for pair in pairs}
     jobs = [Submission(shared[name], s, course.work("submitted", s, name)) for s, name in pairs]
@@ -61,7 +63,18 @@ def grade(
             yield student, lesson, result
 
 
-def try_source(course: Course, lesson: str, sandbox: Sandbox) -> None:
+def try_if_edited(course: Course, lesson: str, sandbox: Sandbox) -> None:
+    """Answers are judged beside the source's solutions, so a slip in one would cost everyone."""
+    if lesson not in course.settings.on_own_answers and not _passed_note(course, lesson).exists():
+        try_source(course, lesson, sandbox, "graded")
+
+
+def _passed_note(course: Course, lesson: str) -> Path:
+    digest = results.graded_part(course.notebook("source", lesson)).hex()[:16]
+    return course.root / ".libraries" / f"{lesson}-{digest}-{course.settings.upgrades}.passed"
+
+
+def try_source(course: Course, lesson: str, sandbox: Sandbox, undone: str = "released") -> None:
     """Grade the instructor's own notebook, and refuse one that would not earn all its points."""
     as_new = replace(course, settings=replace(course.settings, on_own_answers={}))
     released = intake.parse(assignments.unrecorded(course, lesson))
@@ -74,10 +87,11 @@ def try_source(course: Course, lesson: str, sandbox: Sandbox) -> None:
     failures = [verdict["text"] for verdict in result.verdicts.values() if not verdict["passed"]]
     if result.status != "graded" or failures:
         raise UsageError(
-            f"{source.relative_to(course.root)} fails its own checks, so nothing was released.\n"
+            f"{source.relative_to(course.root)} fails its own checks, so nothing was {undone}.\n"
             f"{result.problem or failures[0]}\nWhat `lesson.check` asks is fixed. To ask something "
             "else, give the answer another name, and a test cell of your own with `assert`."
         )
+    write_whole(_passed_note(course, lesson), "")
 
 
 def assignment(

@@ -1,7 +1,12 @@
 """Starts a process that runs a student's code. Its text is run with `python -c`."""
 
 import contextlib
+import gc
+import os
+import subprocess
 import sys
+import tempfile
+from functools import partial
 from typing import Any
 
 MAX_FILE_BYTES = 250_000_000
@@ -17,6 +22,35 @@ def limit_resources() -> None:
         for name, most in limits.items():
             with contextlib.suppress(ValueError, OSError):  # macOS refuses some.
                 resource.setrlimit(getattr(resource, f"RLIMIT_{name}"), (most, most))
+
+
+def fork_checks() -> None:
+    """Let each `python -c` that this process starts be a copy of it, with its imports done.
+
+    Starting Python takes four times as long as a usual check. The judge is the class's frozen one,
+    of any release, so the change is made here. It runs no answer itself, and has no thread.
+    """
+    usual = subprocess.Popen
+
+    def become(program: str, arguments: list[str], environment: dict[str, str]) -> None:
+        try:
+            os.closerange(3, os.sysconf("SC_OPEN_MAX"))  # Which also lets `Popen` return.
+            vars(subprocess)["Popen"] = usual
+            os.environ.update(environment)
+            tempfile.tempdir, sys.argv, sys.stdin = None, ["-c", *arguments], os.fdopen(0)
+            gc.enable()
+            exec(program, {"__name__": "__main__"})
+        finally:
+            os._exit(0)
+
+    def start(command: list[str], **options: Any) -> Any:
+        if command[:2] == [sys.executable, "-c"]:
+            run = partial(become, command[2], command[3:], options.get("env") or {})
+            options |= {"preexec_fn": run, "restore_signals": False}
+        return usual(command, **options)
+
+    if sys.platform == "linux":  # Elsewhere, a copy of a process that has NumPy is not safe.
+        vars(subprocess)["Popen"] = start
 
 
 def limit_printing(stream: Any) -> None:

@@ -11,7 +11,7 @@ from sqlalchemy.orm import selectinload
 from traitlets import TraitError
 
 from minidata.errors import UsageError
-from minidata.school.classroom import deadlines, results, submissions
+from minidata.school.classroom import deadlines, flags, results, submissions
 from minidata.school.classroom.assignments import task_name
 from minidata.school.classroom.course import CONFIG, Course
 from minidata.school.classroom.results import Result
@@ -65,7 +65,8 @@ def record(book: Gradebook, student: str, lesson: str, result: Result, last: Res
 
 def all_marks(course: Course) -> list[Mark]:
     """Bring the gradebook up to date, and return every student's mark in every released lesson."""
-    students = [s for s in course.students() if s.id not in course.settings.dropped]
+    everyone = course.students()
+    students = [s for s in everyone if s.id not in course.settings.dropped]
     plugin, found = _late_plugin(course), []
     with course.gradebook() as book:
         for lesson in course.released():
@@ -82,7 +83,9 @@ def all_marks(course: Course) -> list[Mark]:
                 mark = Mark(student, lesson, most, result, result.status, due)
                 if result.problem:
                     mark.notes.append(result.problem)
-                mark.flags = list(result.flags)
+                mark.flags = result.flags + flags.made_for_others(
+                    result.made_for, [student], everyone
+                )
                 if submission := graded.get(student.id):
                     _set_auto_scores(submission.notebooks[0], result)
                     _set_timestamp(course, mark, submission)

@@ -29,11 +29,12 @@ class Result:
     flags: list[str] = field(default_factory=list)
     fingerprint: str = ""
     work: str = ""  # A digest of the submission alone.
+    made_for: dict[str, str] = field(default_factory=dict)  # By personal task: the name it gives.
 
 
 def fingerprint(course: Course, student: str, lesson: str) -> str:
     """Sum up everything that a result depends on, so that it is made again only on a change."""
-    return _fingerprint(course, student, lesson, _graded_part)
+    return _fingerprint(course, student, lesson, graded_part)
 
 
 def _fingerprint(course: Course, student: str, lesson: str, read: Callable[[Path], bytes]) -> str:
@@ -46,7 +47,7 @@ def _fingerprint(course: Course, student: str, lesson: str, read: Callable[[Path
     return hashlib.sha256(b"\0".join(parts)).hexdigest()
 
 
-def _graded_part(path: Path) -> bytes:
+def graded_part(path: Path) -> bytes:
     return _code_and_points(path.read_bytes(), path.name)
 
 

@@ -2,7 +2,7 @@
 
 import re
 import unicodedata
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -15,7 +15,8 @@ from minidata.tables.decoding import READ_AS_CP1252
 HEADINGS = {
     "id": "studentid studentnumber studentno idnumber matriculationnumber matrikelnummer matricule "
     "orgdefinedid id sisuserid username userid login sisloginid netid",
-    "first_name": "firstname givenname forename first vorname prenom nombre",
+    "first_name": "firstname firstnames givenname givennames forename forenames first vorname "
+    "prenom nombre",
     "last_name": "lastname surname familyname last nachname nom apellido apellidos",
     "name": "name fullname studentname student",
     "email": "email emailaddress mail emailadresse courriel correo",
@@ -23,6 +24,8 @@ HEADINGS = {
     "alias": "identifier",  # Moodle's offline worksheet.
 }
 RESERVED = re.compile(r"(con|prn|aux|nul|com\d|lpt\d)(\.|$)", re.IGNORECASE)  # On Windows.
+MAX_ODD = 5  # More lines of one kind are no slip.
+_MADE_A_NUMBER = re.compile(r"\d+([.,]\d+)?[eE]\+\d+|\d+[.,]0+|\d{1,3}([,.' ]\d{3})+")
 _TOTALS = {"total", "totals", "count", "sum"}
 
 
@@ -94,6 +97,7 @@ def read_roster(
     header, body = _table(path, text, named or {})
     columns = _columns(header, named or {})
     students: dict[str, tuple[int, Student]] = {}
+    numbers: dict[str, int] = {}
     for line, cells in body:
         where = f"{path}, line {line}"
         fields = {field: _filled(cells, places) for field, places in columns.items()}
@@ -101,6 +105,8 @@ def read_roster(
             raise UsageError(f"{where}: a cell runs on into the next line. Is a quote missing?")
         if cells == header or _is_canvass_own(cells, fields, header):
             continue
+        if sorted(filter(None, cells)) == sorted(filter(None, header)):
+            raise UsageError(f"{where}: the headings come again in another order. Split the file.")
         if _is_no_student(cells, fields, where):
             remarks.append(f"Line {line} names no student, and is left out: {_short(cells)!r}")
             continue
@@ -110,11 +116,32 @@ def read_roster(
         earlier, same = students.setdefault(student.id.casefold(), (line, student))
         if same != student:
             raise UsageError(f"{path}: lines {earlier} and {line} both have the id {student.id!r}.")
+        if student.lms_id and (first := numbers.setdefault(student.lms_id, earlier)) != earlier:
+            raise UsageError(f"{path}: lines {first} and {line} have the same Canvas number.")
     if not students:
         raise UsageError(f"{path} has headings, but no students under them.")
     if columns["id"][0] in columns.get("email", []) and "id" not in (named or {}):
         remarks.append("The addresses serve as ids. For another column, give --column id=HEADING.")
+    remarks += _odd_ones(list(students.values()))
     return [student for _, student in students.values()], remarks
+
+
+def _odd_ones(students: list[tuple[int, Student]]) -> Iterator[str]:
+    """Remark on the few lines that are unlike the rest. They may be no students, or be shifted."""
+    oddities: dict[str, Callable[[Student], bool]] = {
+        "has no name": lambda s: not s.name,
+        "has no digit in the id": lambda s: not _has_digit(s.id) and s.id != s.email,
+        "has an address for a name": lambda s: "@" in s.name and not (s.email or s.lms_id),
+    }
+    for oddity, applies in oddities.items():
+        odd = [(line, student) for line, student in students if applies(student)]
+        if len(odd) <= min(len(students) / 2, MAX_ODD):
+            for line, student in odd:
+                yield f"Line {line} {oddity}, and is taken for the student {student.id!r}."
+
+
+def _has_digit(text: str) -> bool:
+    return any(map(str.isdecimal, text))
 
 
 def _table(path: Path, text: str, named: Mapping[str, str]) -> tuple[list[str], list[Row]]:
@@ -188,6 +215,8 @@ def _is_no_student(cells: list[str], fields: dict[str, list[str]], where: str) -
         return fields["id"][:1] in ([], [first]) or any(not found for found in fields.values())
     if others or len(fields.keys() - {"email"}) == 1 or re.search(r"^\S*(\d{2}|@)|^\d+$", first):
         return False
+    if re.match(r"\S*\d\S*[,;|]", first):
+        raise UsageError(f"{where}: its cells are separated otherwise than the headings.")
     if fields["id"] and is_safe_id(first):
         raise UsageError(
             f"{where}: {first!r} stands alone. Delete the line if it is a heading, and any below "
@@ -211,16 +240,20 @@ def _student(found: dict[str, list[str]], where: str) -> Student:
     elif name and not (first or last):
         first, _, last = name.rpartition(" ")
     given = ids[0] if ids else ""
-    if re.fullmatch(r"\d+([.,]\d+)?E\+\d+|\d+[.,]0+|\d{1,3}([,.' ]\d{3})+", given, re.IGNORECASE):
+    for number in filter(_MADE_A_NUMBER.fullmatch, (given, fields["lms_id"])):
         raise UsageError(
-            f"{where}: a spreadsheet has turned the id into the number {given!r}. "
+            f"{where}: a spreadsheet has turned the id into the number {number!r}. "
             "Format that column as text, and save the list again."
         )
+    if given.isalpha() and any(text.isdecimal() for text in (first + last, fields["email"])):
+        raise UsageError(f"{where}: its cells are not in the order of the headings.")
     if RESERVED.match(given):
         raise UsageError(f"{where}: Windows allows no folder the name {given!r}. Use another id.")
     if not is_safe_id(given):
         problem = f"the id {given!r} cannot be a folder's name" if given else "there is no id"
         raise UsageError(f"{where}: {problem}. An id has letters, digits and . _ - @ + only.")
-    others = [*ids[1:], *found.get("alias", [])]
+    # Moodle translates the word in `Participant 17`. No login has a space or a slash.
+    numbered = (re.sub(r"^\D+[ /]\D*(?=\d+$)", "Participant ", a) for a in found.get("alias", []))
+    others = [*ids[1:], *numbered]
     aliases = tuple(text for text in others if text not in (fields["email"], fields["lms_id"]))
     return Student(given, first.strip(), last.strip(), fields["email"], fields["lms_id"], aliases)

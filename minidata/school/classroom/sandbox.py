@@ -39,7 +39,7 @@ class Sandbox:
     def judge(self, lesson: str, library: Path, scratch: Path) -> list[str]:
         """Return the command that judges answers, as `saved.serve` says."""
         start = f"import minidata.{JUDGE} as saved, minidata.tutor as tutor"
-        command = _limited(f"{start}\nsaved.serve(tutor.judge, {lesson!r})")
+        command = _limited(f"{start}\nfork_checks()\nsaved.serve(tutor.judge, {lesson!r})")
         return self.around(command, library, scratch)
 
     def connection(self, scratch: Path) -> dict[str, str]:
@@ -106,7 +106,10 @@ def find_sandbox(private: list[Path]) -> Sandbox:
             command, env=sandbox.environment(scratch, scratch), capture_output=True, text=True
         )
     if trial.returncode:
-        return Sandbox(None, problem=f"bubblewrap does not work here: {trial.stderr.strip()}")
+        usual = "On Ubuntu 24.04 it needs an AppArmor profile; a container may forbid it"
+        return Sandbox(
+            None, problem=f"bubblewrap does not work here ({trial.stderr.strip()}). {usual}"
+        )
     return sandbox
 
 

@@ -4,7 +4,7 @@ import nbformat
 import pytest
 
 from minidata.cli import main
-from minidata.school.classroom import assignments, creation
+from minidata.school.classroom import assignments, creation, grading
 from minidata.school.classroom.course import Course
 from minidata.school.files import write_whole
 from tests.school.classroom.generated import LESSON, add_own_tasks
@@ -26,6 +26,7 @@ def blank_course(tmp_path_factory):
     add_own_tasks(source)
     write_whole(course.notebook("source", LESSON), nbformat.writes(source))
     assignments.generate(course, LESSON)
+    grading.try_source(course, LESSON, grading.sandbox_for(course))
     return course.root
 
 

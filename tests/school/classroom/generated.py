@@ -3,11 +3,17 @@
 import copy
 import csv
 import json
+import os
 import random
+import subprocess
+import sys
+import zipfile
 from dataclasses import dataclass
 
 from nbformat.v4 import new_code_cell, new_markdown_cell
 
+from minidata.school import catalogue
+from minidata.school.classroom import kits
 from tests.school.workspace.editing import HAND_OF_CARDS
 
 LESSON = "07_shuffle"
@@ -44,6 +50,32 @@ def add_own_tasks(notebook):
 def grades(course, lesson=LESSON):
     with open(course.root / "grades.csv", encoding="utf-8-sig", newline="") as file:
         return {row["student"]: row for row in csv.DictReader(file) if row["lesson"] == lesson}
+
+
+def install(course, lessons, folder):
+    """Release a kit, have pip install its wheel, and return the environment that uses it."""
+    with zipfile.ZipFile(kits.release(course, lessons)) as archive:
+        archive.extractall(folder)
+    [wheel] = folder.glob("*/*.whl")
+    pip = [sys.executable, "-m", "pip", "install", "--no-index", "--no-deps", "--no-compile"]
+    subprocess.run([*pip, "--target", folder / "site", wheel], check=True, capture_output=True)
+    return os.environ | {"PYTHONPATH": str(folder / "site")}
+
+
+def solved(course, lesson):
+    """Answer all that earns points. Stretch exercises stay blank."""
+    paper = Paper(course, lesson)
+    for name in paper.points():
+        if name in catalogue.tasks(lesson):
+            paper.answer(name)
+    paper.cells[:] = [cell for cell in paper.cells if not cell["id"].endswith("double")]
+    return paper
+
+
+def nbgrader(*words):
+    """Run one of stock nbgrader's commands in the current folder."""
+    start = "from minidata.cli import skip_slow_import as s; s()\nimport nbgrader.__main__"
+    subprocess.run([sys.executable, "-c", start, *words], check=True)
 
 
 class Paper:
@@ -151,6 +183,11 @@ def using_a_helper(paper):
     paper.answer("shuffle", RIGHT.replace("rng.integers(len(hand))", "pick(hand, rng)"))
 
 
+def stopping_after_a_constant(paper):
+    paper.add("FIRST = 0\nwhile True:\n    FIRST += 0")
+    paper.answer("shuffle", RIGHT.replace("integers(len(hand))", "integers(len(hand)) + FIRST"))
+
+
 def printing_20_mb(paper):
     paper.add("print('x' * 20_000_000)")
     paper.cell("shuffle")["outputs"] = [
@@ -184,6 +221,7 @@ MISHAPS = {
     "exit() in a cell": Mishap(adding("exit()"), True),
     "endless list in a cell": Mishap(adding("import itertools\nlist(itertools.repeat(0))"), True),
     "bare except in a cell": Mishap(adding(STUBBORN), True),
+    "a constant in a cell that never ends": Mishap(stopping_after_a_constant, True),
     "input() in a cell": Mishap(adding("input()"), True),
     "20 MB printed": Mishap(printing_20_mb, True),
     "a warning": Mishap(answering(f"import warnings\nwarnings.warn('careful')\n{RIGHT}"), True),

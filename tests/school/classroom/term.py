@@ -179,7 +179,7 @@ class Term:
         printed = self.killed_and_typed_again("collect", lesson, path, *at, within=3 * len(files))
         for line in re.findall(r"minidata class (collect .*) ID", printed):
             student = re.search(r"Ann Lee_\d+0(\d)_", line)[1]  # Only namesakes are left over.
-            self.command(*shlex.split(line), student, *at)
+            self.command(*shlex.split(line), student)
 
     def correct(self, reworded, reweighted):
         path = Course.find(Path.cwd()).notebook("source", reworded)

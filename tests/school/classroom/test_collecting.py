@@ -120,6 +120,55 @@ def test_the_listed_command_places_a_file_for_good(course, collect, command):
     assert placed(course).keys() == {"008"} and not [*course.root.glob("unplaced/*/*")]
 
 
+def day(course, student):
+    return submissions.timestamp(course.work("submitted", student, LESSON)).day
+
+
+@pytest.mark.parametrize(
+    ("name", "options"),
+    [
+        ("Ann Lee_32_assignsubmission_file/a.ipynb", ["--at", "2030-03-03T12:00Z"]),
+        ("1-5 - Ann Lee - Mar 3, 2030 1205 PM - a.ipynb", []),
+    ],
+)
+def test_the_listed_command_keeps_the_time(course, collect, command, name, options):
+    printed = collect({name: paper(course)}, *options)
+    assert "count for nobody yet: 1" in command("report")
+    command(*shlex.split(re.search(r"minidata class (collect .*) ID", printed)[1]), "008")
+    assert day(course, "008") == 3
+
+
+def test_a_worksheet_settles_namesakes_and_empties_unplaced(course, collect, command, tmp_path):
+    download = {"Ann Lee_32_assignsubmission_file/a.ipynb": paper(course)}
+    collect(download)
+    write_whole(tmp_path / "sheet.csv", "Identifier,Email address\nParticipant 32,lee@example.edu")
+    command("roster", tmp_path / "sheet.csv")
+    collect(download)
+    assert placed(course).keys() == {"009"} and not [*course.root.glob("unplaced/*/*")]
+
+
+def test_a_second_roster_enters_nobody_twice_in_silence(bare_course, command, tmp_path):
+    def add(text, status=0):
+        write_whole(tmp_path / "list.csv", text)
+        return command("roster", tmp_path / "list.csv", status=status)
+
+    add("id,name\n007,Ann Lee\n")
+    assert "1 of them were in the class" in add("id,name\n7,Ann Lee\n")
+    assert "may be 007" in add("Full name,Email\nAnn Lee,ann@example.edu\n", status=2)
+    assert "008 is added beside 007" in add("id,name\n008,Ann Lee\n")
+    assert [student.id for student in bare_course.students()] == ["007", "008"]
+
+
+def test_handing_in_again_or_bringing_back_undoes_no_lateness(course, collect, command):
+    collect({"007.ipynb": paper(course)}, "--at", "2030-03-03T12:00Z")
+    assert "takes that of the hand-in before" in collect({"007.ipynb": paper(course, BIASED)})
+    assert day(course, "007") == 3
+    collect({"007.ipynb": paper(course, BIASED)}, "--at", "2030-03-05T12:00Z")
+    assert day(course, "007") == 5
+    command("collect", "7", f"collected/{LESSON}/007/1/007.ipynb", "--student", "007")
+    assert (placed(course), day(course, "007")) == ({"007": paper(course)}, 3)
+
+
 def test_a_roster_that_comes_late_merges(bare_course, collect, command, tmp_path):
     one = paper(bare_course)
     collect({"doejane_4711_1_a.ipynb": one, "Ann Roe_5_assignsubmission_file/a.ipynb": one})

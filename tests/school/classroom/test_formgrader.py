@@ -1,14 +1,14 @@
 """Stock nbgrader's own pages and commands, on a folder that `minidata class` made."""
 
-import subprocess
-import sys
+import os
 
 import pytest
 from playwright.sync_api import expect
 
+from minidata.school.files import write_json
 from tests import needs
 from tests.browser.lab import chromium_page, serve
-from tests.school.classroom.generated import RIGHT, Paper, grades
+from tests.school.classroom.generated import LESSON, RIGHT, Paper, grades, nbgrader
 
 
 @pytest.mark.slow
@@ -38,6 +38,37 @@ def test_a_mark_given_in_formgrader_reaches_grades_csv(course, command):
     command("report")
     assert (grades(course)["007"]["score"], grades(course)["007"]["status"]) == ("4.5", "graded")
     assert "Say why." in next(course.root.glob("feedback/007/*/*.html")).read_text("utf-8")
-    export = "from minidata.cli import skip_slow_import as s; s()\nimport nbgrader.__main__"
-    subprocess.run([sys.executable, "-c", export, "export", "--to", "stock.csv"], check=True)
+    nbgrader("export", "--to", "stock.csv")
     assert ",4.5," in (course.root / "stock.csv").read_text(encoding="utf-8")
+
+
+@pytest.mark.slow
+@pytest.mark.chromium
+@pytest.mark.skipif(os.name == "nt", reason="nbgrader's exchange does not run on Windows")
+def test_assignment_list_fetches_a_lesson_hands_it_in_and_gets_its_feedback(
+    bare_course, command, tmp_path
+):
+    browser, course, home = needs.chromium(), bare_course, tmp_path / "home"
+    course.configure("Exchange.root", str(tmp_path / "exchange"))
+    command("release", "7")
+    settings = {"root": str(tmp_path / "exchange"), "cache": str(tmp_path / "cache")}
+    config = {"Exchange": settings, "CourseDirectory": {"course_id": "ml101"}}
+    write_json(home / "nbgrader_config.json", config)
+    with chromium_page(browser) as page, serve(home, page) as lab:
+        page.goto(f"{lab.base}/lab?token={lab.token}")
+        page.get_by_role("menuitem", name="Nbgrader").click()
+        page.get_by_role("menuitem", name="Assignment List").click()
+        page.locator("#released_assignments_list").get_by_role("button", name="Fetch").click()
+        submit = page.locator("#fetched_assignments_list").get_by_role("button", name="Submit")
+        expect(submit).to_be_visible()
+        paper = Paper(course).answer("shuffle", RIGHT)
+        (home / LESSON / paper.name).write_bytes(paper.data())
+        submit.click()
+        handed_in = page.locator("#submitted_assignments_list")
+        expect(handed_in).to_contain_text(LESSON)
+        command("collect", "7"), command("grade"), command("report")
+        nbgrader("release_feedback", LESSON)
+        handed_in.get_by_role("button", name="Fetch Feedback").click()
+        expect(handed_in).to_contain_text("view feedback")
+    (returned,) = home.glob(f"{LESSON}/feedback/*/*.html")
+    assert "<b>2</b> of" in returned.read_text(encoding="utf-8")

@@ -4,15 +4,19 @@ import json
 import os
 import subprocess
 import sys
+import time
 import zipfile
 from pathlib import Path
 
 import pytest
 
+from minidata.runtime import watchdog
 from minidata.school.classroom import results
+from minidata.school.files import write_json
 from tests import needs
 from tests.school.classroom.generated import BIASED, LESSON, Paper
 
+DEFAULT_MEMORY = 768_000_000
 # The answer to this question is right only for a user who is kept out.
 KEPT_OUT = """
 import os
@@ -35,7 +39,15 @@ def as_on_gradescope(root, *command):
     words += [word for path in shown for word in ("--ro-bind-try", path, path)]
     words += ["--bind", root, "/autograder", "--ro-bind", python, "/opt/minidata/bin/python"]
     environment = {"PATH": os.defpath, "HOME": "/tmp"}
-    subprocess.run([*words, "--chdir", "/autograder", *command], env=environment, check=True)
+    with subprocess.Popen([*words, "--chdir", "/autograder", *command], env=environment) as process:
+
+        def has_ended():
+            time.sleep(0.2)
+            return process.poll() is not None
+
+        most = max(usage.memory_bytes for usage in watchdog.watch(process.pid, has_ended))
+    assert process.returncode == 0
+    assert most < DEFAULT_MEMORY
 
 
 def test_the_zip_has_its_scripts_and_nothing_about_a_student(course, command):
@@ -63,6 +75,8 @@ def test_it_gives_the_marks_and_diagnoses_of_grade_as_another_user(course, comma
     for folder in ("submission", "results"):
         (root / folder).mkdir()
     (root / "submission" / "homework (1).ipynb").write_bytes(paper.data())
+    users = [{"name": "Zoë Müller", "email": "zoe@example.edu", "sid": None}]
+    write_json(root / "submission_metadata.json", {"users": users})
     as_on_gradescope(root, "bash", "/autograder/source/run_autograder")
 
     found = json.loads((root / "results" / "results.json").read_bytes())

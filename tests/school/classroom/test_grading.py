@@ -1,3 +1,4 @@
+import json
 import shutil
 import socket
 import subprocess
@@ -8,6 +9,7 @@ from pathlib import Path
 import psutil
 import pytest
 
+from minidata.datasets.clinic import sealed
 from minidata.school import shipped
 from minidata.school.classroom import (
     assignments,
@@ -29,7 +31,10 @@ from tests.school.classroom.generated import (
     RIGHT,
     Paper,
     grades,
+    install,
     make_class,
+    nbgrader,
+    solved,
 )
 
 
@@ -94,6 +99,65 @@ def test_a_project_earns_its_stages_in_any_design_and_starts_no_kernel(bare_cour
         "blank": 0,
         "wrong": everything - points["own_shuffle"] - points["own_pipelines"],
     }
+
+
+@pytest.mark.slow
+def test_a_students_feedback_names_what_failed_and_nothing_private(course, command):
+    search = "for earliest_output in range(999):\n if lesson.check('earliest_output'): break"
+    paper = Paper(course).answer("earliest_output", search).answer("double", "def double(x): x.no")
+    paper.add("lesson._exercises").hand_in(course, "007")
+    Paper(course).answer("double", "def double(x): return 4").hand_in(course, "008")
+    command("grade"), command("report")
+    assert [grades(course)[student]["score"] for student in ("007", "008")] == ["0", "0"]
+    assert "reaches into" in grades(course)["007"]["notes"]
+    page = (course.work("feedback", "007", LESSON) / f"{LESSON}.html").read_text(encoding="utf-8")
+    for words in ("<code>double</code>", "def double(x): x.no", "double(2) == 4", "no attribute"):
+        assert words in page
+    at_home = [sys.executable, "-m", "minidata", "check", course.work("submitted", "007", LESSON)]
+    kit = install(course, [LESSON], course.root / "kit")
+    assert "double(2) == 4" in subprocess.run(at_home, env=kit, capture_output=True).stdout.decode()
+
+    ours = [path.read_bytes() for path in course.root.glob("feedback/*/*/*")]
+    course.configure("Exchange.root", str(course.root / "exchange"))
+    (course.root / "exchange").mkdir()
+    nbgrader("generate_feedback", LESSON, "--force"), nbgrader("release_feedback", LESSON)
+    stock = [path.read_bytes() for path in course.root.glob("feedback/*/*/*")]
+    assert len([*course.root.glob("exchange/**/*.html")]) == 2
+    for words in (b"reaches into", b"31) == 62", b">62<", b"The model answer", course.secret):
+        assert not [text for text in ours + stock if words in text]
+
+
+@pytest.mark.slow
+def test_projects_2_and_3_are_graded_and_anothers_patients_are_flagged(course, command, tmp_path):
+    package, clinic = "project2_package", "project3_clinic"
+    command("release", package, clinic)
+    solved(course, package).hand_in(course, "007")
+    causes = {name: [cause for cause, _ in sealed.admitted(name)] for name in ("007", "008")}
+    assert causes["007"] != causes["008"]
+    own = solved(course, clinic).answer(
+        "diagnoses", f"def diagnoses(): return '007', {causes['007']}"
+    )
+    own.hand_in(course, "007")
+    copied = f"def diagnoses(me='008'): return '00' + '7', {causes['007']}"
+    Paper(course, clinic).answer("diagnoses", copied).hand_in(course, "008")
+    renamed = f"def diagnoses(): return '009', {causes['007']}"
+    Paper(course, clinic).answer("diagnoses", renamed).hand_in(course, "009")
+    command("grade")
+    found = grades(course, clinic)
+    assert grades(course, package)["007"]["score"] == "30"
+    assert [found[student]["score"] for student in ("007", "008", "009")] == ["39", "8", "0"]
+    assert "answer for '007', who is student 007" in found["008"]["notes"]
+    assert "answer for" not in found["007"]["notes"]
+
+    write_whole(tmp_path / "workspace" / clinic / own.name, own.data())
+    done = subprocess.run(
+        [sys.executable, "-m", "minidata", "check", "workspace", "--json"],
+        cwd=tmp_path,
+        env=install(course, [clinic], tmp_path / "kit"),
+        capture_output=True,
+    )
+    checked = json.loads(done.stdout)["exercises"]
+    assert {name for name, each in checked.items() if each["passed"]} == own.points().keys()
 
 
 def test_the_seed_follows_the_secret_and_the_answers():

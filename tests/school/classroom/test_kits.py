@@ -1,7 +1,6 @@
 import ast
 import io
 import json
-import os
 import subprocess
 import sys
 import zipfile
@@ -18,7 +17,7 @@ from minidata.school.files import write_json, write_whole
 from minidata.school.source import references, source_of
 from minidata.school.workspace import intake, matching, merging
 from minidata.school.workspace.kernel import ThisPython
-from tests.school.classroom.generated import BIASED, LESSON, RIGHT, Paper, grades
+from tests.school.classroom.generated import BIASED, LESSON, RIGHT, Paper, grades, install, solved
 
 # A hosted notebook has none of these.
 BARE = "import sys; sys.modules.update(dict.fromkeys(['nbgrader', 'jupyterlab', 'jupytext']))"
@@ -41,26 +40,6 @@ def readable(name, data):
     elif name.startswith("minidata/school/lessons/"):
         text += "".join(str(n.value) for n in ast.walk(ast.parse(text)) if hasattr(n, "kind"))
     return "".join(text.split())
-
-
-def install(course, lessons, folder):
-    """Release a kit, have pip install its wheel, and return the environment that uses it."""
-    with zipfile.ZipFile(kits.release(course, lessons)) as archive:
-        archive.extractall(folder)
-    [wheel] = folder.glob("*/*.whl")
-    pip = [sys.executable, "-m", "pip", "install", "--no-index", "--no-deps", "--no-compile"]
-    subprocess.run([*pip, "--target", folder / "site", wheel], check=True, capture_output=True)
-    return os.environ | {"PYTHONPATH": str(folder / "site")}
-
-
-def solved(course, lesson):
-    """Answer all that earns points. Stretch exercises stay blank."""
-    paper = Paper(course, lesson)
-    for name in paper.points():
-        if name in catalogue.tasks(lesson):
-            paper.answer(name)
-    paper.cells[:] = [cell for cell in paper.cells if not cell["id"].endswith("double")]
-    return paper
 
 
 def run_all(paper, folder, environment):
@@ -178,6 +157,14 @@ def test_a_source_that_fails_its_own_checks_is_not_released(bare_course, command
     assert "fails its own checks" in command("release", "7", status=2)
     assert bare_course.notebook("release", LESSON).read_bytes() == before
     assert not (bare_course.root / "kits").exists()
+
+
+@pytest.mark.slow
+def test_a_slip_in_the_source_of_a_released_lesson_grades_nobody(bare_course, command):
+    solved(bare_course, LESSON).hand_in(bare_course, "007")
+    edit_source(bare_course, "def label_mix(", "def label_mixx(")
+    assert "fails its own checks, so nothing was graded" in command("grade", status=2)
+    assert not (bare_course.root / "results").exists()
 
 
 @pytest.mark.slow

@@ -190,6 +190,14 @@ def test_every_mark_that_moves_is_listed_with_its_reason_until_the_report(course
     assert len(table(course, "changes.csv")) == 1 + 6
 
 
+def test_work_that_replaces_a_counted_zero_is_a_change(course, command):
+    command("report")
+    pretend(course, "007", ["shuffle"])
+    assert "moved" not in command("report")
+    pretend(course, "008", ["shuffle"])
+    assert f"008 {LESSON}: missing → 2. Work has come in." in command("report")
+
+
 def test_commands_at_once_lose_nothing(course):
     def override(student):
         return main(["class", "override", "7", student, "1", "--reason", "At once"])

@@ -48,6 +48,21 @@ def test_nobody_is_left_out_or_garbled_in_silence(tmp_path):
     assert "--encoding" in read(tmp_path, "id,name\n1,王芳\n".encode("gbk"))[1][0]
 
 
+@pytest.mark.parametrize(
+    ("line", "says"),
+    [("CS101", "no name"), ("TBD,Ann,Lee", "no digit"), ("5,Ann,a@example.edu", "an address")],
+)
+def test_a_line_that_is_unlike_the_rest_is_remarked_on(tmp_path, line, says):
+    (remark,) = read(tmp_path, f"{CLEAN}{line}\n")[1]
+    assert remark.startswith(f"Line 4 has {says}")
+
+
+def test_a_translated_worksheet_gives_moodles_numbers(tmp_path):
+    content = "Kennung,E-Mail\nTeilnehmer/in87681,j@example.de\n"
+    (student,), _ = read(tmp_path, content, named={"alias": "Kennung"})
+    assert student.aliases == ("Participant 87681",)
+
+
 def test_translated_headings_can_be_named(tmp_path):
     content = 'Prénom,"Nom de famille",Numéro,Adresse\nJeanne,Dupont,001,j+a@example.fr\n'
     with pytest.raises(UsageError, match="--column"):
@@ -99,6 +114,11 @@ def test_canvas_and_moodle_exports(tmp_path):
         ('id,name\n1,A B\n2,"C D\n', "line 3: .* quote missing"),
         (CLEAN + "Dropped\n5,A,B\n", "line 4: 'Dropped' stands alone"),
         (CLEAN + "prn,A,B\n", "line 4: Windows"),
+        (CLEAN + "last name,id,first name\nLee,5,Ann\n", "line 4: the headings come again"),
+        (CLEAN + "Ann,5\n", "line 4: its cells are not in the order"),
+        (CLEAN + "5;Ann;Lee\n", "line 4: its cells are separated otherwise"),
+        ("id,canvas id\n1,4711.0\n", "line 2: .* into the number '4711.0'"),
+        ("id,canvas id\n1,4711\n2,4711\n", "lines 2 and 3 have the same Canvas number"),
         (b"PK\x03\x04", "workbook"),
     ],
 )
