@@ -54,7 +54,7 @@ class Log:
         counted = {id(mark) for term in exports.terms(marks, {}) for mark in term.counted}
         for mark in (mark for mark in marks if mark.status not in PENDING):
             own = self._last.setdefault(mark.student.id, {})
-            new = _basis(mark) | {"counted": id(mark) in counted}
+            new: Basis = _basis(mark) | {"counted": id(mark) in counted}
             old = own.get(mark.lesson, new)
             is_first = old["mark"] == "missing" and not (old.get("counted") or new["set"])
             if old["mark"] != new["mark"] and not is_first:

@@ -22,12 +22,11 @@ from minidata.school.classroom.hand_ins import HandIn, History
 from minidata.school.classroom.labels import Label, label_of
 from minidata.school.classroom.owners import Owners
 from minidata.school.classroom.roster import Student
-from minidata.school.classroom.submissions import RECEIPT, TIMESTAMP, NoWork
+from minidata.school.classroom.submissions import FEEDBACK_KEY, RECEIPT, TIMESTAMP, NoWork
 from minidata.school.classroom.uploads import Upload
 from minidata.school.files import new_folder, write_json, write_whole
 from minidata.school.workspace import intake
 
-FEEDBACK_KEY = "submission_secret.txt"  # By which the exchange returns feedback to its student.
 MAX_NOTEBOOKS = 50
 INBOUND = re.compile(r"(?P<id>.+)\+(?P<lesson>[^+]+)\+(?P<time>\d{4}-\d\d-\d\d [^+]+)(\+.*)?")
 

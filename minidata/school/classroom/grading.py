@@ -56,6 +56,7 @@ def grade(
             path = course.work("autograded", student, lesson) / f"{lesson}.ipynb"
             if notebook:
                 write_whole(path, notebook)
+                submissions.note_for_the_exchange(course, student, lesson, "autograded")
             else:
                 path.unlink(missing_ok=True)
             marks.record(book, student, lesson, result, results.load(course, student, lesson))

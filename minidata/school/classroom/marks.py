@@ -188,14 +188,16 @@ def _override(mark: Mark, override: dict[str, Any] | None) -> None:
         mark.notes = [f"Set by the instructor: {override['reason']}"]
         if (mark.score or 0) > mark.max_score:
             mark.flags.append(f"Its score is above the lesson's {mark.max_score:g} points.")
-        if override["work"] != _digest(mark.result.answers) and mark.result.status == "graded":
+        is_same = override["work"] in (_digest(mark.result.answers), mark.result.work)
+        if not is_same and mark.result.status == "graded":
             mark.flags.append("The work has changed since its score was set by hand.")
 
 
 def override(course: Course, student: str, lesson: str, score: float | None, reason: str) -> None:
     """Set a lesson's score, whatever is or will be handed in. `None` excuses the student."""
-    work = results.current(course, student, lesson).answers
-    entry = {"score": score, "reason": reason, "work": _digest(work)}
+    answers = results.current(course, student, lesson).answers  # Empty until it is graded.
+    files = submissions.digest(course.work("submitted", student, lesson))
+    entry = {"score": score, "reason": reason, "work": _digest(answers) if answers else files}
     course.settings.overrides.setdefault(lesson, {})[student] = entry
     course.save()
 

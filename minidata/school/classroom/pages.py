@@ -4,7 +4,6 @@ import base64
 import hashlib
 import html
 import re
-import shutil
 from functools import lru_cache
 from itertools import pairwise
 from pathlib import Path
@@ -15,19 +14,19 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup
 
 from minidata.school.catalogue import short_name
-from minidata.school.classroom import collecting, exports, summary, uploads, wheels
+from minidata.school.classroom import collecting, deadlines, exports, submissions, summary, uploads, wheels
 from minidata.school.classroom.changes import Change
 from minidata.school.classroom.course import Course
 from minidata.school.classroom.hand_ins import History
 from minidata.school.classroom.marks import Mark
 from minidata.school.classroom.spreadsheets import shown
-from minidata.school.classroom.submissions import TIMESTAMP
 from minidata.school.files import write_whole
 from minidata.school.workspace import intake
 from minidata.wording import backticks_as_code
 
 NO_PAGE = ("missing", "not graded")
 MOODLE_FOLDER = re.compile(r".+?_\d+_assignsubmission_file_?")
+NOTEBOOK_ONLY = re.compile(r"^<!-- notebook only -->\n(.+\n?)+", re.MULTILINE)
 MAX_RENDERED = 20_000  # Characters of a written answer that are read as Markdown.
 
 
@@ -36,13 +35,14 @@ def write_feedback(course: Course, marks: list[Mark]) -> int:
     questions = {lesson: _questions(course, lesson) for lesson in {mark.lesson for mark in marks}}
     pages = {}
     for mark in marks:
-        folder = course.work("feedback", mark.student.id, mark.lesson)
-        page = folder / f"{mark.lesson}.html"
+        page = course.work("feedback", mark.student.id, mark.lesson) / f"{mark.lesson}.html"
         if mark.status in NO_PAGE:
             page.unlink(missing_ok=True)  # It would be of other work.
             continue
         text = _render("feedback.html", mark=mark, questions=questions[mark.lesson])
-        _write_notes_for_the_exchange(course, mark, folder)
+        submissions.note_for_the_exchange(course, mark.student.id, mark.lesson, "feedback")
+        if mark.result.status == "graded":  # The same work may have been handed in again since.
+            submissions.note_for_the_exchange(course, mark.student.id, mark.lesson, "autograded")
         write_whole(page, text)
         pages[_name_in_zip(course, mark)] = text.encode(errors="replace")
     write_whole(course.root / "reports" / "feedback.zip", wheels.zipped(pages))
@@ -69,21 +69,6 @@ def write_overview(course: Course, marks: list[Mark], changes: list[Change]) -> 
     write_whole(course.root / "reports" / "index.html", page)
 
 
-def _write_notes_for_the_exchange(course: Course, mark: Mark, folder: Path) -> None:
-    """nbgrader stops at the first page that lacks these two files, so every page gets them.
-
-    Work that did not come by the exchange has no key. Its page gets one that no student can guess.
-    """
-    unknown = hashlib.sha256(course.secret + f"{mark.student.id}/{mark.lesson}".encode())
-    folder.mkdir(parents=True, exist_ok=True)
-    for name, otherwise in {TIMESTAMP: "", collecting.FEEDBACK_KEY: unknown.hexdigest()}.items():
-        path = course.work("submitted", mark.student.id, mark.lesson) / name
-        if path.is_file() and not path.is_symlink():
-            shutil.copyfile(path, folder / name)
-        else:
-            (folder / name).write_text(otherwise, encoding="utf-8")
-
-
 def _name_in_zip(course: Course, mark: Mark) -> str:
     """Moodle returns a file to a student if it comes back under the name that their work had."""
     counting = History(course, mark.lesson, mark.student.id).current
@@ -99,10 +84,16 @@ def _questions(course: Course, lesson: str) -> dict[str, str]:
     """Return the text above each answer that does not carry its own task in a docstring."""
     cells = intake.read(course.notebook("release", lesson)).cells
     return {
-        slot.id: above.source
+        slot.id: _question_in(above.source)
         for above, slot in pairwise(cells)
         if slot.flag("solution") and above.kind == "markdown" and '"""' not in slot.source
     }
+
+
+def _question_in(text: str) -> str:
+    """Leave out the end of the section before, and what is said only of the notebook."""
+    last_section = re.split(r"(?m)^(?=#{2,3} )", NOTEBOOK_ONLY.sub("", text))[-1]
+    return re.sub(r"(?s)<!--.*?-->", "", last_section)
 
 
 def _without_docstring(code: str) -> str:
@@ -139,6 +130,7 @@ _TEMPLATES = Environment(
 )
 _TEMPLATES.filters |= {
     "points": shown,
+    "time": deadlines.shown,
     "short_name": short_name,
     "prose": lambda text: Markup(backticks_as_code(html.escape(text))),
     "markdown": lru_cache(maxsize=64)(_markdown),

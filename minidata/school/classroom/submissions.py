@@ -3,6 +3,7 @@
 import contextlib
 import hashlib
 import json
+import shutil
 from dataclasses import dataclass
 from datetime import datetime
 from pathlib import Path
@@ -12,11 +13,13 @@ from nbgrader.utils import parse_utc
 
 from minidata.errors import UsageError
 from minidata.school.classroom import deadlines, uploads
+from minidata.school.classroom.course import Course
 from minidata.school.workspace import intake, matching
 from minidata.school.workspace.intake import Notebook
 from minidata.school.workspace.matching import Work
 
 RECEIPT, TIMESTAMP = "receipt.json", "timestamp.txt"
+FEEDBACK_KEY = "submission_secret.txt"  # By which the exchange returns feedback to its student.
 
 
 class NoWork(UsageError):
@@ -99,6 +102,22 @@ def timestamp(folder: Path) -> datetime | None:
     except OverflowError as error:
         raise ValueError(str(error)) from None
     return moment
+
+
+def note_for_the_exchange(course: Course, student: str, lesson: str, step: str) -> None:
+    """Give a folder the two files without which nbgrader's Release Feedback stops.
+
+    Its Generate Feedback copies them from `autograded`. Work that did not come by the exchange has
+    no key, and gets one that no student can guess.
+    """
+    unknown = hashlib.sha256(course.secret + f"{student}/{lesson}".encode())
+    (folder := course.work(step, student, lesson)).mkdir(parents=True, exist_ok=True)
+    for name, otherwise in {TIMESTAMP: "", FEEDBACK_KEY: unknown.hexdigest()}.items():
+        path = course.work("submitted", student, lesson) / name
+        if path.is_file() and not path.is_symlink():
+            shutil.copyfile(path, folder / name)
+        else:
+            (folder / name).write_text(otherwise, encoding="utf-8")
 
 
 def digest(folder: Path) -> str:

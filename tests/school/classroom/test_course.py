@@ -1,11 +1,14 @@
 import json
 import os
+import re
 import zipfile
 from pathlib import Path
 
 import pytest
 
 from minidata.errors import UsageError
+from minidata.school import catalogue
+from minidata.school.classroom import assignments
 from minidata.school.classroom.course import Course
 from minidata.school.files import write_json
 from tests.school.classroom.generated import grades
@@ -55,3 +58,19 @@ def test_a_read_only_gradebook_is_one_line(bare_course, command, caplog, words):
     bare_course.configure("CourseDirectory.db_url", url)
     assert command(*words, status=2).endswith("attempt to write a readonly database.\n")
     assert not [record for record in caplog.records if record.exc_info]
+
+
+def test_the_guide_plans_every_project_and_has_its_points(bare_course):
+    guide = (Path(__file__).parents[3] / "docs" / "instructors.md").read_text(encoding="utf-8")
+    weeks = re.findall(r"(?m)^\| \d+ \| ?`?(.*?)`? \| `(.*)` \|$", guide)
+    core, whole = (
+        [bare_course.lesson(n) for week in plan for n in week.split()]
+        for plan in zip(*weeks, strict=True)
+    )
+    assert whole == list(catalogue.lesson_names()) and core == whole[: len(core)]
+    for project in filter(catalogue.is_project, whole):
+        cells = assignments.load(bare_course, "source", project).cells
+        graded = [cell for cell in cells if cell.metadata.get("nbgrader", {}).get("grade")]
+        (written,) = (cell for cell in graded if cell.cell_type == "markdown")
+        assert "**Rubric**" in written.source
+        assert f"`{written.id}` | {sum(c.metadata.nbgrader.points for c in graded):g} |" in guide

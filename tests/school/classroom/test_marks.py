@@ -123,6 +123,25 @@ def test_an_override_keeps_its_reason_until_it_is_taken_back(course, command, st
     assert standing("007") == ("2", "graded")
 
 
+def test_an_override_before_grading_is_not_taken_for_one_of_other_work(course, command, standing):
+    pretend(course, "007", ["shuffle"])
+    (course.root / "results" / "007" / f"{LESSON}.json").unlink()
+    command("override", "7", "007", "6", "--reason", "Shown in person")
+    pretend(course, "007", ["shuffle"])
+    assert standing("007") == ("6", "overridden")
+    assert "work has changed" not in grades(course)["007"]["notes"]
+
+
+def test_feedback_has_only_the_question_and_says_when_late_work_was_due(course, command):
+    assignments.generate(course, lesson := "08_ordering")
+    pretend(course, "007", ["fixed_split"], lesson=lesson, at="2020-03-09 12:00")
+    command("due", "8", "2020-03-01 17:00"), command("late", "zero"), command("report")
+    page = (course.work("feedback", "007", lesson) / f"{lesson}.html").read_text(encoding="utf-8")
+    assert 'class="question"><h' in page and "Written question" in page
+    assert "notebook only" not in page and "double-click" not in page
+    assert "It was due 2020-03-01 17:00" in page
+
+
 def test_the_terms_total_is_weighted(course, command):
     assignments.generate(course, "09_bytes")
     everything = Paper(course, "09_bytes").points()
