@@ -14,7 +14,15 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup
 
 from minidata.school.catalogue import short_name
-from minidata.school.classroom import collecting, deadlines, exports, submissions, summary, uploads, wheels
+from minidata.school.classroom import (
+    collecting,
+    deadlines,
+    exports,
+    submissions,
+    summary,
+    uploads,
+    wheels,
+)
 from minidata.school.classroom.changes import Change
 from minidata.school.classroom.course import Course
 from minidata.school.classroom.hand_ins import History
