@@ -23,6 +23,10 @@ passes(
     fails=AGAIN,
     says="The second pass is empty",
 )
+passes(
+    "no self in init", ("self._start = s", "_start = s"), fails=COUNTS, says="`self._start = ...`"
+)
+passes("one underscore", ("__init__", "_init_"), fails=COUNTS, says="two underscores")
 passes("counts to stop", ("range(stop)))", "range(stop + 1)))"), fails=COUNTS, says="`stop` itself")
 passes(
     "counts from 1", ("range(stop)))", "range(1, stop + 1)))"), fails=COUNTS, says="one too high"

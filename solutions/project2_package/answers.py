@@ -51,6 +51,13 @@ wrong_edit(
     says="not an exception class",
 )
 wrong_edit(
+    "own_reader",
+    "does not import zlib",
+    ("import zlib\n", ""),
+    fails="raises `DataLossError` at a changed bit, after the records before it",
+    says="add `import zlib`",
+)
+wrong_edit(
     "own_writer",
     "exit takes only self",
     ("(self, *error: object)", "(self)"),

@@ -3,6 +3,7 @@
 import dis
 import inspect
 import re
+import sys
 import traceback
 from types import FrameType
 from typing import Any
@@ -80,6 +81,12 @@ MEANINGS: tuple[tuple[type[Exception], str, str], ...] = (
     ),
     (
         TypeError,
+        r"^([A-Z]\w*)\(\) takes no arguments$",
+        "The class `{0}` has no `__init__` to take them. That name has two underscores on each "
+        "side.",
+    ),
+    (
+        TypeError,
         r"([\w.]+)\(\) (?:missing|takes|got an unexpected|got multiple)",
         "The arguments in this call do not fit the parameters of `{0}`.",
     ),
@@ -92,7 +99,8 @@ MEANINGS: tuple[tuple[type[Exception], str, str], ...] = (
         ValueError,
         "truth value of an (?:empty )?array",
         "An array was used as true or false. `if`, `and`, `or`, `in`, `remove` and `index` all "
-        "do that, when they test or compare an element.",
+        "do that, when they test or compare an element, and so does `assert`. To compare two "
+        "arrays, use `np.array_equal`.",
     ),
     (AttributeError, "'(.+)' object has no attribute '(.+?)'", "A `{0}` has no `{1}`."),
 )
@@ -139,6 +147,16 @@ def cause_of(error: BaseException, name: str) -> str:
         return (
             "The error comes from your own `raise`. Read the test above it: is this input really "
             "a case for an error, and for one of this class?"
+        )
+    if type(error) is NameError and error.name in sys.stdlib_module_names:
+        return (
+            f"Nothing is called `{error.name}`. If you mean the module, add `import {error.name}`. "
+            "If not, check the spelling, and that the cell which defines it has run."
+        )
+    if isinstance(error, AttributeError) and error.obj is frames[own][0].f_locals.get("self", ...):
+        return (
+            f"This `{type(error.obj).__name__}` has no `{error.name}`. Check the spelling. An "
+            f"attribute exists only after `self.{error.name} = ...` has run, usually in `__init__`."
         )
     for kind, pattern, meaning in MEANINGS:
         if isinstance(error, kind) and (found := re.search(pattern, str(error))):
