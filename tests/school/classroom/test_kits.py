@@ -45,7 +45,7 @@ def readable(name, data):
 def run_all(paper, folder, environment):
     """Run a notebook in a bare kernel, where any error stops it. Return the tasks that pass."""
     notebook = nbformat.reads(paper.data().decode(), as_version=4)
-    proof = "from minidata.school import catalogue; assert catalogue.withheld()"
+    proof = "from minidata.school import catalogue; assert catalogue.KIT_FILE.exists()"
     notebook.cells.insert(0, nbformat.v4.new_code_cell(f"{BARE}\n{proof}"))
     client = NotebookClient(notebook, timeout=600, resources={"metadata": {"path": str(folder)}})
     client.km = client.create_kernel_manager()
