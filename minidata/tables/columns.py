@@ -76,7 +76,9 @@ def _why_text(name: str, tally: Tally) -> list[str]:
             "--type can make it a number."
         ]
     if "with unit" in tally.firsts and "text" not in tally.firsts:
-        return [f"Column {name!r} is text, because {tally.firsts['with unit']} is no bare number."]
+        return [
+            f"Column {name!r} is text, because {tally.firsts['with unit']} is not only a number."
+        ]
     return []
 
 

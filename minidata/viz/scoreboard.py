@@ -45,7 +45,7 @@ def scoreboard(tries: Mapping[str, Attempt], current: str) -> Picture:
         for y, targets in enumerate(MEDALS.values()):
             value = (LIMITS | targets._asdict())[measure]
             sign = "at most" if measure in LIMITS else "at least"
-            _cell(ax, y, value / full, f"{sign} {value}", "", style.FAINT)
+            _cell(ax, y, value / full, f"{sign} {value}" if value else "none", "", style.FAINT)
         for place, (name, attempt) in zip(places[len(MEDALS) :], tries.items(), strict=True):
             word = grade(measure, value := getattr(attempt, measure))
             color = style.BAD if word.startswith("too") else style.DATA

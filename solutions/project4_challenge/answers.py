@@ -137,7 +137,7 @@ wrong(
     "DataLossError",
     "return batched(challenge.parse(r) for shard in range(30) for r in disk.read(shard))",
 )
-wrong("bronze", "one epoch", "which came 1 time", "return streams(disk, epochs=1)")
+wrong("bronze", "one epoch", "example came 1 time", "return streams(disk, epochs=1)")
 wrong("bronze", "no end", "Does it end?", "return streams(disk, epochs=10**9)")
 wrong("bronze", "no batches", "has the shapes ((), (8, 8), ())", "return lesson_17(disk, 9, 9, 9)")
 wrong("bronze", "no return", "must return or yield batches", "streams(disk)")

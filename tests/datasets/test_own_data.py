@@ -90,8 +90,25 @@ def test_what_is_left_out_is_named(tmp_path):
     file = saved(tmp_path / "t.csv", [["id", "name", "one", "size", "secret", "kind"], *rows])
     shards = own_data.write_shards(file, tmp_path, "kind", leave_out="secret")
     assert shards.examples.description == "1 column: size"
-    for words in "1 row with nothing", "'id': it only counts", "'name': it is text", "exact twin":
+    for words in "1 row with nothing", "'id': it only counts", "'name': it is text", "same inputs":
         assert words in " ".join(shards.notes)
+
+
+def test_a_column_of_numbers_with_one_slip_says_how_to_keep_it(tmp_path):
+    rows = [[n + 0.5, n % 3, "ab"[n % 2]] for n in range(40)]
+    file = saved(tmp_path / "t.csv", [["size", "age", "kind"], *rows, ["n/a", 1, "a"]])
+    notes = " ".join(own_data.write_shards(file, tmp_path, "kind").notes)
+    assert "correct the other cells" in notes and "skip_rows" not in notes
+    assert 'write --na as in `na=["NA", "n/a"]`.' in notes
+    assert (
+        "size"
+        in own_data.write_shards(file, tmp_path, "kind", na=["NA", "n/a"]).examples.description
+    )
+
+
+def test_a_name_without_its_ending_gets_a_suggestion(shards, tmp_path):
+    with pytest.raises(UsageError, match=r"Did you mean 'plants\.csv'"):
+        own_data.write_shards(tmp_path / "plants", tmp_path, "kind")
 
 
 def test_two_spellings_are_one_value_or_are_pointed_out(tmp_path):

@@ -85,11 +85,28 @@ def test_gold_is_not_the_limit():
         (lambda disk: disk.write(30, map(challenge.parse, disk.read(0))), "only records as"),
         (lambda disk: [], "no batch came"),
         (lambda disk: disk.read(0), r"batch 0 is not \(ids, images, labels\)"),
+        (lambda disk: [disk.read(0, 0, 3)], "a list of records"),
+        (lambda disk: [list(HELPERS["readable"](disk.read(0)))[:3]], "a list of examples"),
+        (lambda disk: (batch[1:] for batch in PROVIDED["silver"](disk)), "has 2 parts"),
+        (lambda disk: HELPERS["readable"](disk.read(0)), "a single example"),
+        (lambda disk: [PROVIDED["silver"](disk)], "a whole `Dataset` came"),
     ],
 )
 def test_a_misuse_is_named(use, words):
     with pytest.raises(UsageError, match=words):
         challenge.attempt(use)
+
+
+@pytest.mark.parametrize(
+    ("finish", "words"),
+    [
+        (lambda examples: examples.batch(32), "every example came 1 time, and there must be 4"),
+        (lambda examples: examples.batch(32, True).repeat(4), "Is the short last batch"),
+    ],
+)
+def test_uneven_epochs_get_their_likely_cause(finish, words):
+    made = challenge.attempt(lambda disk: finish(HELPERS["lesson_17"](disk, 20, 6, 60)))
+    assert words in made.faults[0]
 
 
 def test_reading_without_end_is_stopped_even_if_errors_are_ignored(monkeypatch):

@@ -124,7 +124,7 @@ def test_thousands_are_read_when_named(tmp_path):
         ("a,b\n007,2\n", "to keep '007'"),
         ("a,b\n$5,2\n", "'$5' ("),
         ("a,b\n5 mm,2\n", "'5 mm' ("),
-        ("a,b\n３９．１,2\n", "no bare number"),
+        ("a,b\n３９．１,2\n", "not only a number"),
         ("a,b\nx,2\ny,3\nTotal,5\n", "line 4: the last row, 'Total'"),
         (",b\n0,2\n", "column 1 has no name"),
         ("a,b\n1,2\n,\n", "skipped 1 empty row."),

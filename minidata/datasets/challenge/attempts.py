@@ -10,6 +10,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from minidata import exercise
+from minidata.dataset import Dataset
 from minidata.datasets.challenge import rules
 from minidata.datasets.challenge.disk import Disk, Refused
 from minidata.datasets.trainer import Array, train_softmax
@@ -26,6 +27,9 @@ class Targets(NamedTuple):
     throughput: int  # Examples a second, on the disk's clock.
     mix: float  # Different labels in a batch, on average.
     accuracy: int  # In percent.
+
+    def __str__(self) -> str:
+        return f"throughput {self.throughput}, label mix {self.mix}, accuracy {self.accuracy}%"
 
 
 MEDALS = {
@@ -118,6 +122,11 @@ def _batches(pipeline: Pipeline, disk: Disk, limit: int) -> list[Array]:
                     f"Rule 1: the function must return or yield batches, and gave {source!r:.60}."
                 )
             for number, batch in enumerate(islice(source, limit)):
+                if isinstance(batch, Dataset):
+                    raise UsageError(
+                        "Rule 1: a whole `Dataset` came in place of a batch. "
+                        "Use `return` or `yield from` for a dataset, and `yield` for one batch."
+                    )
                 if not disk.clock:
                     raise UsageError(
                         "Rule 1: a batch came before anything was read from the disk that your "

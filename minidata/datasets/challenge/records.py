@@ -58,11 +58,20 @@ def parse(record: bytes) -> tuple[np.int64, Array, np.int64]:
     ((8, 8), 9)
     """
     if not isinstance(record, bytes):
-        kind = type(record).__name__
-        raise InvalidArgumentError(f"`parse` takes the bytes of one record, and got a `{kind}`.")
+        advice = ""
+        if isinstance(record, list):
+            advice = " `read` gives a list, even for one record."
+        elif isinstance(record, int):
+            advice = " Does a loop go over one record, and not over a list of records?"
+        raise InvalidArgumentError(
+            f"`parse` takes the bytes of one record, not `{type(record).__name__}`.{advice}"
+        )
     fields = record[: _FIELDS.size]
     if record[_FIELDS.size :] != _checksum(fields):
-        raise DataLossError("This record does not match its checksum.")
+        raise DataLossError(
+            "This record is damaged: it does not match its checksum. "
+            "Leave it out and continue with the next, as `readable` does."
+        )
     i, label, pixels = _FIELDS.unpack(fields)
     image = np.frombuffer(pixels, np.uint8).reshape(8, 8).astype(np.float32) / FULL_INK
     return np.int64(i), image, np.int64(label)

@@ -18,10 +18,15 @@ MAX_PAIRS_AGAIN = 0.5
 
 def rows_of(batch: Any, number: int, stock: Stock) -> Array:
     """Return the rows of a batch's examples, or raise `UsageError` if it is no true batch."""
-    if not isinstance(batch, tuple | list) or len(batch) != 3:
-        raise UsageError(f"Rule 1: batch {number} is not (ids, images, labels), but {batch!r:.60}")
+    if unlike := _unlike_a_batch(batch):
+        raise UsageError(f"Rule 1: batch {number} is not (ids, images, labels), but {unlike}")
     ids, images, labels = map(np.asarray, batch)
     shapes = ids.shape, images.shape, labels.shape
+    if shapes == ((), (8, 8), ()):
+        raise UsageError(
+            f"Rule 1: batch {number} has the shapes {shapes}, so it is a single example. "
+            f"Is `batch({BATCH_SIZE})` missing?"
+        )
     if not ids.size or shapes != ((ids.size,), (ids.size, 8, 8), (ids.size,)):
         raise UsageError(
             f"Rule 1: batch {number} has the shapes {shapes}. With n examples, where n is at "
@@ -40,6 +45,19 @@ def rows_of(batch: Any, number: int, stock: Stock) -> Array:
                 "is not what `parse` gives for that record."
             )
     return np.asarray(rows)
+
+
+def _unlike_a_batch(batch: Any) -> str:
+    """Say what came, if it is not three parts."""
+    if not isinstance(batch, tuple | list):
+        return f"of the type `{type(batch).__name__}`."
+    if batch and all(isinstance(part, bytes) for part in batch):
+        return "a list of records. Parse each one, and then make the batch."
+    if batch and all(
+        isinstance(part, tuple) and list(map(np.ndim, part)) == [0, 2, 0] for part in batch
+    ):
+        return "a list of examples. Make one array of the ids, one of images and one of labels."
+    return "" if len(batch) == 3 else f"has {counted(len(batch), 'part')}."
 
 
 def faults(batches: list[Array], stock: Stock, ledger: Ledger) -> Iterator[str]:
@@ -73,7 +91,8 @@ def faults(batches: list[Array], stock: Stock, ledger: Ledger) -> Iterator[str]:
     if peak > ROOM:
         yield (
             f"Rule 6: at request {request:,}, {peak:,} records were held, and there is room for "
-            f"{ROOM}. Records in a buffer, a cache or an unfinished batch all count."
+            f"{ROOM}. Records count wherever they wait: in an open shard, a buffer, a cache, "
+            "an unfinished batch or a list of batches."
         )
 
 
@@ -105,17 +124,26 @@ def _uneven(rows: Array, stock: Stock) -> str:
         if all(stock.is_damaged[row - row % SHARD_LENGTH : row].any() for row in missing):
             return f"{text} Each stands after a damaged record in its shard."
         return text
+    if times.min() == times.max() != EPOCHS:
+        return (
+            f"every example came {counted(times[0], 'time')}, and there must be {EPOCHS} epochs. "
+            "Does the pipeline repeat that often, and read the disk again each time?"
+        )
     if (times != EPOCHS).any():
         odd = np.flatnonzero(times != EPOCHS)
-        return (
+        text = (
             f"{counted(len(odd), 'example')} did not come {EPOCHS} times. The first is "
             f"{_named(due[odd[0]], stock)}, which came {counted(times[odd[0]], 'time')}."
         )
+        if len(rows) == EPOCHS * (len(due) - len(due) % BATCH_SIZE):
+            return f"{text} Is the short last batch of each epoch dropped?"
+        return text
     for number, epoch in enumerate(rows.reshape(EPOCHS, -1)):
         if (different := len(np.unique(epoch))) < len(due):
             return (
-                f"epoch {number} holds only {different:,} different examples of {len(due):,}. "
-                "Some came again before all the others had come."
+                f"epoch {number + 1} of {EPOCHS} holds only {different:,} different examples of "
+                f"{len(due):,}. Some came again before all the others had come. "
+                "Does a `shuffle` come after `repeat`?"
             )
     return ""
 

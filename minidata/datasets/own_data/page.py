@@ -76,7 +76,10 @@ def report(
         title=title or f"A model of {shards.name}",
         about=about,
         summary=summary,
-        bars={"The model": right / len(guesses), "One answer for all": by_guessing / len(guesses)},
+        bars={
+            "The model": right / len(guesses),
+            "Always the same answer": by_guessing / len(guesses),
+        },
         tested=len(guesses),
         shards=shards,
         training=training,

@@ -4,6 +4,7 @@ import os
 import textwrap
 from collections.abc import Sequence
 from dataclasses import dataclass
+from difflib import get_close_matches
 from pathlib import Path
 from typing import Any
 
@@ -71,7 +72,10 @@ def write_shards(
             unwanted = [leave_out] if isinstance(leave_out, str) else leave_out
             examples = read_table(path, label, unwanted, **options)
         else:
-            raise UsageError(f"There is no file or folder at {path.absolute()}.")
+            beside = os.listdir(path.parent) if path.parent.is_dir() else []
+            near = get_close_matches(path.name, beside, n=1)
+            advice = f" Did you mean {near[0]!r}?" if near else ""
+            raise UsageError(f"There is no file or folder at {path.absolute()}.{advice}")
     except OSError as error:
         raise UsageError(f"Cannot read {error.filename or path}: {error.strerror}.") from None
     labels = sorted(set(examples.labels))
@@ -103,7 +107,7 @@ def _warnings(examples: Examples) -> list[str]:
     seen = {inputs.tobytes() for inputs in examples.inputs[~examples.is_test]}
     if twins := sum(inputs.tobytes() in seen for inputs in examples.inputs[examples.is_test]):
         notes.append(
-            f"The training data has an exact twin of {counted(twins, 'test example')}. "
+            f"For {counted(twins, 'test example')}, a training example has the same inputs. "
             "If those are copies, the test accuracy is too high."
         )
     tested = {examples.labels[row] for row in np.flatnonzero(examples.is_test)}

@@ -1,5 +1,6 @@
 """A CSV file as examples. `convert` reads it, and each column becomes one or more inputs."""
 
+import re
 import unicodedata
 from collections.abc import Sequence
 from difflib import get_close_matches
@@ -22,10 +23,19 @@ MAX_BYTES, MAX_ROWS = 5_000_000, 50_000
 MAX_CATEGORIES = 30
 MAX_CAPTION_COLUMNS, MAX_CAPTION_CELL = 12, 40
 MISSING = "NA", "N/A", "#N/A"
-FLAGS = (
-    "(In `write_shards`, an option such as `--skip-rows 2` is written `skip_rows=2`, "
-    "`--no-quotes` is `quotes=False`, and `--type a=bytes` is `types={'a': 'bytes'}`.)"
-)
+# The messages of `convert` name the command's flags. Here each is an argument.
+ARGUMENTS = {
+    "--columns": 'columns=["A", "B", "C"]',
+    "--decimal": 'decimal=","',
+    "--delimiter": 'delimiter=";"',
+    "--encoding": 'encoding="cp1250"',
+    "--na": 'na=["NA", "n/a"]',
+    "--no-quotes": "quotes=False",
+    "--skip-rows": "skip_rows=1",
+    "--thousands": 'thousands=","',
+    "--type": 'types={"A": "bytes"}',
+}
+NUMBER = re.compile(r"-?\d+([.,]\d+)?")
 Cell = str | float | None
 
 
@@ -73,7 +83,7 @@ def _columns(path: Path, options: dict[str, Any]) -> tuple[dict[str, list[Cell]]
         raise UsageError(f"{path.name} is over the limit of {MAX_BYTES:,} bytes. Use fewer rows.")
 
     def worded(text: str) -> str:
-        return text.replace(str(path), path.name)
+        return _with_arguments(text.replace(str(path), path.name))
 
     def count(stage: str, rows: int, total: int | None) -> None:
         if rows > MAX_ROWS:
@@ -84,7 +94,7 @@ def _columns(path: Path, options: dict[str, Any]) -> tuple[dict[str, list[Cell]]
         try:
             done = convert(path, folder, progress=count, **options)
         except (UsageError, OpError) as error:
-            raise UsageError(worded(str(error)) + f" {FLAGS}" * ("--" in str(error))) from None
+            raise UsageError(worded(str(error))) from None
         columns: dict[str, list[Cell]] = {name: [] for name in done.columns}
         for record in read_record_file(done.files[0]):
             features = Example.FromString(record).features.feature
@@ -93,8 +103,13 @@ def _columns(path: Path, options: dict[str, Any]) -> tuple[dict[str, list[Cell]]
                 cells.append(
                     _cell(getattr(features[name], kind).value[0]) if name in features else None
                 )
-    notes = [worded(note) for note in done.notes]
-    return columns, [*notes, FLAGS] if any("--" in note for note in notes) else notes
+    return columns, [worded(note) for note in done.notes]
+
+
+def _with_arguments(text: str) -> str:
+    """Add how to pass each flag that a message names."""
+    ways = [f"{flag} as in `{way}`" for flag, way in ARGUMENTS.items() if flag in text]
+    return f"{text} In `write_shards`, write {', and '.join(ways)}." if ways else text
 
 
 def _cell(value: bytes | float) -> Cell:
@@ -131,7 +146,11 @@ def _useless(cells: list[Cell]) -> str:
     if len(different) == 1:
         return "it is the same in every row"
     if len(different) > MAX_CATEGORIES and any(isinstance(cell, str) for cell in different):
-        return f"it is text, with more than {MAX_CATEGORIES} different values"
+        reason = f"it is text, with more than {MAX_CATEGORIES} different values"
+        numbers = sum(bool(NUMBER.fullmatch(str(cell))) for cell in cells)
+        if len(cells) / 2 < numbers < len(cells) - cells.count(None):
+            return f"{reason}. Most are numbers, so correct the other cells in the file to use it"
+        return reason
     if all(isinstance(cell, int) for cell in cells) and (np.diff(np.array(cells)) > 0).all():
         return "it only counts upwards, so in a sorted table it would give the label away"
     return ""

@@ -20,7 +20,7 @@ def _medal(name: str, points: int, hints: tuple[str, str, str]) -> Contract:
     contract = Contract(
         name,
         (name,),
-        f"Your pipeline for {name}. Helpers may stand in this cell, or in cells above it.",
+        f"Your pipeline for {name}. Helpers may be in this cell, or in cells above it.",
         hints,
         covers=medals[medals.index(name) + 1 :],
         may_import=("numpy", "minidata"),
@@ -65,7 +65,7 @@ bronze = _medal(
     4,
     (
         "Take one rule at a time. First write a generator that gives the usable examples of one "
-        "shard. Which labels does a shard hold? So how many shards must a batch draw on?",
+        "shard. Which labels does a shard hold? So how many shards must a batch come from?",
         "Lesson 17 mixes sorted shards with little memory: shuffle the shards, interleave several, "
         "and add a small buffer. An open shard holds all that you have read of it, so read little "
         "at a time. Catch `DataLossError` for each record, and not for a whole shard.",
@@ -95,7 +95,7 @@ gold = _medal(
         "many open shards necessary? Is there anything about this disk that you have not used?",
         "There are at least two ways. One: random shards often hold the same label, but you know "
         "how the data is sorted, and can choose which are open together. Two: the order on the "
-        "disk is the trouble, there are four epochs to pay for mending it, and the disk can write.",
+        "disk is the trouble, the disk can write, and four epochs share the cost of a new order.",
         "One: make ten streams of three neighbouring shards each, read 20 records a request, "
         "shuffle each read, and take from the streams in turn. Two: read three shards, shuffle "
         "them, and deal them out to twelve spare shards, with one write for each. Do that ten "
