@@ -20,6 +20,7 @@ from nbformat import NotebookNode
 from nbformat.v4 import new_output
 
 from minidata.errors import UsageError
+from minidata.school import catalogue
 from minidata.school.classroom import flags, submissions
 from minidata.school.classroom.results import Result
 from minidata.school.classroom.sandbox import Sandbox
@@ -122,6 +123,12 @@ def _as_tasks(exercises: list[str]) -> list[Task]:
     return [Task(name, "exercise", [name]) for name in exercises]
 
 
+def _retired(lesson: str) -> list[Task]:
+    """List the questions that the course no longer asks. An upgraded class's source still does."""
+    names = catalogue.retired(lesson) if lesson in catalogue.lesson_names() else ()
+    return [Task(name, "question", [name]) for name in names]
+
+
 def _earlier_work(submission: Submission) -> dict[str, Chosen]:
     found = {}
     for lesson, released in submission.assignment.earlier.items():
@@ -144,7 +151,7 @@ def _judge(
             job = Job(answer, others, seed, limits.cell_seconds, limits.memory_bytes, beside)
             return Verdict(**_ask(process, job))
 
-        tasks = [Task(**task) for task in _ask(process)]
+        tasks = _retired(assignment.lesson) + [Task(**task) for task in _ask(process)]
         for lesson, chosen in earlier.items():
             names = assignment.exercises[lesson]
             before = verdicts.judge_lesson(
