@@ -1,6 +1,7 @@
 import ast
 import subprocess
 import sys
+import tomllib
 
 import pytest
 
@@ -57,6 +58,24 @@ def test_a_planted_bug_shows(root, path, tmp_path, capsys):
     assert "`shuffle` (07_shuffle) fails its check" in capsys.readouterr().out
     assert python(target, "-c", PROBE).stdout == "3\n"
     assert "FAILED tests/test_library.py::test_examples" in python(target, "-m", "pytest").stdout
+
+
+@pytest.mark.slow
+def test_its_tests_pass_as_its_readme_runs_them_whatever_an_errors_words_are(tmp_path):
+    lesson = catalogue.lesson_of("get_next")
+    text = shipped.path(lesson, "solutions").read_text(encoding="utf-8")
+    mine = text.replace('(\\"End of sequence: this', '(\\"That was all: this')
+    assert mine != text
+    storage.write(storage.notebook_path(tmp_path / "workspace", lesson), mine.encode())
+    assert export(tmp_path / "workspace", target := tmp_path / "mine") == 0
+    assert "That was all" in (target / "minidata/yours/get_next.py").read_text(encoding="utf-8")
+    project = tomllib.loads((target / "pyproject.toml").read_text(encoding="utf-8"))["project"]
+    extras = project["optional-dependencies"]  # The README installs only `test`.
+    modules = {"fsspec": "fsspec", "google-crc32c": "google_crc32c", "pillow": "PIL"}
+    blocked = {modules[name]: None for name in extras["formats"] if name not in extras["test"]}
+    absent = f"sys.modules.update({blocked}, psutil=None)"
+    tested = python(target, "-c", f"import sys, pytest; {absent}; sys.exit(pytest.main(['-q']))")
+    assert tested.returncode == 0 and "skipped" not in tested.stdout, tested.stdout
 
 
 def test_nothing_is_overwritten(root, path, tmp_path, capsys):
