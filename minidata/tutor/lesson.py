@@ -297,6 +297,7 @@ class Lesson:
         if yours == "":
             raise UsageError("Write your own answer first. Then save, and run this cell again.")
         above = f"**Your answer**\n\n{yours}\n\n" if yours else ""
+        model = model.removeprefix("**Model answer.**").lstrip()
         return hints.Prose(f"{above}**A model answer**\n\n{model}")
 
 

@@ -8,10 +8,10 @@ from minidata.school.checks.ownership import OURS
 from minidata.tutor.guard import MEMORY, notebook_frames
 from minidata.wording import error_text
 
-MAX_FRAMES = 3
+MAX_FRAMES = 3  # Below the cell's own line.
 NOT_OPEN = (
-    "The lesson is not open in this kernel, which is new or was restarted. Your saved work is "
-    "safe. Choose Run > Run All Above Selected Cell, and then run this cell again."
+    "The lesson is not open: the kernel is new. Choose Run > Run All Above Selected Cell, "
+    "then run this cell again."
 )
 
 
@@ -53,13 +53,13 @@ def shortened(error: BaseException, setting: Setting) -> list[str] | None:
 
 
 def own_lines(error: BaseException) -> list[str]:
-    """Write the error under the last lines of the notebook that led to it."""
+    """Write the error under the lines of the notebook that led to it."""
     frames = notebook_frames(traceback.walk_tb(error.__traceback__))
     if isinstance(error.__cause__, StopIteration):  # A generator's frames are under its cause.
         frames += notebook_frames(traceback.walk_tb(error.__cause__.__traceback__))
-    places = dict.fromkeys((frame.f_code, line) for frame, line in frames)
+    places = list(dict.fromkeys((frame.f_code, line) for frame, line in frames))
     lines = []
-    for function, line in list(places)[-MAX_FRAMES:]:
+    for function, line in places[:1] + places[1:][-MAX_FRAMES:]:
         where = "this cell" if function.co_name == "<module>" else f"`{function.co_name}`"
         text = linecache.getline(function.co_filename, line).strip()
         lines.append(f"In {where}, line {line}:  {text}")

@@ -31,7 +31,7 @@ from minidata.school.workspace.matching import Work
 
 USUAL_LIMITS = Limits()
 COLOURS = re.compile(r"\x1b\[[0-9;]*[A-Za-z]")
-FAILING_LINE = re.compile(r"^-+> *\d+ (.*)", re.MULTILINE)
+FAILING_LINE = re.compile(r"^(?:-+> *\d+ |In this cell, line \d+:  )(.*)", re.MULTILINE)
 
 
 class KernelError(UsageError):
