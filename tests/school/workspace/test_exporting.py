@@ -67,7 +67,8 @@ def test_its_tests_pass_as_its_readme_runs_them_whatever_an_errors_words_are(tmp
     mine = text.replace('(\\"End of sequence: this', '(\\"That was all: this')
     assert mine != text
     storage.write(storage.notebook_path(tmp_path / "workspace", lesson), mine.encode())
-    assert export(tmp_path / "workspace", target := tmp_path / "mine") == 0
+    target = tmp_path / "mine"
+    assert export(tmp_path / "workspace", target) == 0
     assert "That was all" in (target / "minidata/yours/get_next.py").read_text(encoding="utf-8")
     project = tomllib.loads((target / "pyproject.toml").read_text(encoding="utf-8"))["project"]
     extras = project["optional-dependencies"]  # The README installs only `test`.
