@@ -113,9 +113,6 @@ def test_a_students_feedback_names_what_failed_and_nothing_private(course, comma
     page = (course.work("feedback", "007", LESSON) / f"{LESSON}.html").read_text(encoding="utf-8")
     for words in ("<code>double</code>", "def double(x): x.no", "double(2) == 4", "no attribute"):
         assert words in page
-    at_home = [sys.executable, "-m", "minidata", "check", course.work("submitted", "007", LESSON)]
-    kit = install(course, [LESSON], course.root / "kit")
-    assert "double(2) == 4" in subprocess.run(at_home, env=kit, capture_output=True).stdout.decode()
 
     ours = [path.read_bytes() for path in course.root.glob("feedback/*/*/*")]
     course.configure("Exchange.root", str(course.root / "exchange"))
@@ -125,6 +122,14 @@ def test_a_students_feedback_names_what_failed_and_nothing_private(course, comma
     assert len([*course.root.glob("exchange/**/*.html")]) == 2
     for words in (b"reaches into", b"31) == 62", b">62<", b"The model answer", course.secret):
         assert not [text for text in ours + stock if words in text]
+
+
+@pytest.mark.slow
+def test_at_home_an_instructors_failed_test_is_quoted(course):
+    Paper(course).answer("double", "def double(x): x.no").hand_in(course, "007")
+    at_home = [sys.executable, "-m", "minidata", "check", course.work("submitted", "007", LESSON)]
+    kit = install(course, [LESSON], course.root / "kit")
+    assert "double(2) == 4" in subprocess.run(at_home, env=kit, capture_output=True).stdout.decode()
 
 
 @pytest.mark.slow
