@@ -23,7 +23,7 @@ def cache(elements: Iterable[Any], memory: Any) -> Iterator[Any]:
 
     A pass is whole when `elements` ends, or when you have read `memory.length` elements (`None` if
     unknown): then store it before you yield the last. Store nothing from part of a pass, and do not
-    read ahead. The consumer may change an element, so store `copy_element(element)`.
+    read ahead. The caller may change an element, so store `copy_element(element)`.
 
     If `memory.elements` is not `None`, yield copies from it, and do not touch `elements`.
 

@@ -17,8 +17,8 @@ def shuffle(elements: Iterable[Any], buffer_size: int, rng: Any) -> Iterator[Any
     picking until the buffer is empty.
 
     Pick only with `rng.integers(n)`, which gives one of 0 to n - 1. `elements` is any iterable,
-    perhaps endless, of any values; do not change it. After k outputs, you have read at most `k +
-    buffer_size` inputs. Keep none that you have yielded. `buffer_size` is at least 1.
+    perhaps endless, of any values; do not change it. After k outputs, you have read at most
+    `k + buffer_size` inputs. Keep none that you have yielded. `buffer_size` is at least 1.
 
     >>> import numpy as np
     >>> list(shuffle("abc", 1, np.random.default_rng(0)))

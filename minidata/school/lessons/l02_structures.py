@@ -332,8 +332,8 @@ def maps_once(map_structure: Answer, rng: Rng) -> None:
 dtype_checks = Checks(
     conversion.infer_dtype,
     hints=(
-        "There are three outcomes. Which must be ruled out first, before sizes matter at all?",
-        "`isinstance(value, float)` tells 2.0 from 2. One float anywhere decides it, and so does "
+        "There are three outcomes. Which must you test for first, before sizes matter at all?",
+        "`isinstance(value, float)` finds a float. One float anywhere decides it, and so does "
         "one int that is out of range. So `int32` is known only when you have seen every value.",
         "If the list is empty or any value is a float, return `float32`. Then, if any value is "
         "below `-2**31` or above `2**31 - 1`, return `int64`. Otherwise return `int32`.",

@@ -13,7 +13,7 @@ own_iterator = Contract(
         "`get_next` must know where the last call stopped. Which object should remember that: the "
         "dataset, or another one?",
         "Write a second class. Each of its objects holds one pass, which `iter(dataset)` starts.",
-        "`OutOfRangeError` is a class that inherits from `Exception`. The iterator's `__init__` "
+        "`OutOfRangeError` is a subclass of `Exception`. The iterator's `__init__` "
         "keeps `iter(dataset)`. `get_next` returns `next` of that, inside a `try` that turns "
         "`StopIteration` into your error. `make_one_shot_iterator` returns a new such object.",
     ),
