@@ -11,17 +11,23 @@ from minidata.cli import skip_slow_import
 
 skip_slow_import()
 os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+os.environ.setdefault("PIP_COMPILE", "0")  # Half of an installation, for modules never imported.
 # A shell's background job ignores Ctrl-C, and some tests interrupt themselves.
 signal.signal(signal.SIGINT, signal.default_int_handler)
 
 ROOT = Path(__file__).parent
 WORKSPACE = os.path.join(ROOT, "workspace", "")
+LONG = {"slow", "chromium", "tensorflow", "torch"}
 FILE_EVENTS = {"open", "os.listdir", "os.scandir", "os.remove", "os.rename", "shutil.rmtree"}
 
 
 def pytest_addoption(parser):
     parser.addoption("--slow", action="store_true", help="also run the tests marked slow")
     parser.addoption("--no-skips", action="store_true", help="count a skipped test as failed")
+
+
+def pytest_configure(config):
+    config.option.loadscopereorder = False  # xdist would start with the files of most tests.
 
 
 def pytest_ignore_collect(collection_path, config):
@@ -49,6 +55,9 @@ def pytest_collection_modifyitems(config, items):
     if not config.getoption("--slow"):
         config.hook.pytest_deselected(items=[i for i in items if i.get_closest_marker("slow")])
         items[:] = [i for i in items if not i.get_closest_marker("slow")]
+    # Long files go first, or one core would be left with them at the end.
+    long = {item.path for item in items if LONG & {mark.name for mark in item.iter_markers()}}
+    items.sort(key=lambda item: (item.path not in long, item.path.suffix != ".ipynb"))
 
 
 @pytest.hookimpl(wrapper=True)

@@ -10,6 +10,7 @@ import resource
 import signal
 import sys
 import tempfile
+import time
 from collections import Counter
 from multiprocessing import get_context
 
@@ -27,7 +28,8 @@ from tests.school.lessons.judging import judge_here, outcomes_here
 from tests.school.lessons.samples import all_checks, equivalents
 
 COLUMNS = "Tasks", "Mutants", "Rejected", "Equivalent", "Unexplained"
-WAITING_SECONDS = 20
+IDLE_SECONDS = 10
+LEAST_WORK_SECONDS = 0.2
 
 
 def provided(name):
@@ -43,6 +45,19 @@ def loaded(name, text):
     return designs.load(name, designs.whole(catalogue.lesson_of(name), name, **{name: text}))
 
 
+def end_when_idle():
+    """End this process once it only waits. A limit of wall time would also end it when crowded."""
+    used = []
+
+    def look(*_):
+        used.append(time.process_time())
+        if len(used) > 1 and used[-1] - used[-2] < LEAST_WORK_SECONDS:
+            os._exit(1)
+
+    signal.signal(signal.SIGALRM, look)
+    signal.setitimer(signal.ITIMER_REAL, IDLE_SECONDS, IDLE_SECONDS)
+
+
 def survives(job):
     """Judge one mutant in a fork, under a check's limits, as far as its first failure."""
     name, text = job
@@ -56,7 +71,7 @@ def survives(job):
             with contextlib.suppress(ValueError):  # macOS has no such limit.
                 resource.setrlimit(resource.RLIMIT_AS, (room, room))
             signal.setitimer(signal.ITIMER_PROF, seconds or limits.MAX_CPU_SECONDS)
-            signal.alarm(WAITING_SECONDS)
+            end_when_idle()
             os._exit(any(outcome.cause for outcome in outcomes_here(name, loaded(name, text))))
         finally:
             os._exit(1)
@@ -71,13 +86,13 @@ def main(lessons):
     ]
     for name in names:  # Or every mutant would be rejected, for no merit of the checks.
         assert (report := judge_here(name, loaded(name, provided(name)))).passed, report
+    planted = {name: dict(mutants(provided(name))) for name in names}
+    jobs = [(name, text) for name in names for text in (provided(name), *planted[name].values())]
     with get_context("fork").Pool() as pool:
-        for name in names:
-            cell = provided(name)
-            assert pool.apply(survives, [(name, cell)]), f"{name} fails under the limits"
-            texts = dict(mutants(cell))
-            verdicts = pool.map(survives, [(name, text) for text in texts.values()], chunksize=1)
-            alive = {mutant for mutant, verdict in zip(texts, verdicts, strict=True) if verdict}
+        verdicts = pool.imap(survives, jobs)
+        for name, texts in planted.items():
+            assert next(verdicts), f"{name} fails under the limits"
+            alive = {mutant for mutant in texts if next(verdicts)}
             known = {mutant for exercise, mutant in listed if exercise == name}
             problems += [f"survives: {name!r}, {mutant!r}" for mutant in sorted(alive - known)]
             problems += [f"listed in vain: {name!r}, {mutant!r}" for mutant in known - alive]
