@@ -1,5 +1,6 @@
 import ast
 import builtins
+import threading
 from collections import Counter
 
 import pytest
@@ -7,7 +8,7 @@ import pytest
 from minidata.school import catalogue
 from minidata.school.source import source_of
 from minidata.tutor import judge
-from tests.school.lessons.judging import judge_here
+from tests.school.lessons.judging import fails_here, judge_here, judge_on_seeds
 from tests.school.lessons.samples import all_checks, samples, solution
 
 WRONG = [sample for sample in samples() if sample.fails]
@@ -71,6 +72,21 @@ def test_an_exercise_is_complete(name):
     assert not hasattr(checks.exercise, "__wrapped__")
 
 
+def test_a_property_that_a_seed_or_a_thread_can_change_runs_on_every_seed(monkeypatch):
+    runs = Counter()
+    uses = {
+        "nothing": lambda rng: None,
+        "draws": lambda rng: rng.integers(2),
+        "spawns": lambda rng: rng.spawn(1),
+        "threads": lambda rng: threading.Thread().start(),
+    }
+    properties = {t: lambda _, rng, t=t: (runs.update([t]), uses[t](rng)) for t in uses}
+    monkeypatch.setattr(all_checks()["shuffle"], "properties", properties)
+    reports = dict(judge_on_seeds("shuffle", solution("shuffle"), range(3)))
+    assert [report.passed for report in reports.values()] == [True] * 3
+    assert runs == {"nothing": 1, "draws": 3, "spawns": 3, "threads": 3}
+
+
 def test_names_are_unique_in_the_course():
     names = Counter(n for lesson in catalogue.lesson_names() for n in catalogue.tasks(lesson))
     assert [name for name, count in names.items() if count > 1] == []
@@ -80,8 +96,7 @@ def test_names_are_unique_in_the_course():
 @pytest.mark.parametrize("name", NAMES)
 def test_no_seed_fails_a_right_answer(name):
     for answer in solution(name), *(s.answer for s in RIGHT if s.exercise == name):
-        for seed in range(1, 201):
-            report = judge_here(name, answer, seed)
+        for seed, report in judge_on_seeds(name, answer, range(1, 201)):
             assert report.passed, f"{answer.__name__}, seed {seed}: {report}"
 
 
@@ -89,4 +104,4 @@ def test_no_seed_fails_a_right_answer(name):
 @pytest.mark.parametrize("sample", [sample for sample in WRONG if not sample.hangs], ids=str)
 def test_no_seed_passes_a_wrong_answer(sample):
     for seed in range(1, 6):
-        assert not judge_here(sample.exercise, sample.answer, seed).passed, f"seed {seed}"
+        assert fails_here(sample.exercise, sample.answer, seed), f"seed {seed}"

@@ -5,7 +5,7 @@ import pytest
 from minidata.school import catalogue
 from minidata.tutor import judge
 from tests.school.lessons.designs import Design, all_contracts, designs, seed_count, whole
-from tests.school.lessons.judging import judge_here
+from tests.school.lessons.judging import fails_here, judge_here, judge_on_seeds
 
 NAMES = list(all_contracts())
 PROVIDED = [Design(name, "provided", whole(catalogue.lesson_of(name))) for name in NAMES]
@@ -50,9 +50,8 @@ def test_a_contract_is_complete(name):
 @pytest.mark.slow
 @pytest.mark.parametrize("design", RIGHT, ids=str)
 def test_no_seed_fails_a_right_design(design):
-    answer = design.load()
-    for seed in range(1, seed_count(catalogue.lesson_of(design.contract)) + 1):
-        report = judge_here(design.contract, answer, seed)
+    seeds = range(1, seed_count(catalogue.lesson_of(design.contract)) + 1)
+    for seed, report in judge_on_seeds(design.contract, design.load(), seeds):
         assert report.passed, f"seed {seed}: {report}"
 
 
@@ -60,4 +59,4 @@ def test_no_seed_fails_a_right_design(design):
 @pytest.mark.parametrize("design", [design for design in WRONG if not design.hangs], ids=str)
 def test_no_seed_passes_a_wrong_answer(design):
     for seed in range(1, 4):
-        assert not judge_here(design.contract, design.load(), seed).passed, f"seed {seed}"
+        assert fails_here(design.contract, design.load(), seed), f"seed {seed}"
