@@ -8,6 +8,7 @@ upstream takes its next epoch at that moment.
 import itertools
 import os
 from collections.abc import Callable, Iterable, Iterator
+from contextvars import ContextVar
 from dataclasses import replace
 from functools import partial
 from typing import Any
@@ -201,9 +202,14 @@ def when_needed(source: Runner) -> Elements:
     return itertools.chain(source)
 
 
+assumed_cores = ContextVar("assumed_cores", default=0)  # For results that no machine may change.
+
+
 def or_cores(count: int | None) -> int:
     """Return a count, or for `None` and `AUTOTUNE` the number of processor cores."""
-    return (os.cpu_count() or 1) if count is None or count == AUTOTUNE else count
+    if count is None or count == AUTOTUNE:
+        return assumed_cores.get() or os.cpu_count() or 1
+    return count
 
 
 def giving_runner(map_func: Function, source: Runner) -> Callable[..., Runner]:

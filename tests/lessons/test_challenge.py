@@ -1,6 +1,7 @@
 """Project 4's game: its counts, its claims, and its scoreboard."""
 
 import json
+import os
 import threading
 
 import pytest
@@ -46,6 +47,12 @@ def test_threaded_stages_change_no_count_and_are_threaded_again_afterwards():
     finally:
         exercise.restore()
     assert made == challenge.attempt(lesson_17(30, 6, 30))
+
+
+@pytest.mark.parametrize("cores", [1, 30])
+def test_the_machines_cores_change_no_count(cores, monkeypatch):
+    monkeypatch.setattr(os, "cpu_count", lambda: cores)
+    assert challenge.attempt(lesson_17(None, 6, 30)) == challenge.attempt(lesson_17(4, 6, 30))
 
 
 @pytest.mark.slow

@@ -16,9 +16,11 @@ from minidata.datasets.challenge.disk import Disk, Refused
 from minidata.datasets.trainer import Array, train_softmax
 from minidata.errors import UsageError
 from minidata.ops.mapping import call_with
+from minidata.runtime.steps import assumed_cores
 
 Pipeline = Callable[[Disk], Iterable[Any]]
 MAX_BATCHES, COMPARED_BATCHES = 1_000, 10
+CORES = 4
 
 
 class Targets(NamedTuple):
@@ -115,7 +117,7 @@ def _batches(pipeline: Pipeline, disk: Disk, limit: int) -> list[Array]:
     """Return the rows in each batch, and note in the disk's ledger when they were handed out."""
     disk._thread, batches = threading.get_ident(), []
     try:
-        with _without_threads():
+        with _same_on_every_machine():
             source = pipeline(disk)
             if not isinstance(source, Iterable):
                 raise UsageError(
@@ -145,13 +147,17 @@ def _batches(pipeline: Pipeline, disk: Disk, limit: int) -> list[Array]:
 
 
 @contextmanager
-def _without_threads() -> Iterator[None]:
-    """Have the library's threaded stages do their work in turn, so that no count is a race."""
+def _same_on_every_machine() -> Iterator[None]:
+    """Fix the number of cores, and have threaded stages work in turn, so no count is a race."""
     in_turn: dict[str, Callable[..., Any]] = {
         "prefetch": lambda elements, size: iter(elements),
         "parallel_map": lambda elements, function, calls: (
             call_with(function, element) for element in elements
         ),
     }
-    with exercise.swapped(in_turn):
-        yield
+    token = assumed_cores.set(CORES)
+    try:
+        with exercise.swapped(in_turn):
+            yield
+    finally:
+        assumed_cores.reset(token)
