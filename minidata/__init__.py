@@ -32,7 +32,7 @@ from minidata.pipeline.seeds import set_seed
 from minidata.tf1.iterators import Iterator
 from minidata.tf1.placeholders import placeholder
 
-__version__ = "0.1.0"
+__version__ = "0.2.0"
 __all__ = [
     "AUTOTUNE",
     "INFINITE_CARDINALITY",
