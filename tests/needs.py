@@ -34,6 +34,13 @@ def torch():
     )
 
 
+def colab():
+    """Return the Python of an environment that has Colab's packages, and not minidata."""
+    return os.environ.get("MINIDATA_COLAB_PYTHON") or pytest.skip(
+        "needs Colab's versions: set MINIDATA_COLAB_PYTHON to a Python with tests/hosted/colab.txt"
+    )
+
+
 def speed_peers():
     """Return the Python that has TensorFlow 2, if it has the speed benchmark's other peers too."""
     probe = "from importlib.metadata import version; version('grain'), version('tfrecord')"

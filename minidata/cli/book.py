@@ -13,7 +13,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
         "folder", nargs="?", type=Path, default=Path("site"), metavar="DIR", help="default: site"
     )
     parser.add_argument(
-        "--url", default=book.INDEX, help="where the book will be published, for the essay's link"
+        "--url", default="", help="where the book will be published, for the essay's link"
     )
 
 

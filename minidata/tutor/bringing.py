@@ -141,7 +141,12 @@ def _homes(lesson: str) -> dict[str, str]:
 def _saved_work(name: str, lesson: str) -> Work:
     """Read a notebook from the workspace, or from this folder, as on a hosted Jupyter."""
     root, beside = storage.around(Path.cwd()), Path(f"{lesson}.ipynb")
-    path = storage.notebook_path(root, lesson) if root and not beside.is_file() else beside
+    path = storage.current_path(root, lesson) if root and not beside.is_file() else beside
+    if not path.is_file() and storage.is_hosted(root):
+        raise NothingToBring(
+            f"Your `{name}` would be in {path.name}. Download that notebook, upload it to Files, "
+            "and try again. Or copy your answer by hand."
+        )
     if not path.is_file():
         raise NothingToBring(
             f"Your `{name}` would be in {path.name}, which is not in your workspace or beside this "

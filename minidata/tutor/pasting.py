@@ -2,15 +2,22 @@
 
 import ast
 import sys
+from pathlib import Path
 
 from minidata.school.checks.ownership import BORROWED
+from minidata.school.workspace import storage
+
+RULE = "# " + "-" * 60
 
 
 def paste(text: str) -> None:
     """Put code in a new cell below, or in place of a cell that holds only the call that asks.
 
-    Outside a notebook, print it.
+    Outside a notebook, print it. So too on a hosted one, which may ignore the request for a cell.
     """
+    if storage.is_hosted(Path.cwd()):
+        print(f"Copy the code between the lines into a new cell.\n{RULE}\n{text}\n{RULE}")
+        return
     ipython = sys.modules["IPython"].get_ipython() if "IPython" in sys.modules else None
     if ipython is None:
         print(text)

@@ -8,7 +8,7 @@ from typing import Any
 
 from minidata import __version__
 from minidata.errors import UsageError
-from minidata.school import catalogue, shipped, tracks
+from minidata.school import address, catalogue, shipped, tracks
 from minidata.school.authoring import essay, rendering
 from minidata.school.lessons import PARTS
 from minidata.school.workspace import storage
@@ -50,17 +50,22 @@ ASSIGNMENT = re.compile(r"^(\w+(?:, \w+)*) = (\w+)\(", re.MULTILINE)
 TERM = re.compile(r"<tr>\s*<td[^>]*><strong>(.*?)</strong>")
 
 
-def pages(url: str = INDEX) -> dict[str, str]:
-    """Return the text of each file of the book, by name. The essay links to the book at `url`."""
+def pages(url: str = "") -> dict[str, str]:
+    """Return the text of each file of the book, by name.
+
+    The essay links to `url`, or else to the repository, or else to the pages beside it.
+    """
     lessons = shipped.lessons()
     extras = [_extra(path) for path in reversed(shipped.pages())]
     terms = {term for _, _, body in extras for term in re.findall(r'<tr id="(.+?)"', body)}
-    chapters = [(f"{name}.html", _title(name), READING + _lesson(name, terms)) for name in lessons]
+    chapters = [
+        (f"{name}.html", _title(name), _top(name) + _lesson(name, terms)) for name in lessons
+    ]
     contents = (INDEX, "Contents", _contents(lessons))
     menu = " ".join(_link(name, title) for name, title, _ in [contents, *extras])
     menu += f" {_link(ESSAY, 'Essay')}"
     order = [contents, *chapters, *extras]
-    files = {STYLE: rendering.style_sheet(), ESSAY: essay.page(url)}
+    files = {STYLE: rendering.style_sheet(), ESSAY: essay.page(url or address.REPOSITORY or INDEX)}
     for place, (name, title, body) in enumerate(order):
         turn = []
         if place > 0:
@@ -79,7 +84,7 @@ def pages(url: str = INDEX) -> dict[str, str]:
 def write(files: dict[str, str], folder: Path) -> None:
     """Write the files, or none of them if one would replace something that is not the book's."""
     if folder.exists() and not folder.is_dir():
-        raise UsageError(f"{folder} is a file. Name a folder for the book.")
+        raise UsageError(f"{folder} is a file. Name a folder.")
     digests = {name: storage.digest(text.encode()) for name, text in files.items()}
     recorded = _recorded(folder / RECORD)
     for name, digest in digests.items():
@@ -109,6 +114,10 @@ def _in_the_way(path: Path) -> UsageError:
         f"{path} is not as this command left it, so nothing was written. "
         "Move it away, or name another folder."
     )
+
+
+def _top(lesson: str) -> str:
+    return READING + rendering.markdown(address.buttons(lesson))
 
 
 def _lesson(lesson: str, terms: set[str]) -> str:

@@ -24,6 +24,7 @@ from minidata.school.classroom.course import FORMAT, Course
 from minidata.school.classroom.sandbox import JUDGE
 from minidata.school.files import new_folder, write_json, write_whole
 from minidata.school.judge import saved
+from minidata.school.workspace import hosting
 
 HERE = Path(__file__).parent
 
@@ -60,7 +61,10 @@ def release(course: Course, lessons: list[str]) -> Path:
         "requirements.txt": (course.frozen / "requirements.txt").read_bytes(),
         "kit.json": json.dumps(about).encode(),
         wheel_name: wheel,
-        **{f"hosted/{name}.ipynb": notebook for name, notebook in notebooks.items()},
+        **{
+            f"hosted/{name}.ipynb": hosting.for_colab(notebook, wheel_name).encode()
+            for name, notebook in notebooks.items()
+        },
     }
     path = course.root / "kits" / f"{course.id}-{'-'.join(map(short_name, lessons))}.zip"
     write_whole(path, wheels.zipped({f"{course.id}/{name}": data for name, data in files.items()}))

@@ -17,6 +17,10 @@ from minidata.wording import aligned
 
 PAGE = "course-map.md"
 KEY = "● passed  ○ to do"
+UPLOADED = (
+    "Here the map counts only the notebooks that you have uploaded to Files. "
+    "To count this one, download it and upload it."
+)
 PLACES = {"tour": "on the tour", "core": "in the core", "all": "in all"}
 
 
@@ -81,7 +85,8 @@ class CourseMap:
                 rows.append(f'<th colspan="4" style="text-align:left">{part}</th>')
             rows.append("".join(f'<td style="text-align:left">{html.escape(c)}</td>' for c in row))
         table = "".join(f"<tr>{row}</tr>" for row in rows)
-        return f"<table>{table}</table><p>{KEY}. {self.summary().replace('`', '')}</p>"
+        notes = "".join(f"<p>{html.escape(remark)}</p>" for remark in self.remarks)
+        return f"<table>{table}</table>{notes}<p>{KEY}. {self.summary().replace('`', '')}</p>"
 
     def _reward(self) -> str:
         if self.track == "tour":
@@ -120,6 +125,13 @@ def course_map() -> CourseMap:
     """Show the lessons, and your progress as of each notebook's last save."""
     root = storage.around(Path.cwd())
     blank = [progress.standing_of(lesson, {}) for lesson in catalogue.lesson_names()]
+    if root and storage.is_hosted(root):
+        uploaded = storage.notebooks_in(root)
+        graded = [
+            progress.grade(uploaded[s.lesson], s.lesson) if s.lesson in uploaded else s
+            for s in blank
+        ]
+        return CourseMap(graded, remarks=(UPLOADED,))
     return _map_of(root) if root else CourseMap(blank)
 
 

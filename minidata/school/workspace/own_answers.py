@@ -54,7 +54,9 @@ class Authorship:
 
     def __repr__(self) -> str:
         if not self.yours and not self.rejected:
-            return "No answers of yours were found, so the provided code runs."
+            advice = " To use yours, upload their notebooks to Files."
+            found = "No answers of yours were found, so the provided code runs."
+            return found + advice if storage.is_hosted(Path.cwd()) else found
         total = len(self.yours) + len(self.provided)
         lines = [f"Your own code runs in {len(self.yours)} of {total} earlier exercises."]
         for lesson in dict.fromkeys(self.yours.values()):

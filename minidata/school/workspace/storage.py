@@ -18,6 +18,7 @@ from minidata.school.workspace.intake import at
 DEFAULT = Path("workspace")
 PRIVATE = ".minidata"  # Settings, borrows, and notes that save time. It holds none of the work.
 BACKUPS = "backups"
+HOSTED_FOLDER = "MINIDATA_HOSTED"  # The variable in which a set-up cell names its folder.
 FORMAT = 1
 
 _remembering = threading.Lock()  # The server judges in several threads.
@@ -29,6 +30,18 @@ def notebook_path(root: Path, lesson: str) -> Path:
 
 
 def is_workspace(root: Path) -> bool:
+    return _is_made(root) or is_hosted(root)
+
+
+def is_hosted(root: Path | None) -> bool:
+    """Tell whether this is a session's folder, as on Colab. Its workspace is what was uploaded."""
+    named = os.environ.get(HOSTED_FOLDER)
+    if not (root and named) or (folder := Path(named).resolve()) != root.resolve():
+        return False
+    return not (_is_made(folder) or _is_made(folder.parent))  # The notebook was taken home.
+
+
+def _is_made(root: Path) -> bool:
     folders = (root / lesson for lesson in catalogue.lesson_names())
     return os.path.isfile(root / PRIVATE / "editions.json") or any(
         any(f.glob("*.ipynb")) for f in folders
