@@ -12,7 +12,7 @@ from IPython.core.inputtransformer2 import TransformerManager
 from minidata.cli import main
 from minidata.school import address, shipped
 from minidata.school.authoring import book
-from minidata.school.classroom import kits
+from minidata.school.classroom import flags, kits
 from minidata.school.workspace import hosting, intake, progress, rebuilding, storage, updating
 from tests.docs.pages import ROOT
 from tests.hosted import colab
@@ -82,6 +82,10 @@ def test_at_home_the_set_up_cell_changes_nothing(wheel, published, tmp_path, mon
     exec(TransformerManager().transform_cell(source), {})  # `%pip` would be a NameError.
     assert storage.around(Path.cwd()) == tmp_path.resolve()
     assert not storage.is_hosted(Path.cwd())
+
+
+def test_a_class_does_not_suspect_the_set_up_cell():
+    assert flags.reaching([colab.solved(START).cells[1].source], given="") == []
 
 
 def test_without_an_address_there_is_no_link(monkeypatch):

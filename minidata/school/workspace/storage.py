@@ -18,7 +18,8 @@ from minidata.school.workspace.intake import at
 DEFAULT = Path("workspace")
 PRIVATE = ".minidata"  # Settings, borrows, and notes that save time. It holds none of the work.
 BACKUPS = "backups"
-HOSTED_FOLDER = "MINIDATA_HOSTED"  # The variable in which a set-up cell names its folder.
+# The variable in which a set-up cell names its folder. A class flags code that says MINIDATA_.
+HOSTED_FOLDER = "HOSTED_WORKSPACE"
 FORMAT = 1
 
 _remembering = threading.Lock()  # The server judges in several threads.
