@@ -1,17 +1,21 @@
-"""Set minidata up and run it. This needs only Python 3.11 or later.
+"""Set minidata up and run it. This needs only Python 3.11 to 3.15.
 
 python run.py               open the course in JupyterLab (also: --no-browser, --port N)
 python run.py test          test the course (further arguments go to pytest)
 python run.py COMMAND ...   any `minidata` command, such as: check workspace
+
+On macOS and most Linux systems, the name is python3.
 """
 
 from __future__ import annotations
 
 import hashlib
+import io
 import os
 import shutil
 import subprocess
 import sys
+import sysconfig
 import time
 from pathlib import Path
 
@@ -19,6 +23,37 @@ ROOT = Path(__file__).resolve().parent
 PINS = ROOT / "requirements.txt"
 NEEDED = ("minidata", "numpy", "jupyterlab", "nbgrader", "ipykernel", "matplotlib", "ipywidgets")
 PROBE = f"import importlib.util as u, sys; sys.exit(not all(map(u.find_spec, {NEEDED})))"
+OLDEST, NEWEST = (3, 11), (3, 15)
+PACKAGES = "Lib/site-packages" if os.name == "nt" else "lib/python*/site-packages"
+LINK = """\
+# Written by run.py. Importing this imports the clone's package in its place.
+import os
+import sys
+
+clone = {clone!a}
+if not os.path.isfile(os.path.join(clone, "minidata", "__init__.py")):
+    raise ImportError("The course is no longer in " + clone + ". Run run.py where it is now.")
+packages = os.path.dirname(os.path.dirname(__file__))
+sys.path.insert(sys.path.index(packages) if packages in sys.path else 0, clone)
+del sys.modules["minidata"]
+import minidata
+"""
+
+
+def refusal(version: tuple[int, int], platform: str) -> str:
+    """Say why the packages cannot be installed for such a Python, if they cannot."""
+    if not OLDEST <= version <= NEWEST:
+        problem = "minidata needs Python {}.{} to {}.{}. This is {}.{}."
+        problem = problem.format(*OLDEST, *NEWEST, *version)
+    elif platform == "win32":
+        problem = "minidata needs a 64-bit Python. This one has 32 bits."
+    elif platform == "win-arm64" and version == (3, 11):
+        problem = "Jupyter needs PyYAML, which is not built for Python 3.11 on Windows on Arm."
+    else:
+        return ""
+    advice = "Install the 64-bit Python 3.13 from https://www.python.org/downloads/, and type:"
+    command = "py -3.13" if platform.startswith("win") else "python3.13"
+    return f"{problem}\n{advice}\n\n    {command} run.py"
 
 
 def environment_folder(windows: bool = os.name == "nt") -> Path:
@@ -73,6 +108,26 @@ def step(title: str, *command: str) -> None:
     print(f"\r{done:{width}}" if live else done, flush=True)
 
 
+def link_clone(folder: Path) -> None:
+    """Let every process of the environment import the clone, without pip's `.pth` file.
+
+    Python skips that file where iCloud has marked it as hidden. On Windows, Python 3.11 reads it
+    in the wrong encoding, and for some accents in the path does not start at all.
+    """
+    for packages in folder.glob(PACKAGES):
+        for file in packages.glob("*minidata_course*.pth"):
+            if not file.read_bytes().isascii():
+                file.unlink()
+        (packages / "minidata").mkdir(exist_ok=True)
+        (packages / "minidata/__init__.py").write_text(LINK.format(clone=str(ROOT)), "ascii")
+
+
+def has_moved(folder: Path) -> bool:
+    """Tell whether the environment was made for a clone elsewhere. Its programs name that place."""
+    links = folder.glob(f"{PACKAGES}/minidata/__init__.py")
+    return any(ascii(str(ROOT)) not in link.read_text(encoding="utf-8") for link in links)
+
+
 def prepare(for_tests: bool) -> Path:
     """Make or mend the environment, and return its Python."""
     folder, project = environment_folder(), project_file()
@@ -80,12 +135,18 @@ def prepare(for_tests: bool) -> Path:
     stamp = folder / "minidata-installed"
     state = hashlib.sha256(os.fsencode(ROOT) + project.read_bytes() + PINS.read_bytes()).hexdigest()
     last = stamp.read_text(encoding="utf-8").split() if stamp.exists() else []
-    sound = bool(last) and works(python, "-c", PROBE)
+    is_clone = project.suffix != ".whl"
+    sound = bool(last) and works(python, "-c", PROBE) and not (is_clone and has_moved(folder))
     if sound and state in last and ("tests" in last or not for_tests):
         return python
 
+    if not sound and (problem := refusal(sys.version_info[:2], sysconfig.get_platform())):
+        sys.exit(problem)
     pip = [str(python), "-m", "pip", "install", "--disable-pip-version-check"]
-    if not works(python, "-m", "pip", "--version"):
+    pip += ["--only-binary", ":all:"]  # Few learners have a compiler.
+    # After a failure, the user may be trying another Python.
+    usable = sound or works(python, "-c", f"import sys; sys.exit(sys.version != {sys.version!a})")
+    if not (usable and works(python, "-m", "pip", "--version")):
         step(
             f"Making an environment in {folder}",
             sys.executable,
@@ -98,22 +159,26 @@ def prepare(for_tests: bool) -> Path:
         pip.append("--force-reinstall")  # An interrupted install leaves half a package behind.
     stamp.unlink(missing_ok=True)
     title = "Installing minidata and JupyterLab. This happens once, and may take a few minutes."
-    if project.suffix == ".whl":
+    if not is_clone:
         if sound:  # Every kit of a course has the same version number.
             step("Updating minidata", *pip, "--force-reinstall", "--no-deps", str(project))
         target = [str(project)]
     else:
         target = ["--editable", f"{ROOT}[test]" if for_tests else str(ROOT)]
     step(title, *pip, "--constraint", str(PINS), *target)
-    # pip compiles all but an editable project, and every check starts a Python that imports it.
-    works(python, "-m", "compileall", "-q", str(ROOT / "minidata"))
+    if is_clone:
+        link_clone(folder)
+        # pip compiles all but an editable project, and every check starts a Python that imports it.
+        works(python, "-m", "compileall", "-q", str(ROOT / "minidata"))
     stamp.write_text(f"{state} {'tests' if for_tests else ''}", encoding="utf-8")
     return python
 
 
 def main(arguments: list[str]) -> int:
-    if sys.version_info < (3, 11):  # noqa: UP036
-        sys.exit(f"minidata needs Python 3.11 or later. This is {sys.version.split()[0]}.")
+    if sys.version_info < OLDEST:
+        sys.exit(refusal(sys.version_info[:2], sysconfig.get_platform()))
+    if isinstance(sys.stdout, io.TextIOWrapper):  # A pipe's encoding may lack a letter of a path.
+        sys.stdout.reconfigure(errors="backslashreplace")
     if arguments[:1] in (["-h"], ["--help"]):
         print(__doc__)
         return 0

@@ -20,11 +20,12 @@ environment() {
     echo "$*" >"$folder/installed"
 }
 environment programs "actionlint seaweedfs" ""
+environment resolver "python=3.11 pip" "uv==0.13.15"
 environment tf2 "python=3.11 pip" "tensorflow-cpu==2.21.0 pillow pandas grain==0.2.19 tfrecord==1.14.6"
 environment tf1 "python=3.7 pip" "tensorflow-cpu==1.15.0 protobuf==3.20.3 numpy==1.18.5"
 environment torch "python=3.11 pip" "torch==2.13.0 keras==3.16.0 cloudpickle google-crc32c"
 environment newest "python=3.13 pip" ""
 
-export PATH="$PATH:$tools/programs/bin"
+export PATH="$PATH:$tools/programs/bin:$tools/resolver/bin"
 export MINIDATA_TF2_PYTHON=$tools/tf2/bin/python MINIDATA_TF1_PYTHON=$tools/tf1/bin/python
 export MINIDATA_NEWEST_PYTHON=$tools/newest/bin/python MINIDATA_TORCH_PYTHON=$tools/torch/bin/python

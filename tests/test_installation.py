@@ -10,6 +10,7 @@ import subprocess
 import sys
 import tomllib
 from pathlib import Path
+from types import SimpleNamespace
 
 import pytest
 
@@ -57,11 +58,12 @@ def use_every_command(minidata, folder):
 @runs_in_turn(r"python (PATH/TO/)?run\.py( class)?")
 def test_from_run_py(lines, tmp_path):
     start, classroom = lines
-    clone = copy_checkout(tmp_path / "clone")
+    clone = copy_checkout(tmp_path / "José Ángel")
     assert "18_capstone" in files_served(words(start), clone)
-    classroom = classroom.replace("PATH/TO", "clone")
+    classroom = classroom.replace("PATH/TO", shlex.quote(clone.name))
     assert "Installing" not in run(classroom, "init", "ml101", folder=tmp_path)
     assert (tmp_path / "ml101" / "gradebook.db").is_file()
+    assert not list(clone.glob(".venv/lib/*/site-packages/*minidata*.pth"))
 
 
 @pytest.mark.slow
@@ -140,7 +142,7 @@ def test_environment_yml_and_the_pins_cover_every_dependency():
     conda = (ROOT / "environment.yml").read_text(encoding="utf-8").replace("-base", "")
     pins = (ROOT / "requirements.txt").read_text(encoding="utf-8").lower()
     for dependency in project["dependencies"]:
-        assert f"  - {dependency}\n" in conda
+        assert f"  - {dependency.partition(';')[0]}\n" in conda
         assert f"\n{dependency.partition('>')[0]}==" in pins
 
 
@@ -162,3 +164,41 @@ def test_on_windows_the_environment_is_short_however_deep_the_clone(run_py):
 def test_a_failed_step_shows_its_reason(run_py):
     with pytest.raises(SystemExit, match="no network"):
         run_py.step("Trying", sys.executable, "-c", "raise SystemExit('no network')")
+
+
+@pytest.mark.parametrize(
+    ("version", "platform", "says"),
+    [
+        ((3, 10), "linux-x86_64", "This is 3.10.*python3.13 run.py"),
+        ((3, 16), "macosx-15.0-arm64", "3.11 to 3.15"),
+        ((3, 13), "win32", "32 bits"),
+        ((3, 11), "win-arm64", "PyYAML.*py -3.13 run.py"),
+    ],
+)
+def test_a_python_without_wheels_is_refused_before_anything_is_made(
+    run_py, tmp_path, monkeypatch, version, platform, says
+):
+    run_py.environment_folder = lambda: tmp_path / "env"
+    run_py.sys = SimpleNamespace(version_info=version, exit=sys.exit, stdout=None)
+    monkeypatch.setattr(run_py.sysconfig, "get_platform", lambda: platform)
+    with pytest.raises(SystemExit, match=f"(?s){says}"):
+        run_py.main([])
+    assert not list(tmp_path.iterdir())
+
+
+def test_the_environment_finds_the_clone_without_a_pth_file(run_py, tmp_path):
+    run_py.ROOT, folder = tmp_path / "José's Ángel", tmp_path / "env"
+    (package := run_py.ROOT / "minidata").mkdir(parents=True)
+    (package / "__init__.py").write_text("WHOSE = 'the clone'", encoding="utf-8")
+    (package / "__main__.py").write_text("from . import WHOSE; print(WHOSE)", encoding="utf-8")
+    call(sys.executable, "-m", "venv", "--without-pip", folder)
+    [packages] = folder.glob(run_py.PACKAGES)
+    (packages / "_minidata_course.pth").write_text(str(run_py.ROOT), encoding="utf-8")
+    run_py.link_clone(folder)
+    assert not list(packages.glob("*.pth")) and not run_py.has_moved(folder)
+    assert call(folder / BIN / "python", "-I", "-m", "minidata") == "the clone\n"
+
+    run_py.ROOT = run_py.ROOT.rename(tmp_path / "elsewhere")
+    assert run_py.has_moved(folder)
+    lost = subprocess.run([folder / BIN / "python", "-I", "-m", "minidata"], capture_output=True)
+    assert b"Run run.py where it is now" in lost.stderr

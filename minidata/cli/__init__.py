@@ -2,13 +2,12 @@
 
 import argparse
 import importlib
-import io
 import os
 import shutil
 import sys
 from collections.abc import Sequence
 
-from minidata import __version__
+from minidata import __version__, console
 from minidata.errors import OpError, UsageError
 
 # Only the chosen command's module is imported: nbgrader alone takes seconds to load.
@@ -34,9 +33,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
     """Run one command. A user's mistake ends in one line and status 2, never a traceback."""
     arguments = list(sys.argv[1:] if arguments is None else arguments)
     skip_slow_import()
-    for stream in (sys.stdout, sys.stderr):
-        if isinstance(stream, io.TextIOWrapper):
-            stream.reconfigure(errors="backslashreplace")  # Some consoles cannot show ✓.
+    console.allow_any_text()
     try:
         options = _parse(arguments)
         status = int(options.run(options))

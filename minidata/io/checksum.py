@@ -4,12 +4,22 @@ from collections.abc import Callable
 from contextlib import suppress
 
 from minidata.exercise import exercise, is_provided
+from minidata.io.division import crc32c_by_division
 
 compiled_crc32c: Callable[[bytes], int] | None = None
 with suppress(ImportError):
     import google_crc32c
 
     compiled_crc32c = google_crc32c.value
+
+
+def known_crc32c(data: bytes) -> int:
+    """Return the CRC-32C of `data`, whether or not the exercise `crc32c` is answered.
+
+    >>> hex(known_crc32c(b"123456789"))
+    '0xe3069283'
+    """
+    return (compiled_crc32c or crc32c_by_division)(data)
 
 
 @exercise

@@ -1,5 +1,6 @@
 """The course's teacher: it opens a lesson in a notebook, judges answers and gives hints."""
 
+from minidata import console
 from minidata.school.checks.probes import training as fake
 from minidata.school.checks.probes.nests import Pair
 from minidata.school.checks.probes.sources import CountingSource as stream
@@ -25,3 +26,5 @@ __all__ = [
     "plug_earlier",
     "stream",
 ]
+
+console.allow_any_text()  # Or a script that prints a report could fail at its first ✗.

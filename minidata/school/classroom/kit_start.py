@@ -1,9 +1,11 @@
 """Open this student kit in JupyterLab:  python run.py
 
 Your work stays in the folder where you first ran a kit of this course. A later kit, wherever
-you unzip it, brings that folder up to date. This needs only Python 3.11 or later.
+you unzip it, brings that folder up to date. This needs only Python 3.11 to 3.15.
+On macOS and most Linux systems, the name is python3.
 """
 
+import io
 import json
 import runpy
 import shutil
@@ -44,6 +46,8 @@ def home_folder(kit: Path, notes: Path) -> Path:
 
 
 if __name__ == "__main__":
+    if isinstance(sys.stdout, io.TextIOWrapper):  # A pipe's encoding may lack a letter of a path.
+        sys.stdout.reconfigure(errors="backslashreplace")
     try:
         folder = home_folder(Path(__file__).resolve().parent, Path.home() / ".minidata")
     except OSError as error:

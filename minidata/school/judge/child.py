@@ -27,7 +27,6 @@ ORPHAN_SECONDS = 150
 
 def main(folder: str) -> None:
     """Judge the job in `folder`, and write one line of JSON for each event."""
-    faulthandler.dump_traceback_later(ORPHAN_SECONDS, exit=True)  # In case the kernel is gone.
     events = open(Path(folder, "events"), "ab", buffering=0)  # noqa: SIM115
 
     def log(**event: Any) -> None:
@@ -42,6 +41,7 @@ def main(folder: str) -> None:
     for name in job["awaited"]:  # Until an answer that has passed is plugged in.
         exercise.plug(name, functools.partial(_wait_for, name, log))
     exercise.blank(checks.name)
+    _restart_clocks(folder, "loading")
     try:
         answer, plugged = pickle.loads(Path(folder, "answer").read_bytes())
     except Exception as error:
@@ -54,6 +54,7 @@ def main(folder: str) -> None:
         if refusal := admission.refusal(checks, answer):
             log(refusal=dataclasses.asdict(refusal))
             os._exit(0)
+    _restart_clocks(folder, "running")
     threading.Thread(target=_follow, args=[log], daemon=True).start()
     for outcome in run_properties(
         checks, answer, job["seed"], lambda call: log(call=call), job["only"]
@@ -62,6 +63,12 @@ def main(folder: str) -> None:
         if outcome.unsafe:  # The next property would only wait for the deadline.
             break
     os._exit(0)  # A thread that the answer left running must not keep this process alive.
+
+
+def _restart_clocks(folder: str, mark: str) -> None:
+    """Keep the time that imports have taken so far from counting against the answer."""
+    Path(folder, mark).touch()
+    faulthandler.dump_traceback_later(ORPHAN_SECONDS, exit=True)  # In case the kernel is gone.
 
 
 def _wait_for(name: str, log: Callable[..., None], /, *args: Any, **kwargs: Any) -> NoReturn:

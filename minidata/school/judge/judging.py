@@ -34,6 +34,10 @@ NOT_STARTED = (
     "The check stopped before it ran your code. If the course was updated while this notebook was "
     "open, choose Kernel > Restart Kernel, and run the cells again."
 )
+COULD_NOT_START = (
+    "The check could not start, so your code has not run. The computer may be very busy, or short "
+    "of memory. Close other programs, and check again."
+)
 
 
 def judge(
@@ -86,8 +90,9 @@ def judge(
         command = [sys.executable, "-c", BOOT, paths, folder]
         ending = run_limited(command, folder, environment, task.seconds)
         events = _read_events(Path(folder, "events"))
-    if ending == "ended" and not events:
-        return Report(name, (Outcome("can be checked", NOT_STARTED),), "stopped", "was not checked")
+    if ending == "unstarted" or (ending == "ended" and not events):
+        cause = COULD_NOT_START if ending == "unstarted" else NOT_STARTED
+        return Report(name, (Outcome("can be checked", cause),), "stopped", "was not checked")
     return _report(name, [only] if only else list(task.properties), events, STOPPED[ending])
 
 

@@ -35,6 +35,7 @@ from minidata import exercise
 
 Judge = Callable[..., Any]
 MAX_ATTEMPTS = 5  # Each leaves out one more statement that did not finish.
+MAX_START_SECONDS = 120
 MAX_VALUE_CHARACTERS = 100_000
 PROVIDED = "<string>"  # A report quotes no line from a file of this name.
 UNFINISHED = "It did not finish, or took too much memory, so it was stopped."
@@ -113,6 +114,9 @@ def verdict(judge: Judge, job: Job) -> Verdict:
             notes = Path(folder, "notes")
             attempt = _question if job.answer.task.kind == "question" else _check
             report = attempt(judge, job, set(stopped), notes)
+            if report is None and not notes.exists():
+                text = f"{job.answer.task.name}: the check could not start. Check again."
+                return Verdict("stopped", text, mistake="its check could not start")
             errors, is_defined = _read_notes(notes)
         if UNFINISHED not in errors.values():
             break
@@ -183,7 +187,7 @@ def _question(judge: Judge, job: Job, skipped: set[int], notes: Path) -> Any:
         case [ast.Assign([ast.Name(target)], written)] if target == name:
             with contextlib.suppress(ValueError, TypeError):
                 return judge(name, ast.literal_eval(written))
-    _run_limited(_Call(_compute, judge, job, skipped, notes, result), job, notes.parent)
+    _run_limited(_Call(_compute, judge, job, skipped, notes, result), job, notes)
     if not result.is_file():
         return None
     text = result.read_text(encoding="utf-8")[:MAX_VALUE_CHARACTERS]
@@ -230,7 +234,9 @@ def _as_literal(value: Any) -> Any:
     return value
 
 
-def _run_limited(call: _Call, job: Job, folder: Path) -> None:
+def _run_limited(call: _Call, job: Job, notes: Path) -> None:
+    """Make a call in a new process. The job's time counts from when that has opened `notes`."""
+    folder = notes.parent
     (folder / "call").write_bytes(pickle.dumps(call))
     command = [sys.executable, "-c", BOOT, json.dumps([os.path.abspath(p) for p in sys.path])]
     environment, silent = {**os.environ, "TMPDIR": str(folder)}, subprocess.DEVNULL
@@ -238,9 +244,11 @@ def _run_limited(call: _Call, job: Job, folder: Path) -> None:
         child = psutil.Popen(
             command, cwd=folder, env=environment, stdin=given, stdout=silent, stderr=silent
         )
-    deadline = time.monotonic() + job.seconds
+    deadline, has_started = time.monotonic() + MAX_START_SECONDS, False
     try:
         while child.poll() is None and time.monotonic() < deadline:
+            if not has_started and notes.exists():
+                deadline, has_started = time.monotonic() + job.seconds, True
             with contextlib.suppress(psutil.Error):
                 if child.memory_info().rss > job.memory_bytes:
                     break

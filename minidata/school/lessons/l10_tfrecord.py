@@ -347,9 +347,8 @@ def matches_the_standard(crc32c: Answer, rng: Rng) -> None:
         b"123456789": 0xE3069283,
         b"\xff" * 32: 0x62A8AB43,
     }
-    if checksum.compiled_crc32c:
-        drawn = rng.bytes(int(rng.integers(40, 300)))
-        known[drawn] = checksum.compiled_crc32c(drawn)
+    drawn = rng.bytes(int(rng.integers(40, 300)))
+    known[drawn] = checksum.known_crc32c(drawn)
     for data, due in known.items():
         _expect_number(
             crc32c(Hex(data)),

@@ -9,6 +9,7 @@ import os
 import re
 import threading
 import time
+import warnings
 from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Any
@@ -192,6 +193,8 @@ class _Runner(Execute):  # type: ignore[misc]
 
     @contextlib.contextmanager
     def _kernel(self, environment: dict[str, str]) -> Iterator[None]:
+        # On Windows, zmq says that it has added a thread for asyncio's default loop. That works.
+        warnings.filterwarnings("ignore", "Proactor event loop", RuntimeWarning)
         with contextlib.ExitStack() as stack, open(os.devnull, "r+b") as silent:
             streams = {"stdin": silent, "stdout": silent, "stderr": silent}
             try:

@@ -8,7 +8,7 @@ import pytest
 from IPython.core.autocall import ZMQExitAutocall
 
 from minidata.errors import UsageError
-from minidata.school.judge import judging, limits
+from minidata.school.judge import judging, limits, saved
 from minidata.school.workspace.own_answers import load
 from minidata.tutor import judge
 from tests.school.lessons.samples import solution
@@ -31,6 +31,36 @@ def test_a_check_that_cannot_start_does_not_blame_the_answer(monkeypatch):
     assert not report.passed
     assert "Restart Kernel" in str(report)
     assert "Your code ended" not in str(report)
+
+
+def test_a_check_that_never_starts_says_so(monkeypatch):
+    monkeypatch.setattr(judging, "BOOT", "while True: pass")
+    monkeypatch.setattr(limits, "MAX_START_SECONDS", 0.5)
+    report = judge("shuffle", solution("shuffle"))
+    assert not report.passed and "could not start" in str(report) and "loop" not in str(report)
+
+
+def test_a_check_without_a_python_says_that_it_could_not_start(monkeypatch, tmp_path):
+    monkeypatch.setattr(sys, "executable", str(tmp_path / "gone"))
+    assert "could not start" in str(judge("shuffle", solution("shuffle")))
+
+
+@pytest.mark.slow
+def test_a_slow_start_does_not_count_against_the_answer(monkeypatch):
+    slow = "import time\nwhile time.process_time() < 2: pass\n"
+    monkeypatch.setattr(judging, "BOOT", slow + judging.BOOT)
+    monkeypatch.setattr(limits, "MAX_CPU_SECONDS", 1.5)
+    assert judge("first_images", lambda images, count: images[:count]).passed
+
+
+@pytest.mark.slow
+def test_nor_does_it_count_against_a_saved_question(monkeypatch):
+    task = saved.Task("batch_count", "question", ["batch_count"])
+    job = saved.Job(saved.Excerpt(task, ["batch_count = 4 * 4"]), [], "0", 3, 10**9)
+    monkeypatch.setattr(saved, "BOOT", f"import time; time.sleep(3.5); {saved.BOOT}")
+    assert saved.verdict(judge, job).passed
+    monkeypatch.setattr(saved, "MAX_START_SECONDS", 0.2)
+    assert "could not start" in saved.verdict(judge, job).text
 
 
 def test_two_properties_are_both():

@@ -6,8 +6,7 @@ from numbers import Integral
 from types import FrameType
 from typing import Any
 
-import google_crc32c
-
+from minidata.io.checksum import known_crc32c
 from minidata.school.checks.bench import Bench
 from minidata.school.checks.expectations import fail
 from minidata.school.checks.showing import Words
@@ -44,13 +43,14 @@ def _expect_checksum(bench: Bench, data: bytes) -> None:
         fail("`masked_crc` gave nothing back. Is a `return` missing?", got=got)
     if not isinstance(got, Integral):
         fail("Return the checksum as an integer.", expected=Words(f"{due:#x}"), got=got)
-    crc, got = google_crc32c.value(data), int(got)
+    crc, got = known_crc32c(data), int(got)
+    from_zero = crc ^ known_crc32c(bytes(len(data))) ^ ONES  # A CRC is linear in its start.
     slips = {
         _masked(crc, 17): "The mask rotates left. It must rotate right.",
         ((crc >> 15) + OFFSET) % 2**32: "The 15 bits shifted out must come back in at the top.",
         _masked(zlib.crc32(data)): "That is CRC-32, as in `zlib`. CRC-32C has another constant.",
         _masked(crc ^ ONES): "The register must be XORed with `0xFFFFFFFF` before it is masked.",
-        _masked(google_crc32c.extend(ONES, data)): "The register must start as `0xFFFFFFFF`.",
+        _masked(from_zero): "The register must start as `0xFFFFFFFF`.",
         crc: "That is the right CRC-32C. Now mask it.",
     }
     if got != due:

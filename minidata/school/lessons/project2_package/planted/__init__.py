@@ -1,8 +1,8 @@
 """Packages for a learner's tests to run on, and the formats as the checks know them.
 
 A package is made from a set of traits: choices that the contracts leave open, and at most one
-fault. Nothing here uses the library, whose slots may be blank in a student kit. Nor is it an
-answer: it needs `google_crc32c`, holds whole files in memory, and has its faults woven in. The
+fault. Nothing here uses the library's slots, which may be blank in a student kit. Nor is it an
+answer: it needs `known_crc32c`, holds whole files in memory, and has its faults woven in. The
 checks use this folder only while they run, so a kit without the project can leave it empty.
 """
 

@@ -7,13 +7,12 @@ from collections.abc import Callable, Collection, Iterable, Iterator
 from pathlib import Path
 from typing import Any, Literal, Self
 
-import google_crc32c
-
+from minidata.io.checksum import known_crc32c
 from minidata.school.lessons.project2_package.planted.datasets import Start
 
 
 def checksum(data: bytes, traits: Collection[str] = ()) -> int:
-    bits = f"{google_crc32c.value(bytes(data)):032b}"
+    bits = f"{known_crc32c(bytes(data)):032b}"
     return (
         int(bits, 2)
         if "no mask" in traits

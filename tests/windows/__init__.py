@@ -1,0 +1,1 @@
+"""The course on Windows' Python, under Wine:  python -m tests.windows"""
