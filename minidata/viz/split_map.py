@@ -38,7 +38,7 @@ def split_by_epoch(train: Iterable[Any], test: Iterable[Any], epochs: int = 4) -
     rows = sides(train, test, epochs)
     width = len(rows[0])
     check_room(width, MAX_IDS, "ids")
-    title = "A split is sound only if every column is all train or all test"
+    title = "A split is right only if every column is all train or all test"
     figure, ax = style.diagram(title, height=1.25 + 0.3 * epochs)
     looks = {name: (letter, color) for letter, color, name in SIDES.values()}
     for y, row in enumerate(rows):

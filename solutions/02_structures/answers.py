@@ -187,7 +187,7 @@ def takes_the_absolute_value(values):
     return int32 if max(map(abs, values)) < 2**31 else int64
 
 
-@wrong("infer_dtype", fails="gives float32 for no values", says="Deal with `[]` first")
+@wrong("infer_dtype", fails="gives float32 for no values", says="Test for `[]` first")
 def takes_the_least_of_nothing(values):
     if float in map(type, values):
         return float32

@@ -383,6 +383,6 @@ def infers_large(infer_dtype: Answer, rng: Rng) -> None:
 
 
 @dtype_checks.add("gives float32 for no values")
-@diagnosing(ValueError, "empty", cause="`min` and `max` need a value. Deal with `[]` first.")
+@diagnosing(ValueError, "empty", cause="`min` and `max` need a value. Test for `[]` first.")
 def infers_empty(infer_dtype: Answer, rng: Rng) -> None:
     _expect_dtype(infer_dtype, [], float32, "An empty list is a case of its own.")
