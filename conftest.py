@@ -1,5 +1,6 @@
 """Options for the whole test run."""
 
+import gc
 import os
 import signal
 import sys
@@ -34,6 +35,17 @@ def pytest_ignore_collect(collection_path, config):
     """Even `pytest .` leaves out a learner's workspace, and whatever else lies beside it."""
     is_foreign = collection_path.name not in config.getini("testpaths")
     return True if collection_path.parent == ROOT and is_foreign else None
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_collection():
+    """Keep the garbage collector from walking all modules and tests, again and again."""
+    gc.disable()
+    try:
+        return (yield)
+    finally:
+        gc.freeze()
+        gc.enable()
 
 
 def pytest_collection_finish(session):

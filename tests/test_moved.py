@@ -12,7 +12,7 @@ import pytest
 import minidata as md
 from minidata import _moved, tutor
 from minidata.viz import guard
-from tests.released.stored import NAMES
+from tests.released.stored import NAMES, QUICK_START
 
 
 @pytest.mark.parametrize(("old", "new"), _moved.MOVED.items())
@@ -44,7 +44,7 @@ def test_every_released_module_can_be_imported_from_its_package():
     paths = [name.rpartition(".") for name in NAMES["modules"] if "." in name and "__" not in name]
     program = "\n".join(f"from {package} import {name}" for package, _, name in paths)
     assert len(paths) > 250
-    subprocess.run([sys.executable, "-c", program], check=True)
+    subprocess.run([sys.executable, "-c", f"{QUICK_START}\n{program}"], check=True)
 
 
 def test_a_limit_that_is_set_by_its_old_name_holds(monkeypatch):

@@ -169,6 +169,5 @@ def test_no_wrong_answer_makes_a_dead_end(lesson, tmp_path, monkeypatch):
             if shown:
                 shutil.rmtree(folder, ignore_errors=True)
                 shutil.copytree(kept, folder)
-        gc.unfreeze()
     print(f"{lesson}: {len(mistakes)} wrong answers, and demos by their ending: {dict(ran)}")
     assert ran and not found, "\n\n".join(found)

@@ -10,6 +10,7 @@ from pathlib import Path
 RELEASE = Path(__file__).with_name("0.1.0")
 NAMES = json.loads((RELEASE / "names.json").read_bytes())
 LESSON_OF = {task: lesson for lesson, task in (entry.split(":") for entry in NAMES["tasks"])}
+QUICK_START = 'import sys; sys.modules["rfc3987_syntax"] = None'  # As the command does.
 
 
 def unpack(archive, folder):

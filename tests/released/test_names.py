@@ -7,6 +7,7 @@ exist. `fields` are attributes of instances, and `others` are properties, module
 import argparse
 import inspect
 import json
+import os
 import pkgutil
 from inspect import Parameter
 
@@ -19,7 +20,7 @@ from minidata import exercise
 from minidata.cli import main
 from minidata.school import catalogue
 from minidata.tutor.workspace.updating import prepare
-from tests.released.stored import LESSON_OF, NAMES, RELEASE, notebook_in, python
+from tests.released.stored import LESSON_OF, NAMES, QUICK_START, RELEASE, notebook_in, python
 
 POSITIONAL = (Parameter.POSITIONAL_ONLY, Parameter.POSITIONAL_OR_KEYWORD)
 NAMED = (Parameter.POSITIONAL_OR_KEYWORD, Parameter.KEYWORD_ONLY)
@@ -36,7 +37,28 @@ for program in given:
         failed[program[:100]] = repr(error)
 print(json.dumps(failed))
 """
-QUICK_START = 'import sys; sys.modules["rfc3987_syntax"] = None'  # As the command does.
+
+
+# The same, without importing the package's own `__init__` each time. Others' modules load once.
+EACH_IN_A_FORK = """
+import gc, os
+exec("\\n".join(given), {})
+for name in [name for name in sys.modules if name.partition(".")[0] == "minidata"]:
+    del sys.modules[name]
+sys.meta_path[:] = [f for f in sys.meta_path if not f.__module__.startswith("minidata")]
+import minidata
+gc.freeze()
+failed = []
+for program in given:
+    if not os.fork():
+        try:
+            exec(program, {})
+            os._exit(0)
+        finally:
+            os._exit(1)
+    failed += [program] if os.wait()[1] else []
+print(json.dumps(failed))
+"""
 
 
 def signature(text):
@@ -132,18 +154,20 @@ def test_modules_and_names_import_in_a_new_process(tmp_path):
     pairs = [name.split(":") for kind in ("calls", "values", "others") for name in NAMES[kind]]
     names = [f"from {module} import {name.split('.')[0]}; {name}" for module, name in pairs]
     programs = [
-        "\n".join(["import minidata as md", *NAMES["attributes"]]),
-        "\n".join([QUICK_START, *NAMES["imports"], *modules, *names]),
+        "\n".join([QUICK_START, "import minidata as md", *NAMES["attributes"]]),
+        "\n".join([*NAMES["imports"], *modules, *names]),
     ]
     assert python(EACH_AS_THE_FIRST, tmp_path, programs) == {}
 
 
 @pytest.mark.slow
+@pytest.mark.skipif(not hasattr(os, "fork"), reason="needs fork")
 def test_no_import_or_attribute_needs_another_before_it(tmp_path):
     modules = [f"import {module}; {module}" for module in NAMES["modules"]]
     attributes = [f"import minidata as md; {name}" for name in NAMES["attributes"]]
     programs = [QUICK_START, *attributes, *NAMES["imports"], *modules]
-    assert python(EACH_AS_THE_FIRST, tmp_path, programs) == {}
+    faulty = "import minidata as md; md.school.classroom"  # Only another import would make it work.
+    assert python(EACH_IN_A_FORK, tmp_path, [*programs, faulty]) == [faulty]
 
 
 def test_each_exercise_is_a_slot_at_its_released_place():
@@ -155,7 +179,7 @@ def test_each_exercise_is_a_slot_at_its_released_place():
     assert found == {place: name for name, place in NAMES["exercises"].items()}
 
 
-def test_a_new_workspace_has_every_task_in_its_lesson(tmp_path, command):
+def test_a_new_workspace_has_every_task_in_its_lesson(tmp_path, command, forked_checks):
     list(prepare(tmp_path))
     cells = {
         f"{lesson}:{cell.metadata.nbgrader.grade_id}"

@@ -2,16 +2,13 @@
 
 import contextlib
 import io
-import os
 import sys
 import threading
-import warnings
 
 from IPython.core.interactiveshell import InteractiveShell
 from traitlets.config import Config
 
 from minidata import exercise
-from minidata.school.judge import child
 from minidata.school.judge.report import Score
 from minidata.tutor import kernel
 from tests.school.workspace.editing import Draft
@@ -50,21 +47,6 @@ def run_cell(shell, text, cell_id=None):
     with contextlib.redirect_stdout(shown), contextlib.redirect_stderr(shown):
         result = shell.run_cell(text, store_history=True, cell_id=cell_id)
     return result, shown.getvalue()
-
-
-def forked(command, folder, environment, seconds=None):
-    """Stand in for `run_limited`, without the time that a new Python takes to start."""
-    with warnings.catch_warnings(action="ignore"):
-        if not (pid := os.fork()):
-            try:
-                sys.stderr = sys.__stderr__
-                os.chdir(folder)
-                exercise.restore()
-                child.main(folder)
-            finally:
-                os._exit(0)
-    os.waitpid(pid, 0)
-    return "ended"
 
 
 class Learner(contextlib.ExitStack):

@@ -101,7 +101,7 @@ def test_blanks_leave_the_contract_and_no_solution(tmp_path):
 
 
 @pytest.mark.slow
-def test_the_whole_course_exports_installs_and_passes_its_tests(tmp_path):
+def test_the_whole_course_exports_installs_and_passes_its_tests(tmp_path, forked_checks):
     lessons = shipped.lessons("solutions")
     for lesson in lessons:
         data = shipped.path(lesson, "solutions").read_bytes()

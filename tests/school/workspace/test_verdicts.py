@@ -102,7 +102,9 @@ def test_a_statement_that_is_stopped_costs_no_constant(path, monkeypatch, experi
 
 @pytest.mark.slow
 @pytest.mark.parametrize("lesson", shipped.lessons())
-def test_a_solution_passes_everything_and_an_untouched_lesson_nothing(lesson, tmp_path):
+def test_a_solution_passes_everything_and_an_untouched_lesson_nothing(
+    lesson, tmp_path, forked_checks
+):
     for kind, status in {"solutions": (True, "judged"), "course": (False, "unanswered")}.items():
         found = judged(Draft.read(shipped.path(lesson, kind)), tmp_path / "a.ipynb")
         assert {n: r.text for n, r in found.items() if (r.passed, r.status) != status} == {}
