@@ -276,7 +276,7 @@ wrong_edit(
     "stops_one_short",
     ("len(self.items) + 1", "len(self.items)"),
     fails=LAST_TO_FIRST,
-    says="It stopped early",
+    says="It ends early",
 )
 
 

@@ -332,3 +332,9 @@ equivalent(
 equivalent(
     "blended_epochs", "len(order) -> len(order) - 1", because="It misses only an epoch of one id."
 )
+
+
+@wrong("frozen_batches", fails=AGAIN, says="`in` uses that up")
+def searches_a_generator(first, second):
+    known = (set(batch) for batch in first)
+    return sum(set(batch) in known for batch in second)

@@ -269,3 +269,9 @@ def keeps_the_top_bits(data, position):
 @wrong("decode_floats", fails=FLOATS, says="before the quotes")
 def forgets_the_f_string(data):
     return list(struct.unpack("<{count}f", data))
+
+
+@wrong("to_int64", fails=POSITIVE, says="`^` is not a power")
+def takes_xor_for_a_power(unsigned):
+    low = unsigned & (2 ^ 64 - 1)
+    return low - 2**64 if low >= 2**63 else low

@@ -752,3 +752,68 @@ right_text(
         return value
     """,
 )
+
+
+@wrong("read_fields", fails="reads values of eight and of four bytes", says="lowest three bits")
+def masks_two_bits(data):
+    position = 0
+    while position < len(data):
+        tag, position = decode_varint(data, position)
+        number, wire_type = tag >> 3, tag & 3
+        if wire_type == 0:
+            value, position = decode_varint(data, position)
+        else:
+            size = 8
+            if wire_type == 2:
+                size, position = decode_varint(data, position)
+            value, position = data[position : position + size], position + size
+        yield number, wire_type, value
+
+
+@wrong("encode_map", fails="wraps a name and its Feature in an entry", says="`entries.items()`")
+def loops_over_the_keys(entries):
+    data = b""
+    for name, feature in entries:
+        data += encode_field(1, encode_field(1, name.encode()) + encode_field(2, feature))
+    return data
+
+
+@wrong("encode_map", fails=ODD, says="inside a loop")
+def returns_from_the_loop(entries):
+    for name, feature in entries.items():
+        return encode_field(1, encode_field(1, name.encode()) + encode_field(2, feature))
+
+
+def ints_of(wire_type, value):
+    return decode_int64s(value) if wire_type == 2 else [to_int64(value)]
+
+
+@wrong("decode_feature", fails=UNPACKED, says="called it as `ints_of(2, 1)`")
+def passes_the_outer_wire_type(data):
+    kind, values = None, []
+    for number, wire_type, payload in read_fields(data):
+        kind = KINDS[number]
+        for _, _, value in read_fields(payload):
+            if kind == "int64_list":
+                values += ints_of(wire_type, value)
+            else:
+                values += decode_floats(value) if kind == "float_list" else [value]
+    return kind, values
+
+
+def default_of(name, feature):
+    if feature.default_value is None:
+        raise InvalidArgumentError(f"{name} is absent")
+    return feature.default_value.copy()
+
+
+@wrong("parse_single_example", fails=SHAPES, says="called it as `default_of('x',")
+def calls_its_helper_for_an_empty_list(serialized, features):
+    parsed = {}
+    for name, feature in features.items():
+        _, values = decode_feature(stored_features(serialized).get(name, b""))
+        if values:
+            parsed[name] = np.array(values, feature.dtype).reshape(feature.shape)
+        else:
+            parsed[name] = default_of(name, feature)
+    return parsed

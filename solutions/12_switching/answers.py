@@ -333,7 +333,7 @@ wrong_edits(
 wrong_edits(
     "switch_rounds",
     "works for any number of rounds, steps and validation batches",
-    assumes_two=("in iterator:", "in list(iterator)[:2]:", "stopped early"),
+    assumes_two=("in iterator:", "in list(iterator)[:2]:", "ends early"),
 )
 
 right_text(
@@ -384,6 +384,7 @@ wrong_edits(
         "only in the first round",
     ),
     catches_another=("md.errors.OutOfRangeError", "StopIteration", "Catch it"),
+    feeds_the_iterator=(".string_handle()", "", "must be a handle"),
     feeds_nothing=("get_next(from_train)", "get_next()", "with no handle"),
     goes_around=(
         "feedable.get_next(from_train)",

@@ -586,10 +586,21 @@ wrong_edits(
     "yields every element in order",
     no_drain=("    yield from waiting", "", "when the input ended"),
     newest_first=("popleft()", "pop()", "The newest left first"),
-    one_deque=("yield from waiting", "yield waiting", "4 elements came, not 5"),
+    one_deque=("yield from waiting", "yield waiting", "4 elements, not 5"),
 )
 wrong_edits(
     "stay_ahead",
     "stays exactly `count` elements ahead",
     too_early=("> count", ">= count", "`count` later ones"),
 )
+
+
+@wrong("look_ahead", fails=IN_PLACE, says="no error, but [1]")
+def ends_quietly(elements, count):
+    waiting = deque()
+    with suppress(Exception):
+        for element in elements:
+            waiting.append(element)
+            if len(waiting) > count:
+                yield waiting.popleft()
+    yield from waiting

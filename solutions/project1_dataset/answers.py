@@ -166,7 +166,7 @@ chaining(
     "take gives one more",
     ("islice(self, count))", "islice(self, count + 1))"),
     fails=TAKES,
-    says="1 element came after the end",
+    says="1 element after the expected end",
 )
 chaining(
     "skip drops one more",

@@ -58,7 +58,7 @@ def test_a_later_edit_that_breaks_an_earlier_stage_is_shown(notebook, lesson, mo
     notebook.run(CELLS["own_chaining"] + BREAKS_PASSES)
     data, metadata = lesson.check("own_chaining")._repr_mimebundle_()
     assert metadata["minidata"]["passed"] and metadata["minidata"]["broke"] == ["own_passes"]
-    assert "It stopped early" in data["text/html"]
+    assert "It ends early" in data["text/html"]
     with pytest.raises(UnsolvedError):
         lesson.needs("own_passes")
     monkeypatch.setenv("NBGRADER_VALIDATING", "1")

@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterable, Iterator
+from inspect import isroutine
 from typing import Any
 
 import numpy as np
@@ -10,7 +11,13 @@ from minidata.school.checks.showing import Words, show
 from minidata.wording import counted
 
 NUMBERS = {"b": "a truth value", "i": "an integer", "u": "an integer", "f": "a float"}
-KINDS = {bool: "a truth value", int: "an integer", float: "a float", bytes: "bytes", str: "text"}
+KINDS = {
+    bool: "a truth value",
+    int: "an integer",
+    float: "a float",
+    bytes: "a `bytes` value",
+    str: "text",
+}
 
 
 def difference(got: Any, due: Any, exact: bool = False) -> str:
@@ -20,7 +27,7 @@ def difference(got: Any, due: Any, exact: bool = False) -> str:
     is set, a NumPy value that is due must have its dtype, and a tuple its class.
 
     >>> difference([0, 1], [0, 1, 2])
-    'It stopped early: 2 of 3 elements came.'
+    'It ends early, after 2 of 3 elements.'
     >>> difference([0, 2, 2, 3], [0, 1, 2, 3])
     'Missing: 1. Too often: 2.'
     >>> difference([(np.int32(1), [2, 3])], [(1, np.array([2, 3]))])
@@ -31,7 +38,7 @@ def difference(got: Any, due: Any, exact: bool = False) -> str:
     "At `['x']` there is the right value, but its dtype is int32, not int64."
     """
     if isinstance(got, list) and isinstance(due, list):
-        return _of_streams(got, due, exact)
+        return _of_elements(got, due, exact)
     return _difference(got, due, "", exact)
 
 
@@ -39,6 +46,8 @@ def _difference(got: Any, due: Any, path: str, exact: bool) -> str:
     if got is due:
         return ""
     there = f"At `{path}` there is" if path else "The result is"
+    if isroutine(got) and not callable(due):
+        return f"{there} the function `{got.__name__}` itself. To call it, add parentheses."
     if _kind(got, exact) != _kind(due, exact):
         return f"{there} {_kind(got, exact)}, where {_kind(due, exact)} is expected."
     if isinstance(due, dict):
@@ -52,7 +61,8 @@ def _difference(got: Any, due: Any, path: str, exact: bool) -> str:
     if isinstance(due, np.ndarray) and due.ndim:
         return _of_arrays(got, due, there, exact)
     if isinstance(got, bytes) and isinstance(due, bytes):
-        return "" if got == due else f"{there} {_of_bytes(got, due)}."
+        subject = f"The value at `{path}`" if path else "The result"
+        return "" if got == due else f"{subject} {_of_bytes(got, due)}."
     if not (got == due or (got != got and due != due)):
         return f"{there} {show(got)}, where {show(due)} is expected."
     if exact and isinstance(due, np.ndarray | np.generic) and due.dtype != object:
@@ -95,42 +105,43 @@ def _of_arrays(got: np.ndarray, due: np.ndarray, there: str, exact: bool) -> str
 
 def _of_bytes(got: bytes, due: bytes) -> str:
     if got and due.startswith(got):
-        return f"only the first {len(got):,} of {counted(len(due), 'byte')}"
+        return f"has only the first {len(got):,} of {counted(len(due), 'byte')}"
     if due and got.startswith(due):
-        return f"the right bytes, and then {len(got) - len(due):,} more"
+        return f"has the right bytes, and then {len(got) - len(due):,} more"
     if got == due[::-1]:
-        return "the right bytes, backwards"
+        return "has the right bytes, backwards"
     if len(got) != len(due):
-        return f"{counted(len(got), 'byte')}, not {len(due):,}"
+        return f"has {counted(len(got), 'byte')}, not {len(due):,}"
     at = next(n for n in range(len(due)) if got[n] != due[n])
-    return (
-        f"bytes that first differ at index {at:,}: {got[at]:#04x}, where {due[at]:#04x} is expected"
-    )
+    return f"first differs at byte {at:,}: {got[at]:#04x}, where {due[at]:#04x} is expected"
 
 
-def _of_streams(got: list[Any], due: list[Any], exact: bool) -> str:
-    """Describe what is lost, added or moved, if that is all that differs."""
+def _of_elements(got: list[Any], due: list[Any], exact: bool) -> str:
+    """Describe what is lost, added or moved, if that is all that differs.
+
+    The list may have been returned, or collected from a stream. The words must fit both.
+    """
     first = _pairwise(got, due, "", exact)
     if first and len(got) == 1 and isinstance(got[0], Iterator):
         return "A whole iterator came as one element. `yield from` gives its own one at a time."
     if not first:
         if len(got) > len(due):
             extra = counted(len(got) - len(due), "element")
-            return f"It went on for too long: {extra} came after the end."
+            return f"It is too long, with {extra} after the expected end."
         if got and len(got) < len(due):
-            return f"It stopped early: {len(got):,} of {len(due):,} elements came."
-        return "No element came." if len(got) < len(due) else ""
+            return f"It ends early, after {len(got):,} of {len(due):,} elements."
+        return "It has no elements." if len(got) < len(due) else ""
     if len(got) < len(due) and not _pairwise(got, due[-len(got) :], "", exact):
-        return f"The start is missing: {counted(len(due) - len(got), 'element')} did not come."
+        return f"The start is missing: {counted(len(due) - len(got), 'element')}."
     came, wanted = Counter(map(show, got)), Counter(map(show, due))
     if came == wanted and not any("..." in text for text in came):
-        return "The right elements came, in another order."
+        return "It has the right elements, in another order."
     if came != wanted and came.keys() <= wanted.keys():
         lists = {"Missing": wanted - came, "Too often": came - wanted}
         texts = {name: show(list(map(Words, each)))[1:-1] for name, each in lists.items() if each}
         return " ".join(f"{name}: {text}." for name, text in texts.items())
     if len(got) != len(due):
-        return f"{counted(len(got), 'element')} came, not {len(due):,}. {first}"
+        return f"It has {counted(len(got), 'element')}, not {len(due):,}. {first}"
     return first
 
 

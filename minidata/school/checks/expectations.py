@@ -15,6 +15,7 @@ E = TypeVar("E", bound=BaseException)
 ErrorKinds: TypeAlias = type[Exception] | tuple[type[Exception], ...]  # As `except` takes them.
 Slip: TypeAlias = tuple[Any, str]  # What a known wrong answer gives, and its cause.
 UNSET: Any = object()
+NO_RETURN = "Is a `return` missing, or inside a loop or an `if` that this input does not enter?"
 
 
 class Failure(BaseException):
@@ -44,25 +45,23 @@ def expect(
     within: float = 1e-6,
     promise: str = "",
     of: str = "",
-    cause: str = "",
 ) -> None:
     """Fail unless `got` is the `same` as `equals`, inside the bounds, or `near` a number.
 
     The report describes the difference. It names a cause only if `got` is what one of the `slips`
     gives, and else adds the `promise`: a rule that is true whatever the answer looks like.
     Where `got` is not the result but a fact about it, `of` says which, as in "the number of calls".
-    `cause` is printed as it is, in place of all that, so give it only with evidence in hand.
     """
     if equals is at_most is at_least is near is UNSET:
         raise TypeError("expect needs something to compare with")
 
     def differs(expected: Any, description: str = "") -> NoReturn:
         known = (why for wrong, why in slips if same(got, wrong))
-        words = [f"This is {of}." if of else description, cause or next(known, promise)]
+        words = [f"This is {of}." if of else description, next(known, promise)]
         fail(" ".join(filter(None, words)) or "That is not it.", expected=expected, got=got)
 
     if equals is not UNSET and not same(got, equals):
-        differs(equals, difference(got, equals, exact=True) if not cause else "")
+        differs(equals, difference(got, equals, exact=True))
     if at_most is not UNSET and not got <= at_most:
         differs(Words(f"at most {show(at_most)}"))
     if at_least is not UNSET and not got >= at_least:

@@ -5,12 +5,13 @@ import inspect
 import re
 import sys
 import traceback
+from itertools import pairwise
 from types import FrameType
 from typing import Any
 
 from minidata.exercise import UnsolvedError
 from minidata.school.checks.ownership import NOT_THE_LEARNERS, OURS
-from minidata.school.checks.showing import show, show_call
+from minidata.school.checks.showing import Words, show, show_call
 
 Frames = list[tuple[FrameType, int]]
 
@@ -46,7 +47,7 @@ MEANINGS: tuple[tuple[type[Exception], str, str], ...] = (
         Exception,
         "NoneType",
         "A value on this line is `None`. A function with no `return` gives that, and so do "
-        "methods such as `append` and `sort`.",
+        "methods such as `append`, `sort` and `fill`.",
     ),
     (
         TypeError,
@@ -116,6 +117,20 @@ def frames_of(error: BaseException) -> Frames:
 def cause_of(error: BaseException, name: str) -> str:
     """Explain an error that came out of the answer to `name`."""
     frames = frames_of(error)
+    cause = _explain(error, name, frames)
+    if isinstance(error, UnsolvedError | NotImplementedError | RecursionError | MemoryError):
+        return cause
+    if entry := _own_helper(frames, name):
+        caller, helper = entry
+        return (
+            f"This line is in your `{_function_of(helper)}`. Your `{_function_of(caller)}` called "
+            f"it as `{_call_in(helper)}`. If that call is wrong for this input, the mistake is in "
+            f"`{_function_of(caller)}`. If it is right, look at this line. {cause}"
+        )
+    return cause
+
+
+def _explain(error: BaseException, name: str, frames: Frames) -> str:
     own = _last_own(frames)
     match error:
         case UnsolvedError() if error.name == name:
@@ -158,6 +173,8 @@ def cause_of(error: BaseException, name: str) -> str:
             f"This `{type(error.obj).__name__}` has no `{error.name}`. Check the spelling. An "
             f"attribute exists only after `self.{error.name} = ...` has run, usually in `__init__`."
         )
+    if looped := _unpacked_dict(frames[own][0]):
+        return f"A loop over a dict gives only its keys. For pairs, loop over `{looped}.items()`."
     for kind, pattern, meaning in MEANINGS:
         if isinstance(error, kind) and (found := re.search(pattern, str(error))):
             return meaning.format(*filter(None, found.groups()))
@@ -201,10 +218,55 @@ def _helper_call(frames: Frames) -> str:
         is_plain = code.co_name[0] not in "_<" and not code.co_flags & inspect.CO_GENERATOR
         if not (is_helper and is_plain) or code.co_name == "slot":
             return ""
-        names, star, _, values = inspect.getargvalues(frame)
-        given = [values[n] for n in names[: code.co_argcount] if n in values and n != "self"]
-        return show_call(code.co_name, [*given, *values.get(star or "", ())], {})
+        return _call_in(frame)
     return ""
+
+
+def _function_of(frame: FrameType) -> str:
+    """Name the outermost function or class that holds a frame's code."""
+    return frame.f_code.co_qualname.partition(".")[0]
+
+
+def _own_helper(frames: Frames, name: str) -> tuple[FrameType, FrameType] | None:
+    """Return the caller and the called, if one function of the learner's failed under another."""
+    if (own := _last_own(frames)) is None or (helper := _function_of(frames[own][0])) == name:
+        return None
+    for (caller, _), (called, _) in pairwise(frames[: own + 1]):
+        code = called.f_code
+        is_plain = code.co_qualname.isidentifier() and not code.co_flags & inspect.CO_GENERATOR
+        is_theirs = not caller.f_code.co_filename.startswith(NOT_THE_LEARNERS)
+        if is_plain and is_theirs and code.co_name == helper != _function_of(caller):
+            return caller, called
+    return None
+
+
+def _call_in(frame: FrameType) -> str:
+    """Write the call that a frame runs, with `...` for an argument that it has replaced since."""
+    code = frame.f_code
+    names, star, _, values = inspect.getargvalues(frame)
+    done = (step for step in dis.get_instructions(code) if step.offset < frame.f_lasti)
+    replaced = [step.argval for step in done if step.opname in ("STORE_FAST", "STORE_DEREF")]
+    names = [name for name in names[: code.co_argcount] if name in values and name != "self"]
+    given = [Words("...") if name in replaced else values[name] for name in names]
+    function = frame.f_globals.get(_function_of(frame))
+    for part in code.co_qualname.split(".")[1:]:
+        function = getattr(function, part, None)
+    for default in reversed(getattr(function, "__defaults__", None) or ()):
+        if not given or given[-1] is not default:
+            break
+        given.pop()
+    return show_call(code.co_name, [*given, *values.get(star or "", ())], {})
+
+
+def _unpacked_dict(frame: FrameType) -> str:
+    """Name the dict, if the frame stopped as a `for` loop unpacked one of its keys."""
+    steps = [step for step in dis.get_instructions(frame.f_code) if step.offset <= frame.f_lasti]
+    if [step.opname for step in steps[-2:]] != ["FOR_ITER", "UNPACK_SEQUENCE"]:
+        return ""
+    if steps[-3].opname != "GET_ITER" or not steps[-4].opname.startswith("LOAD_FAST"):
+        return ""
+    name = steps[-4].argval
+    return name if isinstance(frame.f_locals.get(name), dict) else ""
 
 
 def _is_raised_at(error: BaseException, frame: FrameType) -> bool:

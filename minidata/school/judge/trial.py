@@ -12,7 +12,7 @@ from typing import Any, NoReturn
 import numpy as np
 
 from minidata.school.checks.bench import Bench
-from minidata.school.checks.expectations import Endless, Failure, fail
+from minidata.school.checks.expectations import NO_RETURN, Endless, Failure, fail
 from minidata.school.checks.ownership import learners_place
 from minidata.school.checks.showing import Words, show, show_call
 from minidata.school.checks.tasks import Answer, Checks, Contract
@@ -69,8 +69,8 @@ class Watched:
         self.result = self.answer(*args, **kwargs)
         if self.result is None and not self.checks.may_return_none:
             due = inspect.signature(self.checks.exercise).return_annotation
-            word = "yield" if "Iterator" in str(due) else "return"
-            fail(f"Your function gave nothing back. Is a `{word}` missing?", got=None)
+            question = "Is a `yield` missing?" if "Iterator" in str(due) else NO_RETURN
+            fail(f"Your function gave nothing back. {question}", got=None)
         return self.result
 
 

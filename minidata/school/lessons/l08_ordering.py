@@ -152,7 +152,11 @@ def counts_frozen(frozen_batches: Answer, rng: Rng) -> None:
     expect(frozen_batches([[0]], []), 0, promise=COUNT)
     moved = "A batch may come at another place in `second`. Compare it with all of `first`."
     got = frozen_batches([[0, 1], [2, 3], [4]], [[4], [0, 1], [2, 3]])
-    expect(got, 3, (0, moved), promise=COUNT)
+    used_up = (
+        "Only one of the three was found. Do you search a generator, a `map` or another iterator? "
+        "`in` uses that up. Keep the batches of `first` in a list or a set."
+    )
+    expect(got, 3, (0, moved), (1, used_up), promise=COUNT)
 
 
 @frozen_checks.add("ignores the order inside a batch")

@@ -15,6 +15,7 @@ from minidata.school.checks.expectations import (
     expect,
     expect_raises,
     fail,
+    same,
 )
 from minidata.school.checks.probes.hexadecimal import Hex, as_bytes, expect_bytes
 from minidata.school.checks.tasks import Answer, Checks, Question, Rng
@@ -82,6 +83,10 @@ int64_checks = Checks(
 
 @int64_checks.add("leaves numbers below 2**63 as they are")
 def keeps_positives(to_int64: Answer, rng: Rng) -> None:
+    caret = "That is the result with `2^64`. In Python, `^` is not a power: write `2**64`."
+    slips = [(low, caret) for low in (1000 & (2 ^ 64 - 1), 1000 & (2 ^ 64) - 1, 1000 % (2 ^ 64))]
+    if any(same(to_int64(1000), low) for low, _ in slips):
+        expect(to_int64(1000), 1000, *slips)
     for value in 5, 0, 1, 2**31, 2**32 + 1, 2**62, 2**63 - 1, int(rng.integers(2**63)):
         expect(
             to_int64(value),

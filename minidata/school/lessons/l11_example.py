@@ -2,6 +2,7 @@
 
 import re
 import struct
+from contextlib import suppress
 from functools import partial
 from itertools import islice
 from typing import Any
@@ -15,12 +16,14 @@ from minidata.io.wire import encode_field, encode_varint
 from minidata.school.checks.bench import Bench
 from minidata.school.checks.differences import difference
 from minidata.school.checks.expectations import (
+    NO_RETURN,
     Slip,
     diagnosing,
     drain,
     expect,
     expect_raises,
     fail,
+    first,
     iterator,
     same,
 )
@@ -71,7 +74,7 @@ def reads_a_payload(bench: Bench, rng: Rng) -> None:
         bench.expect(
             f"read_sized({Hex(data)!r}, {len(before)})",
             (payload, end),
-            (None, "Is the `return` missing?"),
+            (None, NO_RETURN),
             ((end, payload), "The payload comes first, and the position second."),
             ((payload, start), "That is where the payload starts. Give the position after it."),
             ((payload, len(payload)), "That is the size. Add it to where the payload starts."),
@@ -159,6 +162,11 @@ def reads_common_fields(read_fields: Answer, rng: Rng) -> None:
 
 @fields_checks.add("reads values of eight and of four bytes")
 def reads_fixed_fields(read_fields: Answer, rng: Rng) -> None:
+    data = _hex("0d 01020304 0801 0802")  # Long enough to be misread as wire type 1.
+    with suppress(ValueError):
+        if same(fields := first(read_fields(data), 1), [(1, 1, data[1:9])]):
+            cause = "The tag `0d` has wire type 5, not 1. That is its lowest three bits: `tag & 7`."
+            fail(cause, expected=(1, 5, data[1:5]), got=fields[0])
     for tag, wire_type, size in (b"\x0d", 5, 4), (b"\x09", 1, 8):
         value = rng.bytes(size)
         promise = f"Wire type {wire_type} is followed by {size} bytes, with no size before them."
@@ -231,7 +239,7 @@ def reads_packed_ints(bench: Bench, rng: Rng) -> None:
         bench.expect(
             f"ints_in_field(2, {packed!r})",
             numbers,
-            (None, "Is a `return` missing?"),
+            (None, NO_RETURN),
             ([numbers], "`decode_int64s` gives a list already. Return that list itself."),
             (list(packed), "These are the bytes. `decode_int64s` reads them as varints."),
             promise="With wire type 2, `value` is the bytes of any number of varints.",
@@ -601,7 +609,7 @@ def makes_an_array(bench: Bench, rng: Rng) -> None:
         expect(
             bench.value(f"values_to_array('x', {values}, {shape}, {dtype})"),
             flat.reshape(shape),
-            (None, "Is the `return` missing?"),
+            (None, NO_RETURN),
             (flat, "The array is still flat. `reshape` returns a new array: keep that."),
             (np.array(values).reshape(shape), "NumPy chose the dtype. Pass `dtype` to `np.array`."),
             promise="The result must have exactly this shape and this dtype.",

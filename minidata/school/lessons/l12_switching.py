@@ -14,7 +14,7 @@ from minidata.errors import (
     OutOfRangeError,
 )
 from minidata.school.checks.bench import Bench
-from minidata.school.checks.expectations import Slip, diagnosing, drain, expect, fail
+from minidata.school.checks.expectations import NO_RETURN, Slip, diagnosing, drain, expect, fail
 from minidata.school.checks.scripts import lesson_names, script
 from minidata.school.checks.showing import Words
 from minidata.school.checks.tasks import Answer, Checks, Contract, Question, Rng
@@ -353,7 +353,7 @@ def _reads(bench: Bench, call: str) -> Any:
 def _common_slips(starts: list[int], steps: int, size: int) -> list[Slip]:
     due = _log(starts, steps, [size] * len(starts))
     return [
-        (None, "Is the `return` missing?"),
+        (None, NO_RETURN),
         (due[: steps + size], "Only one round came. Is the `return` inside the loop?"),
         ([batch for _, batch in due], "Each item is a pair, such as `('train', batch)`."),
     ]
@@ -503,6 +503,11 @@ def _expect_feeding(bench: Bench, rounds: int, steps: int, size: int) -> None:
             OutOfRangeError,
             cause="`get_next` raises this at the end of the validation set. Catch it, and leave "
             "the loop that reads that set.",
+        ),
+        diagnosing(
+            ValueError,
+            "cannot convert",
+            cause="The value in the feed must be a handle. `iterator.string_handle()` gives one.",
         ),
         diagnosing(
             InvalidArgumentError,

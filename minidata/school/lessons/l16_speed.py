@@ -14,6 +14,7 @@ from minidata.ops import caching, threads
 from minidata.ops.caching import Memory
 from minidata.school.checks.bench import Bench
 from minidata.school.checks.expectations import (
+    NO_RETURN,
     diagnosing,
     drain,
     expect,
@@ -75,7 +76,7 @@ def _expect_error_after(elements: Iterator[Any], due: list[Any], error: Any) -> 
     promise = "Every element before the error must come out first."
     expect(got, due, of="what came out before the error or the end", promise=promise)
     cause = "The error was lost, so broken data looks like data that has ended. Raise it."
-    raised = expect_raises(type(error), partial(drain, elements), cause=cause)
+    raised = expect_raises(type(error), lambda: got + drain(elements), cause=cause)
     if raised is not error:
         fail("This is a new error. Raise the one that you caught.", expected=error, got=raised)
 
@@ -510,7 +511,7 @@ def maps_in_pool(bench: Bench, rng: Rng) -> None:
     for values in [2, 1], [], _numbers(rng, 5):
         results, _ = _use_pool(bench, [-value for value in values])
         _refuse_futures(results)
-        expect(results, values, (None, "Is the `return` missing?"))
+        expect(results, values, (None, NO_RETURN))
 
 
 @map_in_pool.add("submits every call before it waits for a result")

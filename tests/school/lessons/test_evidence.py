@@ -1,9 +1,7 @@
-"""No check prints a stock sentence as fact, and a report's call can be pasted into a cell."""
+"""A report shows no private name, and its call can be pasted into a cell."""
 
 import ast
-import inspect
 import re
-from pathlib import Path
 
 import pytest
 
@@ -12,22 +10,7 @@ from tests.school.lessons.judging import judge_here
 from tests.school.lessons.samples import samples
 
 PRIVATE = re.compile(r"<an? [^>]*>|<the |CountingSource|TrackedSource|\b_[A-Z]\w+|<locals>")
-
-
-def stock_sentences(lesson):
-    """List the lines where `expect` is given a `cause`, which it prints whatever happened."""
-    file = Path(inspect.getfile(catalogue.checks_module(lesson)))
-    files = file.parent.glob("*.py") if file.name == "__init__.py" else [file]
-    return [
-        f"{each.name}:{node.lineno}"
-        for each in files
-        for node in ast.walk(ast.parse(each.read_text(encoding="utf-8")))
-        if isinstance(node, ast.Call) and ast.unparse(node.func) == "expect"
-        if any(keyword.arg == "cause" for keyword in node.keywords)
-    ]
-
-
-LESSONS = [n for n in catalogue.lesson_names() if catalogue.exercises(n) and not stock_sentences(n)]
+LESSONS = [name for name in catalogue.lesson_names() if catalogue.exercises(name)]
 
 
 @pytest.mark.filterwarnings("ignore:(?s).*ignored GeneratorExit")
