@@ -384,7 +384,11 @@ wrong_edits(
         "only in the first round",
     ),
     catches_another=("md.errors.OutOfRangeError", "StopIteration", "Catch it"),
-    feeds_the_iterator=(".string_handle()", "", "must be a handle"),
+    feeds_the_iterator=(
+        "train.make_one_shot_iterator().string_handle()",
+        "iter(train)",
+        "must be a handle",
+    ),
     feeds_nothing=("get_next(from_train)", "get_next()", "with no handle"),
     goes_around=(
         "feedable.get_next(from_train)",
