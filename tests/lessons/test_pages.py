@@ -17,7 +17,7 @@ GLOSSARY = (COURSE / "glossary.md").read_text(encoding="utf-8")
 SHEET = (COURSE / "cheat-sheet.md").read_text(encoding="utf-8")
 ENTRIES = re.findall(r"^\| \*\*(.+?)\*\* \|.+\|(.+)\|$", GLOSSARY, re.MULTILINE)
 EXAMPLES = re.findall(r"^\| \d\d \| `(.+)` \| `(.+)` \|$", SHEET, re.MULTILINE)
-KEYS_AND_BUTTONS = {"Shift+Enter", "+", "Ctrl+S", "Cmd+S", "Validate", "Run > Run All Cells"}
+KEYS_AND_BUTTONS = {"Shift+Enter", "+", "Ctrl+S", "Cmd+S", "Validate"}
 
 
 def stem(term):

@@ -82,9 +82,9 @@ silver = _medal(
         "Work out the clock of your bronze pipeline. How much of it is requests, and how much is "
         "records? Which of the two can you change?",
         "Read several records with each request. That takes memory in every open shard. So decide "
-        "what the room is best spent on: open shards, long reads, or the shuffle buffer.",
+        "what the memory is best used for: open shards, long reads, or the shuffle buffer.",
         "With all 30 shards open, every batch sees every label, so a small buffer is enough. Spend "
-        "the rest of the room on reads: try 5 or 6 records a request.",
+        "the rest of the memory on reads: try 5 or 6 records a request.",
     ),
 )
 gold = _medal(
@@ -98,7 +98,7 @@ gold = _medal(
         "disk is the trouble, the disk can write, and four epochs share the cost of a new order.",
         "One: make ten streams of three neighbouring shards each, read 20 records a request, "
         "shuffle each read, and take from the streams in turn. Two: read three shards, shuffle "
-        "them, and deal them out to twelve spare shards, with one write for each. Do that ten "
+        "them, and divide them among twelve spare shards, with one write for each. Do that ten "
         "times. In each epoch, read one whole spare shard at a time, and shuffle it.",
     ),
 )

@@ -57,7 +57,10 @@ class Authorship:
             advice = " To use yours, upload their notebooks to Files."
             found = "No answers of yours were found, so the provided code runs."
             return found + advice if storage.is_hosted(Path.cwd()) else found
-        total = len(self.yours) + len(self.provided)
+        # A stretch exercise is optional, so it counts only once it is answered.
+        total = len(self.yours) + sum(
+            not catalogue.exercises(lesson)[name].stretch for name, lesson in self.provided.items()
+        )
         lines = [f"Your own code runs in {len(self.yours)} of {total} earlier exercises."]
         for lesson in dict.fromkeys(self.yours.values()):
             names = [name for name in self.yours if self.yours[name] == lesson]

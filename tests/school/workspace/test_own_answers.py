@@ -28,6 +28,17 @@ def test_a_passing_answer_is_plugged_in_and_judged_once(root, path, monkeypatch)
     assert own_answers.plug_earlier(LATER) == found
 
 
+def test_a_stretch_exercise_counts_only_once_it_is_answered():
+    def count(*yours):
+        provided = [name for name in ("shuffle", "label_mix", "position_law") if name not in yours]
+        parts = dict.fromkeys(yours, LESSON), dict.fromkeys(provided, LESSON)
+        return repr(own_answers.Authorship(*parts, {}))
+
+    assert "1 of 2 earlier" in count("shuffle")
+    assert "2 of 2 earlier" in count("shuffle", "label_mix")
+    assert "2 of 3 earlier" in count("shuffle", "position_law")
+
+
 def test_nothing_is_plugged_in_elsewhere(root, path, monkeypatch, tmp_path):
     answered().save(path)
     monkeypatch.chdir(tmp_path)
