@@ -14,6 +14,7 @@ from typing import Any
 from minidata.school import catalogue
 from minidata.school.checks.tasks import Answer, Question
 from minidata.school.judge.diagnosis import UNANSWERED
+from minidata.school.judge.pitfalls import pitfall_in
 from minidata.school.judge.questions import judge_question
 from minidata.school.judge.report import Outcome, Report
 from minidata.wording import error_text
@@ -93,7 +94,18 @@ def judge(
     if ending == "unstarted" or (ending == "ended" and not events):
         cause = COULD_NOT_START if ending == "unstarted" else NOT_STARTED
         return Report(name, (Outcome("can be checked", cause),), "stopped", "was not checked")
-    return _report(name, [only] if only else list(task.properties), events, STOPPED[ending])
+    report = _report(name, [only] if only else list(task.properties), events, STOPPED[ending])
+    return _with_pitfall(report, answer)
+
+
+def _with_pitfall(report: Report, answer: Any) -> Report:
+    """Add to the first failure what the answer's own text shows."""
+    if not report.failures or not (pitfall := pitfall_in(answer)):
+        return report
+    first = report.failures[0]
+    told = dataclasses.replace(first, cause=f"{first.cause} {pitfall}")
+    outcomes = tuple(told if outcome is first else outcome for outcome in report.outcomes)
+    return dataclasses.replace(report, outcomes=outcomes)
 
 
 def _awaited(lesson: str) -> list[str]:
