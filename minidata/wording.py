@@ -3,7 +3,7 @@
 import re
 import sys
 import traceback
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
 MAX_LINE_WIDTH = 96  # Of text that is folded for a notebook.
 
@@ -15,6 +15,15 @@ def counted(count: int, noun: str, plural: str = "") -> str:
     ('1 row', '2,000 rows', '0 batches')
     """
     return f"1 {noun}" if count == 1 else f"{count:,} {plural or noun + 's'}"
+
+
+def backticked(names: Iterable[str]) -> str:
+    """List names as code.
+
+    >>> backticked(["take", "skip"])
+    '`take`, `skip`'
+    """
+    return ", ".join(f"`{name}`" for name in names)
 
 
 def error_text(error: BaseException) -> str:

@@ -8,6 +8,7 @@ from minidata.school.own_package import exporting as own
 from minidata.school.own_package import readme
 from minidata.school.workspace import exporting, storage
 from minidata.school.workspace.own_answers import PASSES, UNANSWERED
+from minidata.wording import backticked
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -43,7 +44,8 @@ def _export_own(root: Path, folder: Path, name: str) -> None:
         elif not verdict.passed:
             print(f"`{stage}` {readme.state(verdict)}.")
     if foreign := result.package.foreign:
-        print(f"Your code imports {readme.listed(foreign)}, which the package does not install.")
+        names = backticked(sorted(foreign))
+        print(f"Your code imports {names}, which the package does not install.")
     passed = sum(verdict.passed for verdict in result.verdicts.values())
     print(f"Made {folder}. Its package `{name}` passes {passed} of {len(result.verdicts)} stages.")
     print("Its README says what it passed, and how to install it.")

@@ -18,7 +18,7 @@ from minidata.school.workspace import code, extraction, intake, rebuilding, stor
 from minidata.school.workspace.code import Statement
 from minidata.school.workspace.matching import Work
 from minidata.tutor import pasting
-from minidata.wording import MAX_LINE_WIDTH
+from minidata.wording import MAX_LINE_WIDTH, backticked
 
 STUB = "raise NotImplementedError()"
 
@@ -73,11 +73,12 @@ class _Load:
         for path in sorted(self.files):
             yield f"It needs {path}. Copy that `%%writefile` cell too."
         if at_hand := self.at_hand - self.brought:
-            yield f"It uses your {_listed(at_hand)}, from this notebook. Keep that in a cell."
+            names = backticked(sorted(at_hand))
+            yield f"It uses your {names}, from this notebook. Keep that in a cell."
         if self.marked:
             yield (
-                f"The lessons gave you some lines of {_listed(self.marked)}. A mark in the "
-                "docstring says so, which costs no point. Remove it if you rewrite them."
+                f"The lessons gave you some lines of {backticked(sorted(self.marked))}. A mark "
+                "in the docstring says so, which costs no point. Remove it if you rewrite them."
             )
 
     def add(self, name: str) -> None:
@@ -201,10 +202,6 @@ def _described(name: str) -> str:
     if isinstance(helper, type):
         return f"the class {name}: {summary}"
     return f"{name}({', '.join(inspect.signature(helper).parameters)}): {summary}"
-
-
-def _listed(names: set[str]) -> str:
-    return ", ".join(f"`{name}`" for name in sorted(names))
 
 
 def _comment(text: str, bullet: str = "") -> Iterator[str]:

@@ -12,6 +12,7 @@ from minidata.school import address, catalogue, shipped, tracks
 from minidata.school.authoring import essay, rendering
 from minidata.school.lessons import PARTS
 from minidata.school.workspace import storage
+from minidata.wording import backticked
 
 INDEX, STYLE, ESSAY = "index.html", "book.css", "shuffle.html"
 RECORD = ".minidata-book.json"  # The digest of each file that was written.
@@ -181,7 +182,7 @@ def _contents(lessons: list[str]) -> str:
         parts = [part for part, names in PARTS.items() if lesson == names[0]]
         lines += [f"\n## {tracks.heading(part, lesson)}\n" for part in parts]
         tasks = [*catalogue.exercises(lesson), *catalogue.contracts(lesson)]
-        built = ", ".join(f"`{name}`" for name in tasks)
+        built = backticked(tasks)
         lines.append(f"- [{_title(lesson)}]({lesson}.html)<br><small>{built}</small>")
     return rendering.markdown("\n".join(lines))
 

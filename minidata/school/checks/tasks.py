@@ -12,7 +12,6 @@ from minidata.school.checks.bench import Bench
 
 Answer: TypeAlias = Callable[..., Any]
 Rng: TypeAlias = np.random.Generator
-Property: TypeAlias = Callable[[Answer, Rng], None]
 T = TypeVar("T")
 
 

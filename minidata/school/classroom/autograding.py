@@ -31,6 +31,7 @@ from minidata.school.workspace.extraction import Script
 from minidata.school.workspace.intake import Notebook
 from minidata.school.workspace.limits import Limits
 from minidata.school.workspace.matching import Work
+from minidata.wording import backticked
 
 MAX_TEXT = 5_000
 MAX_REPLY = 1_000_000
@@ -270,7 +271,7 @@ def _stored(found: dict[str, Verdict], released: Notebook) -> dict[str, dict[str
 def _signs(work: Work, rebuilt: dict[str, Any], assignment: Assignment) -> list[str]:
     own = (cell["source"] for cell in rebuilt["cells"] if _is_students(cell))
     given, sources = "\n".join(cell.source for cell in work.released.cells), assignment.sources
-    quoted = ", ".join(f"`{words}`" for words in flags.reaching(own, given)[:5])
+    quoted = backticked(flags.reaching(own, given)[:5])
     copies = [
         f"`{slot.id}`"
         for slot in work.released.cells

@@ -5,6 +5,7 @@ from minidata.school import catalogue
 from minidata.school.checks.ownership import borrowed_in
 from minidata.school.judge.saved import Verdict
 from minidata.school.own_package.package import Package
+from minidata.wording import backticked
 
 LICENCE = "LICENSE-minidata"
 SHOWN = {"own_passes", "own_chaining", "own_batches", "own_shuffle"}  # What the example needs.
@@ -34,7 +35,8 @@ def page(package: Package, verdicts: dict[str, Verdict]) -> str:
     else:
         parts += ["To install it, in this folder:", "    pip install ."]
     if package.foreign:
-        parts.append(f"It also imports {listed(package.foreign)}, which that does not install.")
+        foreign = backticked(sorted(package.foreign))
+        parts.append(f"It also imports {foreign}, which that does not install.")
     parts += ["## Who wrote it", _authorship(package), "## What it passed", _results(verdicts)]
     return "\n\n".join(parts) + "\n"
 
@@ -47,15 +49,11 @@ def state(verdict: Verdict) -> str:
     return "passes" if verdict.passed else STATES.get(verdict.status, "does not run")
 
 
-def listed(names: set[str]) -> str:
-    return ", ".join(f"`{name}`" for name in sorted(names))
-
-
 def _authorship(package: Package) -> str:
     lines = ["I wrote all of its code, in the minidata course."]
-    if names := borrowed(package):
+    if names := backticked(sorted(borrowed(package))):
         lines = [
-            f"I wrote it in the minidata course, but borrowed code for {listed(names)}.",
+            f"I wrote it in the minidata course, but borrowed code for {names}.",
             f"That code is marked where it stands, and is under [minidata's licence]({LICENCE}).",
         ]
     return "\n".join([*lines, "`minidata export` laid the code out in files, and made this page."])

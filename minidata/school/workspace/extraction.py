@@ -30,11 +30,6 @@ ASKS_THE_TUTOR = re.compile(r"lesson\.(?!folder\b)\w+|tutor\.(open|judge)")
 SAFE_PATH = re.compile(r"(\w[\w.-]*/)*\w[\w.-]*")
 
 
-def subject_text(work: Work, lesson: str, names: Sequence[str]) -> str:
-    """Return a module that defines these names, or "" if the notebook defines none of them."""
-    return module_text(subject_excerpt(work, lesson, names))
-
-
 def subject_excerpt(work: Work, lesson: str, names: Sequence[str]) -> Excerpt:
     """Cut out several tasks of a lesson together, or any names, or patterns such as `test_*`.
 

@@ -8,7 +8,7 @@ from tests.school.workspace.editing import LESSON, added, answered, edition
 def module(body, *cells):
     draft = answered().answer(shuffle=f"def shuffle():\n    return {body}\nprint(shuffle())")
     draft.below("setup", *map(added, cells))
-    return extraction.subject_text(draft.work(), LESSON, ["shuffle"])
+    return extraction.module_text(extraction.subject_excerpt(draft.work(), LESSON, ["shuffle"]))
 
 
 @pytest.mark.parametrize(
@@ -108,7 +108,7 @@ def test_a_class_is_taken_as_it_stands_at_the_end(way):
     draft = edition().below("setup", *early or [last]).below("why", added(EXPERIMENTS))
     if early:
         draft.below("check_shuffle", last)
-    text = extraction.subject_text(draft.work(), LESSON, ["B*x"])
+    text = extraction.module_text(extraction.subject_excerpt(draft.work(), LESSON, ["B*x"]))
     assert "print" not in text and "box" not in text
     box = own_answers.load("Box", text)()
     assert (box.one(), box.two()) == (1, 2)

@@ -138,7 +138,7 @@ def test_any_input_is_refused_or_rebuilt_and_carried_over_whole(data):
     assert len(notebook.cells) == len(json.loads(data)["cells"])
     work = matching.match(notebook, RELEASED)
     for names in ["shuffle"], ["draw", "test_*"]:
-        ast.parse(extraction.subject_text(work, LESSON, names))
+        ast.parse(extraction.module_text(extraction.subject_excerpt(work, LESSON, names)))
 
     rebuilt = rebuilding.rebuild(work)
     nbformat.validate(rebuilt)
