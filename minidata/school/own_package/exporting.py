@@ -44,7 +44,7 @@ def export(root: Path, target: Path, name: str = DEFAULT_NAME) -> Export:
     _require_good(name)
     require_new(target)
     notebooks = {
-        n: storage.notebook_path(root, n) for n in storage.lessons_in(root) if n in PROJECTS
+        n: storage.current_path(root, n) for n in storage.lessons_in(root) if n in PROJECTS
     }
     for path in notebooks.values():
         intake.read(path)  # An unreadable notebook must not pass for one without answers.
@@ -52,7 +52,7 @@ def export(root: Path, target: Path, name: str = DEFAULT_NAME) -> Export:
     source = _code(notebooks, answers)
     if not any("Dataset" in statement.binds for statement in source.statements):
         raise UsageError(
-            f"There is no class `Dataset` of yours in {storage.notebook_path(root, PROJECTS[0])}. "
+            f"There is no class `Dataset` of yours in {storage.current_path(root, PROJECTS[0])}. "
             "Write its first stage, and save the notebook."
         )
     begun = PROJECTS[: 1 + max(PROJECTS.index(answer.lesson) for answer in answers)]
