@@ -25,7 +25,9 @@ environment tf2 "python=3.11 pip" "tensorflow-cpu==2.21.0 pillow pandas grain==0
 environment tf1 "python=3.7 pip" "tensorflow-cpu==1.15.0 protobuf==3.20.3 numpy==1.18.5"
 environment torch "python=3.11 pip" "torch==2.13.0 keras==3.16.0 cloudpickle google-crc32c"
 environment newest "python=3.13 pip" ""
+environment colab "python=3.13 pip" "$(grep -v '^#' tests/hosted/colab.txt)"
 
 export PATH="$PATH:$tools/programs/bin:$tools/resolver/bin"
 export MINIDATA_TF2_PYTHON=$tools/tf2/bin/python MINIDATA_TF1_PYTHON=$tools/tf1/bin/python
 export MINIDATA_NEWEST_PYTHON=$tools/newest/bin/python MINIDATA_TORCH_PYTHON=$tools/torch/bin/python
+export MINIDATA_COLAB_PYTHON=$tools/colab/bin/python

@@ -21,6 +21,7 @@ COMMANDS = {
     "class": ("classroom", "hand out, collect and grade lessons for a class"),
     "build": ("build", "regenerate the notebooks from the lessons' sources"),
     "book": ("book", "render the course as static pages that read offline"),
+    "hosted": ("hosted", "write the lessons as notebooks for Colab"),
 }
 
 
