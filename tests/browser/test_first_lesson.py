@@ -11,7 +11,7 @@ from tests import needs
 from tests.browser.lab import Lab, chromium_page, running
 
 ROOT = Path(__file__).parents[2]
-pytestmark = pytest.mark.chromium
+pytestmark = [pytest.mark.chromium, pytest.mark.slow]
 
 
 def validate(lab):
@@ -62,12 +62,7 @@ def first_minutes(command, folder):
         expect(lab.run(lab.cell("def first_images"))).to_contain_text("You changed `first_images`")
 
 
-def test_a_wrong_answer_then_a_right_one(tmp_path):
-    first_minutes([sys.executable, "-m", "minidata", "start"], tmp_path)
-
-
-@pytest.mark.slow
-def test_the_same_from_a_fresh_clone_with_a_half_made_environment(tmp_path):
+def test_a_wrong_answer_then_a_right_one_from_a_clone_with_a_half_made_environment(tmp_path):
     needs.chromium()
     clone = tmp_path / "my clone é"
     subprocess.run([needs.program("git"), "clone", "--quiet", ROOT, clone], check=True)

@@ -31,7 +31,7 @@ def test_a_right_design_passes(design):
 
 
 @pytest.mark.parametrize("name", NAMES)
-def test_a_stage_needs_nothing_of_later_ones(name):
+def test_a_stage_needs_nothing_of_later_ones(name, forked_checks):
     design = Design(name, "so far", whole(catalogue.lesson_of(name), upto=name))
     report = judge(name, design.load())
     assert report.passed, report
