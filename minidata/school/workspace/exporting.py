@@ -72,9 +72,8 @@ def is_used(answer: OwnAnswer) -> bool:
 def _write_library(package: Path, answers: list[OwnAnswer]) -> None:
     """Give each answer a module of its own, so that its helpers can clobber nothing."""
     bodies = {answer.name: _call_of(answer) for answer in answers}
-    rewriting.rewrite(
-        package, bodies, leave_out=[*COURSE_ONLY, "__main__.py", "runtime/watchdog.py"]
-    )
+    for_the_course = "__main__.py", "runtime/watchdog.py", "datasets/own_data"
+    rewriting.rewrite(package, bodies, leave_out=[*COURSE_ONLY, *for_the_course])
     _write(package / "yours" / "__init__.py", '"""Your answers, a module for each."""\n')
     for answer in answers:
         heading = f'"""Your `{answer.name}`, from lesson {answer.lesson}."""\n\n'
