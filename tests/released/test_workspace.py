@@ -18,6 +18,7 @@ from tests.released.stored import LESSON_OF, NAMES, RELEASE, notebook_in, python
 RECORDED = json.loads((RELEASE / "check.json").read_bytes())["exercises"]
 LESSONS = sorted(set(LESSON_OF.values()))
 UNTOUCHED = "09_bytes"
+FORKED = pytest.mark.usefixtures("forked_checks")  # The test of all lessons starts new processes.
 IN_THE_PACKAGE = """
 import importlib, pkgutil
 import minidata as md
@@ -82,6 +83,7 @@ def dots(page):
     return {lesson: (row.count("●"), "○" not in row) for lesson, row in rows}
 
 
+@FORKED
 def test_some_lessons_are_graded_as_recorded_before_and_after_the_update(root, command):
     lessons = ["06_repeat_batch", UNTOUCHED]
     assert checked(command, root, lessons) == verdicts(RECORDED, lessons)
@@ -91,6 +93,7 @@ def test_some_lessons_are_graded_as_recorded_before_and_after_the_update(root, c
     assert checked(command, root, lessons) == verdicts(RECORDED, lessons)
 
 
+@FORKED
 def test_a_finished_lesson_stays_finished_whatever_it_has_gained(root, command):
     lessons = [root / "04_iterators", root / "05_transforms"]  # Only the second has its outputs.
     command("check", *lessons)
@@ -108,6 +111,7 @@ def test_all_lessons_are_graded_as_recorded_before_and_after_the_update(root, co
 
 
 @pytest.mark.parametrize("has_private_folder", [True, False])
+@FORKED
 def test_the_update_keeps_all_work_and_changes_no_task(root, has_private_folder):
     if not has_private_folder:
         shutil.rmtree(root / ".minidata")
@@ -118,6 +122,7 @@ def test_the_update_keeps_all_work_and_changes_no_task(root, has_private_folder)
     assert list(prepare(root)) == []
 
 
+@FORKED
 def test_the_map_keeps_the_passes_that_saved_outputs_showed(root, command):
     def drawn():
         forget_grades(root)
@@ -133,6 +138,7 @@ def test_the_map_keeps_the_passes_that_saved_outputs_showed(root, command):
 
 
 @pytest.mark.slow
+@FORKED
 def test_the_exported_package_runs_on_the_learners_answers(root, command, tmp_path):
     package = tmp_path / "mine"
     printed = command("export", package, "--workspace", root)

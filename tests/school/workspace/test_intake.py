@@ -19,7 +19,7 @@ REFUSED = {
     "it is empty": b" \n",
     "not UTF-8": b"PK\x03\x04\xff\xfe\x80",
     "damaged or cut short": WHOLE[:-9],
-    "no Jupyter notebook": b'{"worksheets": []}',
+    "not a Jupyter notebook": b'{"worksheets": []}',
     "cell 1 has no type or no text": b'{"cells": [{"cell_type": "code", "source": 3}]}',
     "nested more than 100": b"[" * 1_000_000,
     "more than 5,000 cells": b'{"cells": [%s]}' % b",".join([CELL % b""] * 5001),
