@@ -87,6 +87,7 @@ def test_a_solution_earns_all_a_blank_nothing_and_one_slip_costs_one_exercise(tm
     }
 
 
+@pytest.mark.slow
 def test_the_provided_code_never_earns_a_point(tmp_path):
     lesson = "07_shuffle"
     texts = {
