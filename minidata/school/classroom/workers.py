@@ -101,7 +101,7 @@ class _Worker:
     def _start(self) -> None:
         context = multiprocessing.get_context("spawn")
         self.pipe, theirs = context.Pipe()
-        blocked = [name for name, module in list(sys.modules.items()) if module is None]
+        blocked = [name for name, module in sys.modules.copy().items() if module is None]
         self.process = context.Process(target=_serve, args=(theirs, blocked), daemon=True)
         self.process.start()
         theirs.close()
