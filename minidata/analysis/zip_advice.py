@@ -40,7 +40,7 @@ def zip_out_of_step(join: Stage) -> Iterator[Finding]:
         mended = _zipped(join, list(map(chain, letters, sources, [[same, *k] for k in kept])))
     problem = (
         "zip joins branches that are shuffled separately, so elements that belong together, such "
-        "as an image and its label, are torn apart."
+        "as an image and its label, are separated."
     )
     inputs = dict(zip(letters, sources, strict=True))
     yield Finding("zip out of step", join, problem, _zipped(join, written), mended, inputs)

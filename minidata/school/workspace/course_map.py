@@ -34,7 +34,7 @@ class CourseMap:
     remarks: tuple[str, ...] = ()
 
     def __repr__(self) -> str:
-        return "<the course map>"
+        return f"<the course map: {_count(self.standings)}>"  # nbval compares this, not the HTML.
 
     def __str__(self) -> str:
         rows = list(self._rows())
