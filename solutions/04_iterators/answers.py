@@ -363,3 +363,12 @@ wrong_edit(
     fails="reads only what is asked for, and keeps none of it",
     says="Make no list",
 )
+
+
+@wrong("get_next", fails="returns one element a call", says="A result needs `return`")
+def only_names_the_element(self):
+    try:
+        element = next(self)
+    except StopIteration:
+        raise OutOfRangeError("the end") from None
+    element  # noqa: B018

@@ -318,3 +318,19 @@ wrong_cell(
     fails="can be used again and again",
     says="`at` must leave the formula as it was",
 )
+
+
+wrong_cell(
+    "label_tests",
+    "the_helper_returns_nothing",
+    """
+    def test_for(own):
+        def test(image, label):
+            return label == own
+
+    def label_tests(wanted):
+        return [test_for(own) for own in wanted]
+    """,
+    fails="makes a predicate of an image and a label",
+    says="makes a predicate `return` it",
+)

@@ -275,3 +275,8 @@ def forgets_the_f_string(data):
 def takes_xor_for_a_power(unsigned):
     low = unsigned & (2 ^ 64 - 1)
     return low - 2**64 if low >= 2**63 else low
+
+
+@wrong("decode_floats", fails=FLOATS, says="`x[0]` takes out")
+def keeps_a_tuple_for_each_float(data):
+    return [struct.unpack("<f", data[at : at + 4]) for at in range(0, len(data), 4)]

@@ -817,3 +817,20 @@ def calls_its_helper_for_an_empty_list(serialized, features):
         else:
             parsed[name] = default_of(name, feature)
     return parsed
+
+
+@wrong(
+    "parse_single_example",
+    fails="gives a copy of the default for an absent feature, and only then",
+    says="must not reach the tests",
+)
+def goes_on_after_the_default(serialized, features):
+    stored, parsed = stored_features(serialized), {}
+    for name, feature in features.items():
+        kind, _ = decode_feature(stored.get(name, b""))
+        if kind is None:
+            parsed[name] = parse_one(stored, name, feature)
+        if kind != feature.kind:
+            raise InvalidArgumentError(f"{name}: wrong kind")
+        parsed[name] = parse_one(stored, name, feature)
+    return parsed

@@ -305,3 +305,13 @@ def always_holds_the_last_line(chunks):
 @wrong("split_fields", fails=QUOTED, says="only a part of a quoted field")
 def unquotes_each_piece(record, delimiter):
     return [unquote(piece) for piece in record.split(delimiter)]
+
+
+@wrong(
+    "split_fields",
+    fails="cuts at each delimiter, and keeps empty fields",
+    says="starts after that byte",
+)
+def cuts_before_the_delimiter(record, delimiter):
+    first, *others = cut(record, delimiter)
+    return [unquote(first), *(unquote(delimiter + field) for field in others)]

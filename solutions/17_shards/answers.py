@@ -114,3 +114,8 @@ def passes_the_tuple(elements, function, cycle_length, block_length):
 @wrong("interleave", fails="reads nothing until it is needed", says="list first")
 def reads_whole_files(elements, function, cycle_length, block_length):
     return walks_a_list(elements, lambda *e: list(function(*e)), cycle_length, block_length)
+
+
+@wrong("shard", fails=DEALS, says="These are positions")
+def yields_the_positions(elements, num_shards, index):
+    return (position for position, _ in enumerate(elements) if position % num_shards == index)

@@ -203,3 +203,9 @@ def parses_the_names(pattern, batch_size, seed):
 def leaves_quoting_on(line):
     *numbers, text = decode_csv(line, [np.int64(0)] * 10 + [""], "\t")
     return named(numbers, text)
+
+
+@wrong("click_batches", fails=MIXES, says="`cycle_length=4`")
+def swaps_cycle_and_block(pattern, batch_size, seed):
+    read = Dataset.list_files(pattern, seed=seed).interleave(TFRecordDataset, 1, 4)
+    return read.shuffle(500, seed).batch(batch_size).map(parse).prefetch(2)

@@ -105,6 +105,11 @@ MEANINGS: tuple[tuple[type[Exception], str, str], ...] = (
     ),
     (AttributeError, "'(.+)' object has no attribute '(.+?)'", "A `{0}` has no `{1}`."),
 )
+OWN_RAISE = (
+    "The error comes from your own `raise`. Read the test above it: is this input really a case "
+    "for an error, and for one of this class?"
+)
+UNEXPLAINED = "Your code raised an error on this input. Start from the line shown."
 
 
 def frames_of(error: BaseException) -> Frames:
@@ -122,10 +127,12 @@ def cause_of(error: BaseException, name: str) -> str:
         return cause
     if entry := _own_helper(frames, name):
         caller, helper = entry
+        # These two only send the reader to the helper's line, which may well be right.
+        more = "" if cause in (OWN_RAISE, UNEXPLAINED) else f" {cause}"
         return (
             f"This line is in your `{_function_of(helper)}`. Your `{_function_of(caller)}` called "
             f"it as `{_call_in(helper)}`. If that call is wrong for this input, the mistake is in "
-            f"`{_function_of(caller)}`. If it is right, look at this line. {cause}"
+            f"`{_function_of(caller)}`. If it is right, look at this line.{more}"
         )
     return cause
 
@@ -159,10 +166,7 @@ def _explain(error: BaseException, name: str, frames: Frames) -> str:
         advice = DO_NOT_MIX if is_mixed else "Are those the arguments that it needs?"
         return f"Your line called `{call}`, which raised this error. {advice}"
     if _is_raised_at(error, frames[own][0]):
-        return (
-            "The error comes from your own `raise`. Read the test above it: is this input really "
-            "a case for an error, and for one of this class?"
-        )
+        return OWN_RAISE
     if type(error) is NameError and error.name in sys.stdlib_module_names:
         return (
             f"Nothing is called `{error.name}`. If you mean the module, add `import {error.name}`. "
@@ -178,7 +182,7 @@ def _explain(error: BaseException, name: str, frames: Frames) -> str:
     for kind, pattern, meaning in MEANINGS:
         if isinstance(error, kind) and (found := re.search(pattern, str(error))):
             return meaning.format(*filter(None, found.groups()))
-    return "Your code raised an error on this input. Start from the line shown."
+    return UNEXPLAINED
 
 
 def values_at(error: BaseException) -> str:

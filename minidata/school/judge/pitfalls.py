@@ -46,7 +46,10 @@ def _meaning(node: ast.AST) -> str:
         case ast.BinOp(ast.Constant(2), ast.BitXor()):
             return "`^` is XOR. A power is written `**`."
         case ast.Expr(ast.Name() | ast.Attribute()):
-            return "this does nothing. To call a function, add parentheses."
+            return (
+                "this does nothing. A result needs `return` or `yield` before it. If you mean to "
+                "call a function, add parentheses."
+            )
         case ast.Expr(ast.Compare(ops=[ast.Eq()])):
             return "`==` only compares. To assign, write `=`."
         case ast.Expr(ast.BinOp()):

@@ -329,7 +329,9 @@ def _begin_with_tests(bench: Bench, wanted: list[int]) -> None:
     bench.begin(f"tests = label_tests({wanted})")
     tests = bench.names["tests"]
     if not isinstance(tests, list) or not all(map(callable, tests)) or len(tests) != len(wanted):
-        cause = "`return` a list, with one function for each wanted label. Do not call them."
+        cause = "The result must be a list, with one function for each wanted label."
+        if isinstance(tests, list) and any(test is None for test in tests):
+            cause += " This one holds `None`. Does a function that makes a predicate `return` it?"
         fail(cause, expected=Words(f"a list of {counted(len(wanted), 'function')}"), got=tests)
     bench.run("image = np.zeros((8, 8))")
 

@@ -53,7 +53,11 @@ def reads_floats(decode_floats: Answer, rng: Rng) -> None:
             decode_floats(Hex(data)),
             values,
             (tuple(values), "`struct.unpack` gives a tuple. Pass it to `list`."),
-            ([tuple(values)], "`[x]` puts the tuple inside a list. `list(x)` converts it."),
+            (
+                [tuple(values)],
+                "`struct.unpack` gives a tuple, even of one value, and that tuple is inside your "
+                "list. `list(x)` converts a whole tuple, and `x[0]` takes out its first value.",
+            ),
             ([(v,) for v in values], "`struct.unpack` gives a tuple, even of one value."),
             (np.frombuffer(data, ">f4").tolist(), "That is big-endian. `<` means little-endian."),
             (np.frombuffer(data, "<u4").tolist(), "They were read as integers. `f` means float32."),

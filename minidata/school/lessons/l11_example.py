@@ -772,11 +772,12 @@ def selects(parse: Answer, rng: Rng) -> None:
 @diagnosing(ValueError, "truth value", cause=_IS_NONE)
 def uses_defaults(parse: Answer, rng: Rng) -> None:
     absent = "A feature is absent if its name is not stored, or if it has no list."
+    skips_the_rest = "Such a feature must not reach the tests of the kind and of the count."
     for default in int(rng.integers(1, 99)), 0, [7, 8]:
         feature = _Feature(np.shape(default), np.int64, default)
         for record in _example(m=_ints(1)), _example(m=_ints(1), n=b""):
             # A default of 0 is tried after another has worked, so only its value can be the cause.
-            advice = f"{absent} Test for that before the kind." if default else _IS_NONE
+            advice = f"{absent} {skips_the_rest}" if default else _IS_NONE
             with diagnosing(InvalidArgumentError, cause=f"'n' must get its default. {advice}"):
                 got = parse(record, {"n": feature, "m": _Feature([], np.int64, 5)})
             due = {"n": np.array(default, np.int64), "m": np.int64(1)}

@@ -143,6 +143,10 @@ def _expect_fields(answer: Answer, record: bytes, due: list[bytes], mark: bytes 
         (due[:-1], "The last field is missing. No delimiter follows it, but it is a field."),
         (due[:1], "Only the first field came. Is the `return` inside the loop?"),
         ([field for field in due if field], "An empty field is a field too."),
+        (
+            due[:1] + [mark + field for field in due[1:]],
+            "Each later field still has the delimiter before it. A field starts after that byte.",
+        ),
         ([field.strip() for field in due], "Spaces belong to a field. Do not remove them."),
         (
             pieces if len(pieces) == len(due) else None,

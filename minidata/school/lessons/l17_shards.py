@@ -41,6 +41,7 @@ def deals(shard: Answer, rng: Rng) -> None:
             drain(shard(CountingSource(values), count, index)),
             values[index::count],
             (by_value, "That is the remainder of each value. Use the element's position."),
+            (list(range(index, len(values), count)), "These are positions. Yield the elements."),
             (block, "These are neighbours, as `//` would choose them. The remainder is `%`."),
             promise="Keep an element if its position, counted from 0, has the remainder `index`.",
         )

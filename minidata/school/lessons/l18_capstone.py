@@ -292,7 +292,11 @@ def _first_users(dataset: Dataset) -> list[int]:
 def _why_another_order(got: list[int], seed: int) -> str:
     slips: list[tuple[dict[str, Any], str]] = [
         ({"mixed": False}, "The files were read in sorted order. Shuffle the files too."),
-        ({"cycle": 1}, "The files were read one after another. Use `interleave`."),
+        (
+            {"cycle": 1},
+            "The files were read one after another. Four must take turns: `interleave` does that "
+            "with `cycle_length=4`.",
+        ),
         ({"buffer": 1}, "The records were not shuffled."),
         ({"block": 4}, "A turn was 4 records. It must be one record."),
     ]
