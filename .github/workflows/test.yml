@@ -1,4 +1,4 @@
-# Only Linux has been run so far, by hand and through .ci/run.
+# This workflow has not been run. The README's Limits say what has, and where.
 name: test
 on: [push, pull_request]
 permissions:

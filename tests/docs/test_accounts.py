@@ -11,6 +11,7 @@ from tests.docs.pages import PAGES, ROOT, commands
 NOT_RUN = {
     ".ci/run": ("It would run itself", ".ci/run", "run.py test --slow --no-skips"),
     "python run.py test": ("It would run itself", ".ci/run", "python3 run.py test"),
+    "python -m tests.windows": ("It needs Wine", "tests/windows/__main__.py", "tests.windows"),
     "apt install bubblewrap": ("It changes the machine", ".ci/tools.sh", "bwrap:bubblewrap"),
     "nbgrader autograde": ("It names a peer", "benchmarks/grading.py", '*NBGRADER, "autograde"'),
 }
