@@ -365,7 +365,7 @@ wrong_edit(
 )
 
 
-@wrong("get_next", fails="returns one element a call", says="A result needs `return`")
+@wrong("get_next", fails="returns one element a call", says="`return` missing")
 def only_names_the_element(self):
     try:
         element = next(self)

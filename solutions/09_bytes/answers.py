@@ -220,7 +220,7 @@ def always_one_float(data):
     return list(struct.unpack("<f", data))
 
 
-@wrong("decode_varint", fails="raises ValueError if the data ends first", says="Test for the end")
+@wrong("decode_varint", fails="raises ValueError if the data ends first", says="past the end")
 def never_tests_for_the_end(data, position):
     value = 0
     for i in range(10):

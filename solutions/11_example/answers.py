@@ -363,7 +363,7 @@ def shares_the_default(serialized, features):
     return parse(serialized, features, copy=np.asarray)
 
 
-@wrong("parse_single_example", fails=DEFAULTS, says="it may be 0")
+@wrong("parse_single_example", fails=DEFAULTS, says="may be 0")
 def tests_the_truth_of_the_default(serialized, features):
     for name, feature in features.items():
         if name not in stored_features(serialized) and not feature.default_value:
@@ -696,7 +696,7 @@ wrong_edit(
     "tests_the_truth",
     ("feature.default_value is None", "not feature.default_value"),
     fails=COPY,
-    says="it may be 0",
+    says="may be 0",
 )
 wrong_edit(
     "default_or_error",

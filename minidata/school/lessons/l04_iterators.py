@@ -90,12 +90,19 @@ def advances(advance: Answer, rng: Rng) -> None:
 
 
 @advance_checks.add("raises StopIteration at the end, every time")
-@diagnosing(IndexError, cause="No item is at `len(self.items)`. Test for the end before you index.")
+@diagnosing(
+    IndexError,
+    cause="No item is at `len(self.items)`. The position must still be below that, just "
+    "before you index.",
+)
 def stops(advance: Answer, rng: Rng) -> None:
     for cursor in Cursor(["a", "b"], 2), Cursor([]):
         end = cursor.position
         for _ in range(3):
-            cause = "No item is left, so the call must end with `raise`, not with `return`."
+            cause = (
+                "No item is left, so `StopIteration` must come out. An error comes out with "
+                "`raise`, not with `return`."
+            )
             expect_raises(StopIteration, partial(advance, _shown(cursor)), cause=cause)
             promise = "At the end it must stay where it is."
             expect(cursor.position, end, of="`self.position` after the call", promise=promise)
@@ -267,7 +274,10 @@ def runs_out(get_next: Answer, rng: Rng) -> None:
     for elements in Pass([]), Pass([7]):
         list(elements)
         for _ in range(3):
-            cause = "The pass is exhausted, so the call must end with `raise`, not with `return`."
+            cause = (
+                "The pass is exhausted, so `OutOfRangeError` must come out. An error comes "
+                "out with `raise`, not with `return`."
+            )
             expect_raises(OutOfRangeError, partial(get_next, _pass_over([], elements)), cause=cause)
 
 

@@ -73,7 +73,10 @@ def _expect_arguments(answer: Answer, result: Any) -> None:
         calls: list[Any] = []
         drain(answer([element], _noting(calls, result)))
         if not calls:
-            fail("The function was never called. Call it for each element, with `call_with`.")
+            fail(
+                "The function was never called. It must be called for each element, with "
+                "`call_with`."
+            )
         if not same(calls[0], due):
             expected, got = (Words(show_call("function", a, {})) for a in (due, calls[0]))
             fail(UNPACKS, expected=expected, got=got)

@@ -337,7 +337,11 @@ def _expect_refusal(stack: Answer, tensors: list[Any], *shapes: tuple[int, ...])
     message = str(_expect_own_error(InvalidArgumentError, partial(stack, tensors), cause))
     if not all(str(size) in message for shape in shapes for size in shape):
         due = Words(f"a message with {shapes[0]} and {shapes[1]}")
-        fail("The message must hold both shapes. Use an f-string.", expected=due, got=message)
+        fail(
+            "The message must hold both shapes. An f-string can put them in.",
+            expected=due,
+            got=message,
+        )
 
 
 batch_counts = Question(

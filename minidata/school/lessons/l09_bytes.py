@@ -335,7 +335,11 @@ def accepts_padding(decode_varint: Answer, rng: Rng) -> None:
 
 
 @decode_checks.add("raises ValueError if the data ends first")
-@diagnosing(IndexError, cause="Test for the end before each byte, and raise `ValueError` yourself.")
+@diagnosing(
+    IndexError,
+    cause="An index was past the end. The last byte is at `len(data) - 1`: where "
+    "another is needed, raise `ValueError` yourself.",
+)
 def refuses_an_early_end(decode_varint: Answer, rng: Rng) -> None:
     cut = _spelled(_random_groups(rng, 9))[1][:-1]
     for data, start in (b"\xac", 0), (b"", 0), (b"\x01", 1), (b"\x01" + cut, 1), (b"\x01", 5):
@@ -346,5 +350,8 @@ def refuses_an_early_end(decode_varint: Answer, rng: Rng) -> None:
 @decode_checks.add("raises ValueError past ten bytes")
 def refuses_eleven_bytes(decode_varint: Answer, rng: Rng) -> None:
     for data in b"\x80" * 10 + b"\0", _spelled(_random_groups(rng, int(rng.integers(12, 30))))[1]:
-        cause = "This varint has more than ten bytes, so it is damaged. Count the bytes you read."
+        cause = (
+            "This varint has more than ten bytes, so it is damaged. Count the bytes that "
+            "your code accepts: it must refuse an eleventh."
+        )
         expect_raises(ValueError, partial(decode_varint, Hex(data), 0), cause=cause)

@@ -642,7 +642,7 @@ default_or_error = _step(
 _SHARED = "That is the default itself, so a change to one result would change all. Copy it."
 
 
-_IS_NONE = "Test for a default with `is None`: it may be 0, or an array."
+_IS_NONE = "A default may be 0, or an array. It is missing only if `is None` is true of it."
 
 
 @default_or_error.add("gives a copy of the default, whatever its value")

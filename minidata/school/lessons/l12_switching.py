@@ -230,7 +230,10 @@ initializer_checks = Checks(
 def _make(bench: Bench, name: str, dataset: str) -> None:
     bench.run(f"{name} = make_initializer(iterator, {dataset})")
     if not callable(result := bench.names[name]):
-        cause = "Return the inner function itself, with no parentheses after its name."
+        cause = (
+            "The result must be the inner function itself. That takes a `return`, and no "
+            "parentheses after its name."
+        )
         fail(cause, expected=Words("a function"), got=result)
 
 
@@ -375,7 +378,8 @@ def _expect_switching(bench: Bench, rounds: int, steps: int, size: int) -> None:
             _reads(bench, f"switch_rounds(iterator, {uses}, {rounds}, {steps})"),
             _log(starts, steps, sizes),
             *_common_slips(starts, steps, size),
-            promise="Call each initializer once in every round, just before you read its dataset.",
+            promise="Each round has `steps` training batches and then all validation batches, "
+            "each read just after its initializer.",
         )
 
 

@@ -52,7 +52,7 @@ def cuts(cut_records: Answer, rng: Rng) -> None:
             due,
             ([*due, b""], "An empty `read` is the end, not a record: stop when it comes."),
             (list(b"".join(due)), "These are single bytes. Use `yield`, not `yield from`."),
-            promise="Yield each piece of `record_bytes` bytes that `read` gives.",
+            promise="Each call of `read` takes the next piece, and every piece must come out.",
         )
 
 

@@ -50,8 +50,8 @@ def pair_up(images: Any, labels: Any) -> tuple[Any, Any]:
 @until_end_checks.add("returns the result of a step on each batch, in order")
 @diagnosing(
     OutOfRangeError,
-    cause="`get_next` raises this at the end, and it was not caught. Call `get_next` inside a "
-    "`try`, with `except OutOfRangeError`.",
+    cause="`get_next` raises this at the end, and it was not caught. Every call of "
+    "`get_next` must be inside a `try`, with `except OutOfRangeError`.",
 )
 @diagnosing(
     TypeError,
@@ -127,7 +127,10 @@ def trains_every_epoch(train_and_test: Answer, rng: Rng) -> None:
     for epochs, count in (1, 2), (2, 2), (0, 2), (int(rng.integers(3, 7)), int(rng.integers(3, 7))):
         _, model = _train(train_and_test, count, [2, 2], epochs, rng)
         if "test" in model.trained:
-            cause = "The model was trained on a test batch. Call `use_train()` before you train."
+            cause = (
+                "The model was trained on a test batch. `train_step` may run only after "
+                "`use_train()`, and before the next `use_test()`."
+            )
             fail(cause, got=model.trained)
         expect(
             model.trained,

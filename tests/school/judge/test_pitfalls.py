@@ -12,6 +12,7 @@ from tests.school.lessons.designs import run
     [
         ("return x & (2^64 - 1)", "is XOR"),
         ("x.close", "add parentheses"),
+        ("x", "A result needs `return`"),
         ("x == 1", "only compares"),
         ("x + 1", "does not store it"),
         ("x.reshape(2)", "`reshape` returns a new value"),
