@@ -16,7 +16,7 @@ PASSES, CHAINING = (references(PROJECT)[name] for name in ("own_passes", "own_ch
 
 
 @pytest.fixture
-def draft(tmp_path, monkeypatch):
+def draft(tmp_path, monkeypatch, forked_checks):
     contracts = catalogue.contracts
     monkeypatch.setattr(catalogue, "contracts", lambda n: dict([*contracts(n).items()][:2]))
     monkeypatch.chdir(tmp_path)

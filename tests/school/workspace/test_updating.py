@@ -118,7 +118,7 @@ def test_exercises_may_come_and_go(root, path, release):
 
 @pytest.mark.parametrize(("value", "stays_finished"), [(651, True), (650, False)])
 def test_a_new_task_is_only_offered_to_one_who_had_finished(
-    root, path, release, monkeypatch, value, stays_finished
+    root, path, release, monkeypatch, value, stays_finished, forked_checks
 ):
     tasks = {n: catalogue.tasks(LESSON)[n] for n in ("shuffle", "earliest_output", "label_mix")}
     monkeypatch.setattr(catalogue, "tasks", lambda lesson: tasks if lesson == LESSON else {})
