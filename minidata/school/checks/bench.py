@@ -16,7 +16,7 @@ from typing import Any
 import numpy as np
 
 from minidata.school.checks.differences import difference
-from minidata.school.checks.expectations import Endless, Slip, drain, fail
+from minidata.school.checks.expectations import Endless, Slip, as_rule, drain, fail
 from minidata.school.checks.ownership import NOT_THE_LEARNERS, OURS, learners_place
 from minidata.school.checks.showing import Words, show
 from minidata.wording import error_text
@@ -73,7 +73,8 @@ class Bench:
         got = self.value(line)
         if description := difference(got, due):
             causes = [cause for wrong, cause in slips if not difference(got, wrong)]
-            fail(causes[0] if causes else f"{description} {promise}".strip(), expected=due, got=got)
+            cause = causes[0] if causes else f"{description} {as_rule(promise)}".strip()
+            fail(cause, expected=due, got=got)
 
     def raises(self, line: str, name: str, cause: str, *instead: tuple[str, str]) -> BaseException:
         """Fail unless `line` raises an error whose class, or a base of it, has this name.

@@ -57,7 +57,7 @@ def expect(
 
     def differs(expected: Any, description: str = "") -> NoReturn:
         known = (why for wrong, why in slips if same(got, wrong))
-        words = [f"This is {of}." if of else description, next(known, promise)]
+        words = [f"This is {of}." if of else description, next(known, as_rule(promise))]
         fail(" ".join(filter(None, words)) or "That is not it.", expected=expected, got=got)
 
     if equals is not UNSET and not same(got, equals):
@@ -70,6 +70,11 @@ def expect(
         np.shape(got) == np.shape(near) and np.allclose(got, near, rtol=0, atol=within)
     ):
         differs(near)
+
+
+def as_rule(promise: str) -> str:
+    """Mark a promise, so that nobody takes it for a finding about their code."""
+    return promise and f"The rule: {promise}"
 
 
 def expect_raises(kind: type[E], action: Callable[[], Any], *, cause: str) -> E:

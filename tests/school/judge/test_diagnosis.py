@@ -64,8 +64,8 @@ def test_a_difference_is_described(got, due, says):
 def test_a_cause_is_named_only_for_the_result_of_its_slip():
     for got, is_named in ([1], True), ([7], False):
         with pytest.raises(Failure) as raised:
-            expect(got, [1, 2], ([1], "The slip."), promise="The rule.")
-        assert raised.value.cause.endswith("The slip." if is_named else "The rule.")
+            expect(got, [1, 2], ([1], "The slip."), promise="Keep all.")
+        assert raised.value.cause.endswith("The slip." if is_named else " The rule: Keep all.")
 
 
 @pytest.mark.parametrize(

@@ -3,7 +3,7 @@
 from typing import Any
 
 from minidata.school.checks.differences import difference
-from minidata.school.checks.expectations import Slip, fail
+from minidata.school.checks.expectations import Slip, as_rule, fail
 from minidata.school.checks.showing import Words
 
 
@@ -39,7 +39,7 @@ def expect_bytes(got: Any, due: bytes, *slips: Slip, promise: str = "", of: str 
     if as_bytes(got) != due:
         known = (why for wrong, why in slips if got == wrong)
         description = f"These are {of}." if of else difference(got, due)
-        cause = f"{description} {next(known, promise)}".strip()
+        cause = f"{description} {next(known, as_rule(promise))}".strip()
         fail(cause, expected=_in_hex(due), got=_in_hex(got))
 
 
