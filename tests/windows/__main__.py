@@ -115,6 +115,18 @@ def export(machine):
     assert re.search(r"passes (\d+) of \1 stages", printed)
 
 
+def kernel(machine):
+    """Only a lecturer's own test cells make `check` and `grade` start a kernel."""
+    program = """
+from pathlib import Path
+from nbformat.v4 import new_code_cell, new_notebook
+from minidata.school.workspace import running
+notebook = running.run(new_notebook(cells=[new_code_cell("6 * 7")]), Path.cwd())
+print(running.output_text(notebook.cells[0].outputs[0]))
+"""
+    assert machine.run("-c", program, python=machine.install(machine.clone)).strip() == "42"
+
+
 def kit(machine):
     course, unzipped = machine.home / "ml101", machine.home / "my kit"
     for folder in course, unzipped:
@@ -133,7 +145,7 @@ def kit(machine):
     assert re.search(r"ada,00_start,2(\.0)?,", (course / "grades.csv").read_text(encoding="utf-8"))
 
 
-STEPS = {step.__name__: step for step in (install, start, check, export, kit)}
+STEPS = {step.__name__: step for step in (install, start, check, export, kernel, kit)}
 
 if __name__ == "__main__":
     cache = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache")

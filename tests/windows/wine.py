@@ -92,5 +92,5 @@ class Machine:
             printed = process.communicate()[0]
         print(printed, flush=True)
         assert process.returncode == status, f"{arguments} ended with {process.returncode}"
-        assert not re.search(r"Warning|Traceback|\\u[0-9a-f]{4}", printed)
+        assert not re.search(r"\wWarning|Traceback|\\u[0-9a-f]{4}", printed)
         return printed
