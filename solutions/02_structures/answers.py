@@ -112,6 +112,12 @@ def takes_the_nests_for_one(function, *nests):
     return pack(nests, map(function, flatten(nests)))
 
 
+@wrong("map_structure", fails=ONE, says="`zip(*lists)`")
+def zips_without_a_star(function, *nests):
+    flat = [flatten(nest) for nest in nests]
+    return pack(nests[0], [function(*leaves) for leaves in zip(flat)])
+
+
 @wrong("map_structure", fails=ONE, says="Unpack the group")
 def forgets_the_star(function, *nests):
     return pack(nests[0], [function(leaves) for leaves in zip(*map(flatten, nests), strict=True)])

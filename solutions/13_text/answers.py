@@ -124,6 +124,18 @@ def drops_empty_fields(record, delimiter):
     return [unquote(field) for field in cut(record, delimiter) if field]
 
 
+@wrong("split_fields", fails="cuts at each delimiter, and keeps empty fields", says="is an `int`")
+def never_sees_the_delimiter(record, delimiter):
+    fields, start, inside = [], 0, False
+    for i, byte in enumerate(record):
+        if byte == ord('"'):
+            inside = not inside
+        elif byte == delimiter and not inside:
+            fields.append(record[start:i])
+            start = i + 1
+    return [unquote(field) for field in (*fields, record[start:])]
+
+
 @wrong("split_fields", fails="uses the delimiter that it is given", says="comma")
 def commas_only(record, delimiter):
     return [unquote(field) for field in cut(record, b",")]

@@ -11,7 +11,7 @@ from minidata.elements.tensors import copy_element
 from minidata.ops import threads
 from minidata.ops.mapping import call_with
 from minidata.runtime.thread_scope import Belt, Pool
-from tests.school.lessons.designs import right_text, wrong_edits
+from tests.school.lessons.designs import right_text, wrong_cell, wrong_edits
 from tests.school.lessons.samples import right, wrong
 
 WHOLE = "stores nothing from a pass that is dropped or fails"
@@ -70,6 +70,21 @@ def stores_as_it_goes(elements, memory):
 @wrong("cache", fails="replays from memory, and leaves the input alone", says="Only `None` means")
 def takes_empty_for_none(elements, memory):
     return map(copy_element, memory.elements) if memory.elements else filling(elements, memory)
+
+
+@wrong("cache", fails="keeps what is stored safe from changes", says="made after the `yield`")
+def copies_too_late(elements, memory):
+    if memory.elements is not None:
+        yield from map(copy_element, memory.elements)
+        return
+    kept = []
+    for element in elements:
+        if len(kept) + 1 == memory.length:
+            memory.elements = [*kept, copy_element(element)]
+        yield element
+        kept.append(copy_element(element))
+    if memory.elements is None:
+        memory.elements = kept
 
 
 @wrong("cache", fails="keeps what is stored safe from changes", says="second pass")
@@ -514,6 +529,20 @@ wrong_edits(
     whole_messages=("yield value", "yield kind, value", "whole messages"),
     goes_on=("            return\n", "            continue\n", "after the last message"),
     stops_at_none=('kind == "end"', "value is None", "`None` too"),
+)
+wrong_cell(
+    "receive_all",
+    "gets twice",
+    """
+    def receive_all(get):
+        while get()[0] != "end":
+            kind, value = get()
+            if kind == "error":
+                raise value
+            yield value
+    """,
+    fails="yields the elements, and stops at the end",
+    says="The first message was lost",
 )
 wrong_edits(
     "receive_all",

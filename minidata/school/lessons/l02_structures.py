@@ -7,7 +7,7 @@ import numpy as np
 from minidata.elements import conversion, structure
 from minidata.elements.tensors import float32, int32, int64
 from minidata.school.checks.bench import Bench
-from minidata.school.checks.expectations import diagnosing, expect, fail
+from minidata.school.checks.expectations import diagnosing, expect, fail, same
 from minidata.school.checks.probes import awkward_elements
 from minidata.school.checks.probes.nests import Pair, numbered_nest, seeds
 from minidata.school.checks.showing import Words, shown_as
@@ -275,12 +275,32 @@ def join(x: Any, y: Any, z: Any) -> str:
     return f"{x} {y} {z}"
 
 
+def _times_ten_in(map_structure: Answer, nest: Any) -> Any:
+    """Map over a nest. If that raises, see first whether the function got all leaves at once."""
+    calls: list[tuple[Any, ...]] = []
+
+    def noted(*args: Any, **kwargs: Any) -> Any:
+        calls.append(args)
+        return times_ten(*args, **kwargs)
+
+    try:
+        return map_structure(shown_as("lambda x: x * 10", noted), nest)
+    except Exception:
+        if not same(calls, [(structure.flatten(nest),)]):
+            raise
+    fail(
+        "`function` got the whole list of leaves, not one leaf. If you use `zip`, give it each "
+        "list as an argument of its own: `zip(*lists)`.",
+        got=Words(f"an error, after the call function({structure.flatten(nest)})"),
+    )
+
+
 @map_checks.add("applies the function to each leaf of one nest")
 def maps_one(map_structure: Answer, rng: Rng) -> None:
     for nest, due in ((1, 2), (10, 20)), ({"b": 1, "a": (2, 3)}, {"b": 10, "a": (20, 30)}), (4, 40):
         spread = structure.pack(nest, [(leaf,) * 10 for leaf in structure.flatten(nest)])
         expect(
-            map_structure(times_ten, nest),
+            _times_ten_in(map_structure, nest),
             due,
             (structure.flatten(due), "This is a flat list. `pack` gives it the structure."),
             ((due,), "`nests` is a tuple of all the nests. The result is like `nests[0]`."),

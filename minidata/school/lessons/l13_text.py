@@ -160,7 +160,14 @@ def _expect_fields(answer: Answer, record: bytes, due: list[bytes], mark: bytes 
         ),
         ([field.replace(mark, b",") for field in due], "A comma replaced the delimiter."),
         (record.split(b",") if mark != b"," else None, "It was cut at a comma. Use `delimiter`."),
-        promise="A delimiter ends a field if an even number of quotes come before it.",
+        (
+            [record] if len(due) > 1 else None,
+            "It was not cut at all. Do you compare one byte with `delimiter`? A byte from a loop "
+            "or an index is an `int`, which never equals `bytes`. `delimiter[0]` is an `int` too.",
+        ),
+        promise="A delimiter ends a field if an even number of quotes come before it."
+        if b'"' in record
+        else "With no quotes, each delimiter ends a field.",
     )
 
 

@@ -42,6 +42,7 @@ TITLE = "Speed"
 
 BROKEN = "tutor.stream([7, 8], then=OSError('no disk'))"
 ANY_VALUE = "Any value may be an element, `None` too."
+ONCE_A_TURN = "Each call of `get` takes a new message. Call it once a turn, and keep what it gives."
 NOT_YET = "Read nothing until an element is asked for."
 NO_DRAIN = "The elements that were in the queue when the input ended did not come out."
 AROUND_THE_LOOP = (
@@ -215,7 +216,10 @@ def copies(cache: Answer, rng: Rng) -> None:
     for which in "first", "second":
         for element in iterator(cache([{"x": np.array([1, 2])}], memory)):
             element["x"] += 10
-        shared = "It changed too. Store and yield separate objects, made with `copy_element`."
+        shared = (
+            "It changed too. Store and yield separate objects, made with `copy_element` before "
+            "the `yield`. A copy that is made after the `yield` already has the caller's change."
+        )
         expect(
             memory.elements,
             [{"x": np.array([1, 2])}],
@@ -329,7 +333,8 @@ def receives(bench: Bench, rng: Rng) -> None:
             values,
             (sent, "These are whole messages. Yield only the second half of each."),
             ([*values, None], "The end was yielded too. Test the kind before you yield."),
-            promise=ANY_VALUE,
+            ([8], f"The first message was lost. {ONCE_A_TURN}"),
+            promise=ANY_VALUE if None in values else ONCE_A_TURN,
         )
 
 
@@ -377,7 +382,7 @@ def prefetches_all(prefetch: Answer, rng: Rng) -> None:
                 fail(_why_no_message(source, was_early), got=Words(str(error)))
         messages = [("element", value) for value in values]
         slip = messages, "These are whole messages. Yield only the value in each."
-        expect(got, values, slip, promise=ANY_VALUE)
+        expect(got, values, slip, promise=ANY_VALUE if values is odd else "")
 
 
 def _why_no_message(source: CountingSource, was_early: bool) -> str:
