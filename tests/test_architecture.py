@@ -132,7 +132,8 @@ print(*(name for name in set(sys.modules) - before if getattr(sys.modules[name],
 """
     loaded = subprocess.check_output([sys.executable, "-c", program], text=True).split()
     tops = {name.partition(".")[0] for name in loaded if not name.startswith("_sysconfigdata")}
-    assert tops - sys.stdlib_module_names == {"minidata", "numpy", "google_crc32c"}
+    optional = {"google_crc32c"}  # Windows on Arm has no wheel of it.
+    assert tops - sys.stdlib_module_names - optional == {"minidata", "numpy"}
     assert not {f"minidata.{part}" for part in COURSE}.intersection(loaded)
 
 

@@ -164,9 +164,12 @@ checksum(
 )
 checksum(
     "as in lesson 10",
-    ("crc = register ^ ALL_32_BITS", "import google_crc32c\n    crc = google_crc32c.value(data)"),
+    (
+        "crc = register ^ ALL_32_BITS",
+        "from minidata.io.checksum import known_crc32c\n    crc = known_crc32c(data)",
+    ),
     fails="is your own work",
-    says="uses `google_crc32c`",
+    says="uses `minidata`",
 )
 
 GIVES, AGAIN = (
