@@ -20,13 +20,12 @@ from nbformat import NotebookNode
 from nbformat.v4 import new_output
 
 from minidata.errors import UsageError
-from minidata.school import catalogue
 from minidata.school.classroom import flags, submissions
 from minidata.school.classroom.results import Result
 from minidata.school.classroom.sandbox import Sandbox
 from minidata.school.classroom.submissions import Chosen, NoWork
 from minidata.school.judge.saved import Excerpt, Job, Task, Verdict
-from minidata.school.workspace import intake, matching, rebuilding, running, verdicts
+from minidata.school.workspace import intake, matching, rebuilding, retired, running, verdicts
 from minidata.school.workspace.extraction import Script
 from minidata.school.workspace.intake import Notebook
 from minidata.school.workspace.limits import Limits
@@ -87,7 +86,7 @@ def autograde(submission: Submission, scratch: Path) -> tuple[Result, str | None
         found = {name: each.verdict for name, each in judged.items()}
         if _has_instructors_code(released):
             notebook = _execute(assignment, rebuilt, earlier, drawn, scratch / "kernel")
-            found |= running.results(notebook, work)
+            found |= {n: _if_started(v) for n, v in running.results(notebook, work).items()}
         else:
             notebook = nbformat.from_dict(rebuilt)
     except UsageError as error:
@@ -124,10 +123,11 @@ def _as_tasks(exercises: list[str]) -> list[Task]:
     return [Task(name, "exercise", [name]) for name in exercises]
 
 
-def _retired(lesson: str) -> list[Task]:
-    """List the questions that the course no longer asks. An upgraded class's source still does."""
-    names = catalogue.retired(lesson) if lesson in catalogue.lesson_names() else ()
-    return [Task(name, "question", [name]) for name in names]
+def _if_started(verdict: Verdict) -> Verdict:
+    """Give the submission no score if the machine failed, since a 0 would be a wrong mark."""
+    if verdict.status == "unstarted":
+        raise UsageError(verdict.text)
+    return verdict
 
 
 def _earlier_work(submission: Submission) -> dict[str, Chosen]:
@@ -150,9 +150,9 @@ def _judge(
 
         def run(seed: str, answer: Excerpt, others: list[Excerpt]) -> Verdict:
             job = Job(answer, others, seed, limits.cell_seconds, limits.memory_bytes, beside)
-            return Verdict(**_ask(process, job))
+            return _if_started(Verdict(**_ask(process, job)))
 
-        tasks = _retired(assignment.lesson) + [Task(**task) for task in _ask(process)]
+        tasks = retired.tasks(assignment.lesson) + [Task(**task) for task in _ask(process)]
         for lesson, chosen in earlier.items():
             names = assignment.exercises[lesson]
             before = verdicts.judge_lesson(

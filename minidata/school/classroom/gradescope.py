@@ -23,6 +23,7 @@ from minidata.school.workspace.limits import Limits
 TEMPLATES = Path(__file__).with_name("templates")
 USER = "nobody"
 UNFINISHED = "Grading did not finish in time, so this 0 is no mark. Tell your instructor."
+NO_SCORE = "There is no score yet. Hand the notebook in again, or tell your instructor."
 
 
 def write_autograder(course: Course, lesson: str) -> Path:
@@ -69,6 +70,8 @@ def main(autograder: str, lesson: str) -> None:
         library = Path(shutil.copytree(shared.library, Path(folder, "library")))
         shared = replace(shared, library=library)
         result, _ = autograde(Submission(shared, "", root / "submission"), Path(folder))
+    if result.problem:
+        print(result.problem)  # For the instructor, who can read the autograder's own output.
     authors = _authors(root / "submission_metadata.json")
     result.flags += flags.made_for_others(result.made_for, authors, authors)
     write_json(results, as_results(result, shared))
@@ -84,6 +87,8 @@ def _authors(metadata: Path) -> list[Student]:
 
 def as_results(result: Result, shared: Assignment) -> dict[str, Any]:
     """Put a result in Gradescope's form. Flags are hidden, and written answers are left out."""
+    if result.status == "failed":  # It may have been the machine's fault, so there is no score.
+        return {"output": f"{result.problem} {NO_SCORE}"}
     if result.status != "graded":
         return {"score": 0, "output": f"{result.problem} Hand the notebook in again."}
     tests = []

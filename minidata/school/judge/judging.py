@@ -16,7 +16,7 @@ from minidata.school.checks.tasks import Answer, Question
 from minidata.school.judge.diagnosis import UNANSWERED
 from minidata.school.judge.pitfalls import pitfall_in
 from minidata.school.judge.questions import judge_question
-from minidata.school.judge.report import Outcome, Report
+from minidata.school.judge.report import STARTS, Outcome, Report
 from minidata.wording import error_text
 
 BOOT = (
@@ -93,7 +93,7 @@ def judge(
         events = _read_events(Path(folder, "events"))
     if ending == "unstarted" or (ending == "ended" and not events):
         cause = COULD_NOT_START if ending == "unstarted" else NOT_STARTED
-        return Report(name, (Outcome("can be checked", cause),), "stopped", "was not checked")
+        return Report(name, (Outcome(STARTS, cause),), "stopped", "was not checked")
     report = _report(name, [only] if only else list(task.properties), events, STOPPED[ending])
     return _with_pitfall(report, answer)
 

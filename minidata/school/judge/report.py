@@ -9,6 +9,7 @@ from minidata.wording import backticks_as_code
 
 Status = Literal["judged", "unanswered", "borrowed", "stopped", "waiting", "unchecked"]
 BROKE = "But your code has changed, and what passed earlier no longer does:"
+STARTS = "can be checked"  # All that fails if a check does not start. Saved outputs hold this text.
 
 
 @dataclass(frozen=True)

@@ -83,7 +83,7 @@ class Job:
 
 @dataclass(frozen=True)
 class Verdict:
-    status: str  # A report's, or "unchecked".
+    status: str  # A report's, "unchecked", or "unstarted", which says nothing about the answer.
     text: str
     passed: bool = False
     mistake: str = ""  # In a few words, for counting over a class.
@@ -114,15 +114,20 @@ def verdict(judge: Judge, job: Job) -> Verdict:
             notes = Path(folder, "notes")
             attempt = _question if job.answer.task.kind == "question" else _check
             report = attempt(judge, job, set(stopped), notes)
-            if report is None and not notes.exists():
-                text = f"{job.answer.task.name}: the check could not start. Check again."
-                return Verdict("stopped", text, mistake="its check could not start")
+            # The notes are opened before any of the answer runs, so it cannot have caused this.
+            if not notes.exists() and (report is None or report.status == "stopped"):
+                return unstarted(job.answer.task.name)
             errors, is_defined = _read_notes(notes)
         if UNFINISHED not in errors.values():
             break
         stopped |= {number: error for number, error in errors.items() if error == UNFINISHED}
         is_defined = False
     return _worded(job.answer, report if is_defined else None, errors | stopped)
+
+
+def unstarted(name: str) -> Verdict:
+    cause = "The computer may be very busy, or short of memory."
+    return Verdict("unstarted", f"{name}: the check could not start. {cause} Try again.")
 
 
 def serve(judge: Judge, lesson: str) -> None:
@@ -240,10 +245,13 @@ def _run_limited(call: _Call, job: Job, notes: Path) -> None:
     (folder / "call").write_bytes(pickle.dumps(call))
     command = [sys.executable, "-c", BOOT, json.dumps([os.path.abspath(p) for p in sys.path])]
     environment, silent = {**os.environ, "TMPDIR": str(folder)}, subprocess.DEVNULL
-    with (folder / "call").open("rb") as given:
-        child = psutil.Popen(
-            command, cwd=folder, env=environment, stdin=given, stdout=silent, stderr=silent
-        )
+    try:
+        with (folder / "call").open("rb") as given:
+            child = psutil.Popen(
+                command, cwd=folder, env=environment, stdin=given, stdout=silent, stderr=silent
+            )
+    except OSError:
+        return
     deadline, has_started = time.monotonic() + MAX_START_SECONDS, False
     try:
         while child.poll() is None and time.monotonic() < deadline:

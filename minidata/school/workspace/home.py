@@ -16,9 +16,17 @@ from minidata.school.checks.tasks import Question
 from minidata.school.judge import saved
 from minidata.school.judge.judging import judge
 from minidata.school.judge.questions import borrowed_question
-from minidata.school.judge.saved import Excerpt, Job, Task, Verdict
+from minidata.school.judge.saved import Excerpt, Job, Verdict
 from minidata.school.source import worked_answers
-from minidata.school.workspace import borrowing, code, intake, rebuilding, storage, verdicts
+from minidata.school.workspace import (
+    borrowing,
+    code,
+    intake,
+    rebuilding,
+    retired,
+    storage,
+    verdicts,
+)
 from minidata.school.workspace.intake import at
 from minidata.school.workspace.limits import Limits
 from minidata.school.workspace.matching import Work, is_as_given
@@ -63,10 +71,9 @@ class Home:
             new[name] = asdict(verdict) | {"key": key, "checks": checks}
             return verdict
 
-        retired = [Task(name, "question", [name]) for name in catalogue.retired(lesson)]
         found = verdicts.judge_lesson(
             work,
-            [*saved.tasks(judge, lesson), *retired],
+            [*saved.tasks(judge, lesson), *retired.tasks(lesson)],
             run,
             self._earlier(lesson),
             own=catalogue.withheld() & catalogue.exercises(lesson).keys(),
@@ -92,7 +99,8 @@ class Home:
         return stored if isinstance(stored, dict) else {}
 
     def remember(self, lesson: str, new: dict[str, Any]) -> None:
-        """Keep verdicts, if they are on the workspace's own notebook."""
+        """Keep verdicts, if they are on the workspace's own notebook and their checks started."""
+        new = {name: each for name, each in new.items() if each["status"] != "unstarted"}
         own = self.root and new and storage.current_path(self.root, lesson).resolve()
         if new and self.notebooks[lesson].resolve() == own:
             old = at(self._remembered, lesson, "verdicts")

@@ -11,6 +11,7 @@ from typing import Any
 
 from minidata.errors import UsageError
 from minidata.school import catalogue, shipped
+from minidata.school.judge.report import STARTS
 from minidata.school.workspace import (
     editions,
     intake,
@@ -174,6 +175,8 @@ def _as_last_run(work: Work, name: str) -> Any:
         return number if isinstance(number, int) else 0
 
     checked, verdict = count(f"check_{name}"), saved_verdict(work, name)
+    if at(verdict, "failed") == [STARTS]:
+        return None
     if isinstance(stamp := at(verdict, "stamp"), list):
         if not stamps.holds(stamp, work, name):
             return None

@@ -6,6 +6,7 @@ from itertools import takewhile
 from typing import Any
 
 from minidata.school import catalogue
+from minidata.school.judge.saved import Task
 from minidata.school.workspace.intake import Cell, Notebook, at
 from minidata.school.workspace.matching import Work, given_id, match
 
@@ -14,6 +15,12 @@ NOTE = (
     "The question `{}` is no longer part of the course. Your answer stays here, and keeps its "
     "pass if it had one. You do not need to change it."
 )
+
+
+def tasks(lesson: str) -> list[Task]:
+    """List a lesson's retired questions. An older notebook, or a class's source, still has them."""
+    names = catalogue.retired(lesson) if lesson in catalogue.lesson_names() else ()
+    return [Task(name, "question", [name]) for name in names]
 
 
 def kept_in(work: Work, lesson: str) -> Work:

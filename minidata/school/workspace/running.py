@@ -23,7 +23,8 @@ from nbgrader.preprocessors import Execute
 
 from minidata.errors import UsageError
 from minidata.runtime import watchdog
-from minidata.school.judge.saved import Verdict
+from minidata.school.judge.report import STARTS
+from minidata.school.judge.saved import Verdict, unstarted
 from minidata.school.workspace import code, verdicts
 from minidata.school.workspace.intake import at
 from minidata.school.workspace.kernel import COMMAND, ThisPython
@@ -81,6 +82,8 @@ def results(executed: NotebookNode, work: Work) -> dict[str, Verdict]:
         elif answer and (own := _errors(cells[answer])):
             text = f"{name}: the cell of `{answer}` does not run.\n    {output_text(own[-1])}"
             found[name] = Verdict("stopped", text, mistake="its cell does not run")
+        elif not errors and all(at(check, "failed") == [STARTS] for check in failed):
+            found[name] = unstarted(name)
         elif errors:
             found[name] = _failure(name, errors[-1], test.source)
         else:

@@ -39,6 +39,7 @@ def test_check_grades_once_and_leaves_the_notebook_alone(root, path, capsys, mon
         ({"source": STUB}, saved(passed=True, status="judged"), "unanswered", False),
         ({"source": STUB}, saved(passed=True, status="borrowed"), "borrowed", False),
         ({}, {"outputs": [3]}, "unchecked", False),
+        ({}, saved(passed=False, status="stopped", failed=["can be checked"]), "unchecked", False),
     ],
 )
 def test_the_map_reads_saved_outputs(root, path, answer, check, status, passed):

@@ -3,6 +3,7 @@
 import sys
 
 import pytest
+from nbformat import from_dict
 
 from minidata.school.workspace import progress, rebuilding, running
 from minidata.school.workspace.limits import Limits
@@ -80,3 +81,13 @@ def test_a_notebook_that_cannot_be_run_has_no_score(tmp_path):
         running.run(edition().rebuilt(), tmp_path, command=[sys.executable, "-c", ""])
     with pytest.raises(running.KernelError, match="stopped the kernel"):
         verdict(release_with().below("setup", added("exit()")), tmp_path, restarts=0)
+
+
+@pytest.mark.parametrize(("title", "status"), [("can be checked", "unstarted"), ("ends", "judged")])
+def test_a_check_in_a_test_cell_that_did_not_start_is_no_failure(title, status):
+    work = release_with().answer(double=HELPED).work(release_with())
+    executed = from_dict(rebuilding.rebuild(work))
+    said = {"minidata": {"passed": False, "failed": [title]}}
+    test = next(cell for cell in executed.cells if cell.id == "test_double")
+    test.outputs = [from_dict({"output_type": "execute_result", "metadata": said})]
+    assert running.results(executed, work)["test_double"].status == status

@@ -108,3 +108,24 @@ def test_a_solution_passes_everything_and_an_untouched_lesson_nothing(
     for kind, status in {"solutions": (True, "judged"), "course": (False, "unanswered")}.items():
         found = judged(Draft.read(shipped.path(lesson, kind)), tmp_path / "a.ipynb")
         assert {n: r.text for n, r in found.items() if (r.passed, r.status) != status} == {}
+
+
+def test_a_check_that_cannot_start_is_not_remembered(root, path, monkeypatch):
+    draft = answered().answer(earliest_output="earliest_output = 650 + 1")
+    with monkeypatch.context() as broken:
+        broken.setattr(sys, "executable", str(root / "gone"))
+        found = judged(draft, path)
+    assert [result.status for result in found.values()] == ["unstarted"] * 2
+    [standing] = progress.glance(root)
+    assert [result.status for result in standing.results.values()] == ["unchecked"] * 2
+    assert progress.judge_changes(root, standing.lesson)
+    assert progress.glance(root)[0].passed == 2
+
+
+def test_an_answer_that_ends_its_process_as_it_loads_has_itself_to_blame(path):
+    ending = "__import__('os')._exit(1)"
+    draft = answered().answer(
+        shuffle=f"def shuffle(a, b, rng={ending}): pass",
+        earliest_output=f"earliest_output = {ending}",
+    )
+    assert [result.status for result in judged(draft, path).values()] == ["stopped"] * 2
