@@ -36,21 +36,45 @@ class Guard:
     def __init__(self, limits: Limits) -> None:
         self.limits = limits
         self.reason = ""  # Why it had to.
-        self._over = threading.Event()
+        self._over, self._lock = threading.Event(), threading.Lock()
 
     @contextlib.contextmanager
     def watching(self) -> Iterator[None]:
         threads, process = set(threading.enumerate()), psutil.Process()
-        # `threading` does not list this thread, so a cell that counts threads is not misled.
-        _thread.start_new_thread(self._watch, (process, threading.get_ident()))
         cap = _capped(process, 3 * self.limits.memory_bytes) if self.limits is STRICT else None
         try:
-            with cap or contextlib.nullcontext(), contextlib.redirect_stdout(_Counted(self)):
+            with (
+                self._interrupting(process),
+                cap or contextlib.nullcontext(),
+                contextlib.redirect_stdout(_Counted(self)),
+            ):
                 yield
         finally:
-            self._over.set()
             if self.limits is STRICT:
                 _end_answers(set(threading.enumerate()) - threads)
+
+    @contextlib.contextmanager
+    def _interrupting(self, process: psutil.Process) -> Iterator[None]:
+        """Let the guard's interrupts reach the cell's code alone, even if the cell is ending."""
+        if threading.current_thread() is not threading.main_thread():  # No other hears a signal.
+            yield
+            return
+        launcher = {frame for frame, _ in traceback.walk_stack(sys._getframe())}
+
+        def interrupted(number: int, frame: FrameType | None) -> None:
+            running = {each for each, _ in notebook_frames(traceback.walk_stack(frame))}
+            if not self.reason or running - launcher:
+                raise KeyboardInterrupt
+
+        usual = signal.signal(signal.SIGINT, interrupted)
+        try:
+            # `threading` does not list this thread, so a cell that counts threads is not misled.
+            _thread.start_new_thread(self._watch, (process, threading.get_ident()))
+            yield
+        finally:
+            with self._lock:
+                self._over.set()
+            signal.signal(signal.SIGINT, usual)
 
     def _watch(self, process: psutil.Process, thread: int) -> None:
         limits, memory = self.limits, process.memory_info().rss
@@ -62,8 +86,9 @@ class Guard:
                 self.reason = self.reason or MEMORY
             elif worked > limits.cpu_seconds or seconds > limits.seconds:
                 self.reason = self.reason or f"it had not finished after {seconds:.0f} seconds"
-            if self.reason and _runs_notebook_code(thread):  # Again, if `except:` swallows it.
-                _interrupt(thread)
+            with self._lock:
+                if self.reason and not self._over.is_set():  # Again, if `except:` swallows it.
+                    _interrupt(thread)
 
 
 class _Counted:
@@ -85,12 +110,7 @@ class _Counted:
 
 def notebook_frames(frames: Iterator[tuple[FrameType, int]]) -> list[tuple[FrameType, int]]:
     """Keep the frames whose code stands in a cell."""
-    return [
-        (frame, line)
-        for frame, line in frames
-        if frame.f_globals.get("__name__") == "__main__"
-        if frame.f_code.co_filename != frame.f_globals.get("__file__")  # The kernel's launcher.
-    ]
+    return [(each, line) for each, line in frames if each.f_globals.get("__name__") == "__main__"]
 
 
 def _runs_notebook_code(thread: int) -> bool:

@@ -94,7 +94,7 @@ class Run:
 
     def plug(self, sample):
         """Make a sample the learner's own function, and fail its check."""
-        vars(answers_to(self.lesson)).update(__name__="__main__", __file__=None)
+        vars(answers_to(self.lesson)).update(__name__="__main__")
         self.names[sample.exercise] = sample.answer
         self.failing.add(sample.exercise)
         self.names["lesson"].check(sample.exercise)
