@@ -45,19 +45,21 @@ def expect(
     within: float = 1e-6,
     promise: str = "",
     of: str = "",
+    cause: str = "",
 ) -> None:
     """Fail unless `got` is the `same` as `equals`, inside the bounds, or `near` a number.
 
     The report describes the difference. It names a cause only if `got` is what one of the `slips`
     gives, and else adds the `promise`: a rule that is true whatever the answer looks like.
     Where `got` is not the result but a fact about it, `of` says which, as in "the number of calls".
+    A `cause` is printed whatever happened. It serves checks that were written for 0.1.0.
     """
     if equals is at_most is at_least is near is UNSET:
         raise TypeError("expect needs something to compare with")
 
     def differs(expected: Any, description: str = "") -> NoReturn:
         known = (why for wrong, why in slips if same(got, wrong))
-        words = [f"This is {of}." if of else description, next(known, as_rule(promise))]
+        words = [f"This is {of}." if of else description, next(known, cause or as_rule(promise))]
         fail(" ".join(filter(None, words)) or "That is not it.", expected=expected, got=got)
 
     if equals is not UNSET and not same(got, equals):
