@@ -39,7 +39,7 @@ def test_a_command_that_is_only_named_gives_its_help(line, capsys):
 @runs_in_turn(r"minidata (start|check|reset|export)(?!.* --(own|track)).*", LEARNERS)
 def test_a_learners_commands(lines, capsys):
     printed = {}
-    for line in lines:
+    for line in sorted(lines, key=lambda line: "start" not in line):  # The others need a workspace.
         name = line.split()[1]
         if name == "start":
             assert LESSON in files_served(words(line), Path.cwd())
@@ -48,8 +48,8 @@ def test_a_learners_commands(lines, capsys):
             assert run_here(line) == (name == "check"), line  # Not every exercise is done.
             printed[name] = capsys.readouterr().out
     assert json.loads(printed["check"])["exercises"]["shuffle"]["passed"]
-    [backup] = Path("workspace/backups").glob(f"{LESSON}-*")
-    assert backup.read_bytes() == ANSWERED.read_bytes()
+    backups = [path.read_bytes() for path in Path("workspace/backups").glob(f"{LESSON}-*")]
+    assert len(backups) == 2 and ANSWERED.read_bytes() in backups  # One for each reset.
     assert storage.lessons_in(Path("my-course"))
     assert Path("my-minidata/minidata/dataset.py").is_file()
 

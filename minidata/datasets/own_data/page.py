@@ -46,7 +46,7 @@ class Page:
     def _repr_html_(self) -> str:
         return (
             f'<iframe title="{html.escape(self.summary)}" sandbox srcdoc="{html.escape(self.text)}"'
-            ' style="width:100%;height:560px;border:1px solid #888"></iframe>'
+            ' style="width:100%;height:560px;border:1px solid #888;box-sizing:border-box"></iframe>'
         )
 
 
