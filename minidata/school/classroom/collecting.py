@@ -329,13 +329,8 @@ def _write_notes(folder: Path, event: HandIn, refused: list[tuple[str, str]]) ->
 
 def _digest(files: list[Upload], time: datetime | None = None) -> str:
     """Know files by their content, since every download holds all the earlier work again."""
-    parts = []
-    for file in files:
-        try:
-            parts.append(hashlib.sha256(file.read()).hexdigest())
-        except UsageError:
-            parts.append(f"{file.size}")
-    return hashlib.sha256(f"{sorted(parts)} {time}".encode()).hexdigest()
+    parts = sorted(file.digest for file in files)
+    return hashlib.sha256(f"{parts} {time}".encode()).hexdigest()
 
 
 def _flat_name(file: Upload) -> str:

@@ -1,6 +1,7 @@
 """The files in a download or a folder."""
 
 import contextlib
+import hashlib
 import io
 import os
 import re
@@ -9,7 +10,7 @@ import zipfile
 import zlib
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
-from functools import lru_cache, partial
+from functools import cached_property, lru_cache, partial
 from pathlib import Path
 from typing import IO
 from zipfile import BadZipFile
@@ -38,6 +39,14 @@ class Upload:
 
     def __str__(self) -> str:
         return "/".join(self.parts)
+
+    @cached_property
+    def digest(self) -> str:
+        """What tells this file from others: a hash of its content, or else its size."""
+        try:
+            return hashlib.sha256(self.read()).hexdigest()
+        except UsageError:
+            return f"{self.size}"
 
     def read(self) -> bytes:
         """Return the content, or raise `UsageError` with the reason why not."""
