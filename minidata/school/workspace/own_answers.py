@@ -138,4 +138,7 @@ def _workspace(for_kit: bool) -> Path | None:
 
 
 def _verdict(judged: Judged) -> str:
-    return PASSES if judged.verdict.passed else BY_STATUS.get(judged.verdict.status, STOPS)
+    if judged.verdict.passed:
+        return PASSES
+    word = BY_STATUS.get(judged.verdict.status, STOPS)
+    return STOPS if word == FAILS and judged.verdict.left_out else word

@@ -73,7 +73,8 @@ def test_its_tests_pass_as_its_readme_runs_them_whatever_an_errors_words_are(tmp
     project = tomllib.loads((target / "pyproject.toml").read_text(encoding="utf-8"))["project"]
     extras = project["optional-dependencies"]  # The README installs only `test`.
     modules = {"fsspec": "fsspec", "google-crc32c": "google_crc32c", "pillow": "PIL"}
-    blocked = {modules[name]: None for name in extras["formats"] if name not in extras["test"]}
+    unneeded = [name.partition(";")[0] for name in extras["formats"] if name not in extras["test"]]
+    blocked = {modules[name]: None for name in unneeded}
     absent = f"sys.modules.update({blocked}, psutil=None)"
     tested = python(target, "-c", f"import sys, pytest; {absent}; sys.exit(pytest.main(['-q']))")
     assert tested.returncode == 0 and "skipped" not in tested.stdout, tested.stdout
