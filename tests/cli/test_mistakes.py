@@ -68,6 +68,7 @@ MISTAKES = {
     "convert table.csv --out notes/below": "Cannot make the folder",
     "build": "in a checkout",
     "book notes": "is a file",
+    "hosted notes": "is a file",
     "class grade": "in a course folder",
     "class init notes": "notes",
     "class init new --roster nowhere.csv": "nowhere.csv",
