@@ -62,6 +62,7 @@ def checkout(tmp_path):
 def pytest_in(folder, *arguments):
     """Run pytest without its plugins, which take seconds to load."""
     options = ["-q", "--color=no", "--override-ini=addopts=--doctest-modules"]
+    options += [f"--basetemp={folder}-temp"]  # Or it would clear away older runs, which is slow.
     return subprocess.run(
         [sys.executable, "-m", "pytest", *options, *arguments],
         cwd=folder,

@@ -4,6 +4,7 @@ import doctest
 import json
 import re
 import shutil
+import sys
 from pathlib import Path
 
 import pytest
@@ -27,7 +28,10 @@ def failures(page):
 def test_the_examples(page, tmp_path, monkeypatch):
     monkeypatch.syspath_prepend(ROOT / "solutions" / "project2_package" / "reference")
     monkeypatch.chdir(tmp_path)
-    assert not failures(page)
+    failed = failures(page)
+    for name in [name for name in sys.modules if name.partition(".")[0] == "mydata"]:
+        del sys.modules[name]  # Or a forked check would take it for a learner's package.
+    assert not failed
 
 
 @runs_in_turn(r"minidata (inspect|convert) (?!--json$).+", REFERENCE)
