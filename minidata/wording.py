@@ -40,6 +40,15 @@ def error_text(error: BaseException) -> str:
     return f"{name}: {message}" if message else name
 
 
+def printable(text: str) -> str:
+    r"""Spell out control characters, which a terminal would obey.
+
+    >>> print(printable("é\x1b[2J"))
+    é\x1b[2J
+    """
+    return "".join(c if c.isprintable() else repr(c)[1:-1] for c in text)
+
+
 def aligned(rows: Sequence[Sequence[str]], max_width: int = sys.maxsize) -> list[str]:
     """Write a line for each row of a table, with two spaces between its columns.
 
