@@ -361,6 +361,22 @@ def test_a_pass_that_is_not_whole_leaves_no_cache_and_spoils_no_saved_dataset():
     assert values(D.load("saved")) == [0, 1]
 
 
+def test_a_copy_that_fails_leaves_no_draft():
+    Path("notes").write_text("a")
+    Path("folder").mkdir()
+    with pytest.raises(md.errors.FailedPreconditionError, match="folder, not a file"):
+        md.io.gfile.copy("notes", "folder", overwrite=True)
+    assert sorted(os.listdir()) == ["folder", "notes"]
+
+
+def test_a_dataset_saved_in_a_later_format_asks_for_an_update():
+    D.range(2).save("saved")
+    summary = Path("saved", "summary.json")
+    summary.write_text(json.dumps(json.loads(summary.read_text()) | {"format": 2}))
+    with pytest.raises(md.errors.FailedPreconditionError, match=r"format 2.*Update"):
+        D.load("saved")
+
+
 def test_a_damaged_or_foreign_cache_is_refused():
     dataset = D.range(3).cache("kept")
     list(dataset)

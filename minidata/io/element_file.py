@@ -8,7 +8,7 @@ import collections
 import functools
 import json
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import closing, suppress
+from contextlib import closing
 from dataclasses import astuple, replace
 from typing import Any
 
@@ -17,17 +17,18 @@ from minidata.elements.signatures import check_fits
 from minidata.elements.sparse import SparseTensor
 from minidata.elements.structure import map_structure
 from minidata.elements.tensors import dtype_name, is_dataset, is_sparse
-from minidata.errors import DataLossError
+from minidata.errors import DataLossError, FailedPreconditionError
 from minidata.io import gfile
 from minidata.io.compression import compression_name
 from minidata.io.file_dataset import reader_stage
-from minidata.io.paths import PathLike, draft_of, inside, path_text, rename
+from minidata.io.paths import PathLike, drafted, inside, path_text
 from minidata.io.record_file import read_record_file
 from minidata.io.record_writer import TFRecordWriter
 from minidata.io.tensor_proto import serialize_tensor, stored_tensor
 from minidata.io.wire import encode_field, read_fields
 from minidata.pipeline.stage import Stage
 
+FORMAT = 1  # Of a saved dataset's summary.
 HEADER = b'{"minidata elements": 1}'
 CACHE_SUFFIX = ".cache"
 ELEMENTS, SUMMARY = "elements.tfrecord", "summary.json"  # In the folder of a saved dataset.
@@ -50,7 +51,7 @@ def save(dataset: Any, path: PathLike, compression: str | None) -> None:
             spec = specs.relaxed(spec, found) if count else found
         count += 1
     described = _to_json(spec or specs.UNKNOWN_SPEC, _spec_to_json)
-    summary = {"format": 1, "count": count, "compression": compression, "spec": described}
+    summary = {"format": FORMAT, "count": count, "compression": compression, "spec": described}
     gfile.write_file(inside(folder, SUMMARY), json.dumps(summary))
 
 
@@ -59,6 +60,11 @@ def loading(path: PathLike, element_spec: Any) -> Stage:
     name = inside(path_text(path), SUMMARY)
     try:
         summary = json.loads(gfile.read_file(name))
+        if (version := int(summary["format"])) != FORMAT:
+            raise FailedPreconditionError(
+                f"{name} has format {version}, and this minidata reads format {FORMAT}. "
+                "Update minidata."
+            )
         spec = _from_json(summary["spec"], _spec_from_json)
         count, compression = int(summary["count"]), summary["compression"]
     except (ValueError, LookupError, TypeError):
@@ -80,17 +86,11 @@ def read_elements(name: str, compression: str = "") -> Iterator[Any]:
 
 def _writing(elements: Iterator[Any], name: str, compression: str = "") -> Iterator[Any]:
     """Yield the elements while writing them. The file gets its name once it has them all."""
-    draft = draft_of(name)
-    try:
-        with TFRecordWriter(draft, compression) as writer:
-            writer.write(HEADER)
-            for element in elements:
-                writer.write(_encode(element))
-                yield element
-        rename(draft, name)
-    finally:
-        with suppress(Exception):  # It has its name by now, or was never opened.
-            gfile.remove(draft)
+    with drafted(name) as draft, TFRecordWriter(draft, compression) as writer:
+        writer.write(HEADER)
+        for element in elements:
+            writer.write(_encode(element))
+            yield element
 
 
 def _encode(element: Any) -> bytes:

@@ -46,9 +46,9 @@ def read_chunks(
         raise DataLossError(f"{name}: {error}") from error.__cause__
 
 
-def first_chunk(name: str, compression: str = "") -> bytes:
-    """Return how a file begins, even if it is compressed and `compression` does not say so."""
-    with closing(read_chunks(name, compression, is_plain=lambda start: True)) as chunks:
+def first_chunk(name: str) -> bytes:
+    """Return how a file begins as it is stored, compressed or not."""
+    with closing(read_chunks(name, is_plain=lambda start: True)) as chunks:
         return next(chunks, b"")
 
 

@@ -114,8 +114,9 @@ def rmtree(path: PathLike) -> None:
     if not is_url(name := path_text(path)):
         with explained(name):
             return shutil.rmtree(name)
-    for child in (join(name, each) for each in listdir(name)):
-        rmtree(child) if isdir(child) else remove(child)  # fsspec's `rm` would see a pattern.
+    for child in (join(name, each) for each in listdir(name)):  # fsspec's `rm` would see a pattern.
+        delete = rmtree if isdir(child) else remove
+        delete(child)
     if exists(name):
         _call("rmdir", name)
 
@@ -123,10 +124,14 @@ def rmtree(path: PathLike) -> None:
 def copy(src: PathLike, dst: PathLike, overwrite: bool = False) -> None:
     """Copy a file, also from one file system to another."""
     _check_target(dst, overwrite)
-    draft = paths.draft_of(path_text(dst))
-    with GFile(src, "rb") as source, explained(path_text(dst)), GFile(draft, "wb") as target:
+    name = path_text(dst)
+    with (
+        paths.drafted(name) as draft,
+        GFile(src, "rb") as source,
+        explained(name),
+        GFile(draft, "wb") as target,
+    ):
         shutil.copyfileobj(source, target)
-    paths.rename(draft, path_text(dst))
 
 
 def rename(src: PathLike, dst: PathLike, overwrite: bool = False) -> None:

@@ -4,7 +4,7 @@ import glob as local_glob
 import os
 import re
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from types import SimpleNamespace
 from typing import Any
 
@@ -99,9 +99,23 @@ def pattern_inside(folder: str, pattern: str) -> str:
     return inside(local_glob.escape(folder), pattern)
 
 
-def draft_of(name: str) -> str:
-    """Make up a name under which a file is written until it is whole."""
-    return f"{name}.{os.urandom(4).hex()}.partial"
+@contextmanager
+def drafted(name: str) -> Iterator[str]:
+    """Offer a name to write a file under. At the end it becomes `name`; on failure it is gone."""
+    draft = f"{name}.{os.urandom(4).hex()}.partial"
+    try:
+        yield draft
+        rename(draft, name)
+    except BaseException:
+        discard(draft)
+        raise
+
+
+def discard(name: str) -> None:
+    """Delete a file if that can be done. It is for tidying up, where no error may hide another."""
+    with suppress(Exception):
+        system, path = file_system(name)
+        system.rm_file(path)
 
 
 def rename(old: str, new: str) -> None:

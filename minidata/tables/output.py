@@ -1,12 +1,12 @@
 """The output folder, in which shards get their names only when all of them are whole."""
 
 import os
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from minidata.errors import UsageError
-from minidata.io.paths import file_system, glob, inside, is_url, pattern_inside, rename
+from minidata.io.paths import discard, file_system, glob, inside, is_url, pattern_inside, rename
 
 _HEX = "[0-9a-f]" * 8
 
@@ -52,7 +52,8 @@ def staged(folder: str, finals: list[str]) -> Iterator[tuple[str, list[str]]]:
             renamed.append(final)
             rename(draft, final)
     except BaseException:
-        _remove(renamed)
+        for final in renamed:
+            discard(final)
         _remove_drafts(folder, run)
         for path in new_folders:
             with suppress(OSError):
@@ -63,14 +64,8 @@ def staged(folder: str, finals: list[str]) -> Iterator[tuple[str, list[str]]]:
 
 def _remove_drafts(folder: str, run: str) -> None:
     with suppress(Exception):
-        _remove(glob(pattern_inside(folder, f"_{run}-[0-9]*.partial")))
-
-
-def _remove(names: Iterable[str]) -> None:
-    for name in names:
-        with suppress(Exception):  # The first failure is the one to report.
-            system, inner = file_system(name)
-            system.rm_file(inner)
+        for draft in glob(pattern_inside(folder, f"_{run}-[0-9]*.partial")):
+            discard(draft)
 
 
 def _make_folder(name: str) -> None:
