@@ -46,9 +46,14 @@ SELECTORS = CUTS | JOINS | FILTERS | {"cache", "shard"}
 BARRIERS = JOINS | CUTS | OPENERS | WALLS  # Neither a cache nor a shard is moved ahead of these.
 
 
-def faults_at(stage: Stage, last: Stage) -> list[Fault]:
-    """Apply every rule to one stage."""
-    return [fault for rule in RULES.get(stage.name, ()) for fault in rule(stage, last)]
+def faults_in(last: Stage) -> list[Fault]:
+    """Apply every rule to each stage of a pipeline, from the sources on."""
+    return [
+        fault
+        for stage in last.walk()
+        for rule in RULES.get(stage.name, ())
+        for fault in rule(stage, last)
+    ]
 
 
 def batch_before_shuffle(shuffle: Stage, last: Stage) -> Iterator[Fault]:

@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 from typing import Any
 
-from minidata.analysis.advice import CACHE, REPEAT, SPLIT, faults_at
+from minidata.analysis.advice import CACHE, REPEAT, SPLIT, faults_in
 from minidata.analysis.findings import Fault, Finding, finding
 from minidata.analysis.frozen_advice import FROZEN, RESHUFFLED, frozen_order
 from minidata.analysis.routes import BATCHES, ONE_FOR_ONE, Route, chains, was_split
@@ -24,9 +24,9 @@ def findings(last: Stage) -> list[Finding]:
     """Find every fault, from the sources on. Those that share a line are one finding."""
     found = [f for stage in last.walk() if stage.name == "zip" for f in zip_out_of_step(stage)]
     found += [f for stage in last.walk() for f in _changed_variables(stage)]
-    faults = [fault for stage in last.walk() for fault in faults_at(stage, last)]
+    faults = faults_in(last)
     for chain in chains(last):
-        own = [fault for fault in faults if fault.route[0] in chain and fault.route[-1] in chain]
+        own = _within(chain, faults)
         faults = [fault for fault in faults if fault not in own]
         own = own or frozen_order(chain, last, even_once=False)
         if own:
@@ -35,6 +35,10 @@ def findings(last: Stage) -> list[Finding]:
     places = {stage: place for place, stage in enumerate(last.walk())}
     unique = {(f.mended, *f.inputs.values()): f for f in found}.values()
     return sorted(unique, key=lambda f: places[f.stage])
+
+
+def _within(chain: Route, faults: list[Fault]) -> list[Fault]:
+    return [fault for fault in faults if fault.route[0] in chain and fault.route[-1] in chain]
 
 
 def _changed_variables(stage: Stage) -> Iterator[Finding]:
@@ -62,8 +66,7 @@ def _mended_together(faults: list[Fault], chain: Route, last: Stage) -> Finding:
 
 
 def _next_fault(chain: Route, last: Stage) -> Fault | None:
-    found = [fault for stage in last.walk() for fault in faults_at(stage, last)]
-    own = [fault for fault in found if fault.route[0] in chain and fault.route[-1] in chain]
+    own = _within(chain, faults_in(last))
     own.sort(key=lambda fault: FIRST.index(fault.kind) if fault.kind in FIRST else len(FIRST))
     return next(iter(own or frozen_order(chain, last, even_once=True)), None)
 

@@ -24,25 +24,25 @@ def zip_out_of_step(join: Stage) -> Iterator[Finding]:
     if len(set(moving)) == len(moving) and len(set(map(_shuffle_key, paired))) == 1:
         return
 
-    letters = [f"branch{number}" for number in range(1, len(branches) + 1)]
+    labels = [f"branch{number}" for number in range(1, len(branches) + 1)]
     tails = [_from_first_shuffle(route) for route in branches]
     sources = [t[0].inputs[0] if t else route[-1] for t, route in zip(tails, branches, strict=True)]
-    written = [as_written(x, t) if t else x for x, t in zip(letters, tails, strict=True)]
+    written = [as_written(x, t) if t else x for x, t in zip(labels, tails, strict=True)]
     shuffle = fitted(paired_shuffles[0], epoch_length(paired_shuffles[0]))
     kept = [[stage for stage in tail if stage.name != "shuffle"] for tail in tails]
     own = [list(takewhile(lambda stage: stage.name == "map", stages)) for stages in kept]
     shared = [stages[len(maps) :] for stages, maps in zip(kept, own, strict=True)]
     if len({tuple(map(call, s)) for s in shared}) == 1 and names(shared[0]) <= SHAREABLE:
-        joined = _zipped(join, list(map(chain, letters, sources, own)))
+        joined = _zipped(join, list(map(chain, labels, sources, own)))
         mended = chain(joined, join, [shuffle, *shared[0]])
     else:  # What follows the shuffles differs, so it has to stay in the branches.
         same = with_seed(shuffle)
-        mended = _zipped(join, list(map(chain, letters, sources, [[same, *k] for k in kept])))
+        mended = _zipped(join, list(map(chain, labels, sources, [[same, *k] for k in kept])))
     problem = (
         "zip joins branches that are shuffled separately, so elements that belong together, such "
         "as an image and its label, are separated."
     )
-    inputs = dict(zip(letters, sources, strict=True))
+    inputs = dict(zip(labels, sources, strict=True))
     yield Finding("zip out of step", join, problem, _zipped(join, written), mended, inputs)
 
 

@@ -8,6 +8,8 @@ from typing import Any, Self
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+from minidata.pipeline.cardinality import INFINITE
+
 Array = NDArray[Any]
 
 CLASSES = 10
@@ -16,7 +18,7 @@ PIXELS = 64
 
 def limited(batches: Iterable[Any], steps: int | None) -> Iterable[Any]:
     """Return the first `steps` batches, or all of them unless they are known to be endless."""
-    if steps is None and hasattr(batches, "cardinality") and batches.cardinality() == -1:
+    if steps is None and hasattr(batches, "cardinality") and batches.cardinality() == INFINITE:
         raise ValueError("This dataset is endless. Pass `steps`, or give `repeat` a count.")
     return islice(batches, steps)
 

@@ -3,7 +3,7 @@
 import itertools
 import warnings
 from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from contextlib import closing, suppress
 from dataclasses import dataclass, replace
 from difflib import get_close_matches
@@ -132,9 +132,18 @@ def positions(wanted: Iterable[Any], names: Sequence[str], argument: str) -> lis
     found = []
     for column in wanted:
         if column not in places:
-            near = get_close_matches(str(column), names, n=1) or names[:20]
+            near = names_to_try(str(column), names)
             raise ValueError(f"{argument}: there is no column {column!r}. Try one of {near}.")
         found.append(places[column])
     if len(set(found)) < len(found):
         raise ValueError(f"{argument} names a column twice.")
     return sorted(found)
+
+
+def names_to_try(unknown: str, names: Collection[str]) -> list[str]:
+    """Return the column name that is nearest to an unknown one, or else the first few.
+
+    >>> names_to_try("yaer", ["island", "year"]), names_to_try("x", ["island", "year"])
+    (['year'], ['island', 'year'])
+    """
+    return get_close_matches(unknown, names, n=1) or list(names)[:20]

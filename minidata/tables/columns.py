@@ -2,9 +2,9 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from difflib import get_close_matches
 
 from minidata.errors import UsageError
+from minidata.io.csv_columns import names_to_try
 from minidata.io.fields import shown
 from minidata.tables.survey import Survey, Tally
 from minidata.wording import counted
@@ -33,7 +33,7 @@ def choose_columns(
             )
     if unknown := [name for name in types if name not in first.tallies]:
         name = unknown[0]
-        near = get_close_matches(name, first.tallies, n=1) or list(first.tallies)[:20]
+        near = names_to_try(name, first.tallies)
         raise UsageError(f"There is no column {name!r}. Try {', '.join(map(repr, near))}.")
     columns, notes = {}, []
     for name in first.tallies:

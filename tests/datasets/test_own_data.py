@@ -71,6 +71,15 @@ def test_a_table_becomes_a_page_with_true_counts(shards):
     )
 
 
+def test_a_tilde_is_the_home_folder_for_the_shards_too(tmp_path, monkeypatch):
+    for variable in "HOME", "USERPROFILE":
+        monkeypatch.setenv(variable, str(tmp_path))
+    monkeypatch.chdir(tmp_path)
+    saved(tmp_path / "plants.csv", plants())
+    own_data.write_shards("~/plants.csv", "~/shards", "kind")
+    assert sorted(path.name for path in tmp_path.iterdir()) == ["plants.csv", "shards"]
+
+
 @pytest.mark.parametrize("encoding", ["utf-8-sig", "cp1252", "utf-16"])
 def test_a_spreadsheets_file_gives_the_same_examples(shards, tmp_path, encoding):
     rows = [[cell.replace(".", ",") for cell in row] for row in plants()]

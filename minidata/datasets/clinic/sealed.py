@@ -16,7 +16,8 @@ import numpy as np
 from numpy.random import Generator, default_rng
 
 from minidata.dataset import Dataset
-from minidata.datasets.clinic.store import EXAMPLE, ROOM, Array, Examples, Store
+from minidata.datasets.clinic.store import EXAMPLE, ROOM, Examples, Store
+from minidata.datasets.trainer import Array
 from minidata.elements.specs import TensorSpec
 
 Patient = Callable[[Store, int, int], tuple[Dataset, Dataset]]

@@ -5,15 +5,15 @@ from functools import cache
 from typing import Any
 
 import numpy as np
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import ArrayLike
 
 from minidata.dataset import Dataset
 from minidata.datasets.digits import Digits, held_out_digits, training_digits
+from minidata.datasets.trainer import Array
 from minidata.elements.specs import TensorSpec
 from minidata.elements.tensors import float32, int64
 from minidata.io.serializing import serialize_examples
 
-Array = NDArray[Any]
 Examples = tuple[Any, Array, Any]  # An id, an image and a label, or an array of each.
 
 ROOM = 100  # How many images fit in memory.

@@ -21,7 +21,7 @@ def read_pictures(folder: Path) -> Examples:
     """Read `folder/LABEL/*`. A file that is no whole picture is left out, with a note."""
     entries = _listed(folder)
     paths = [path for entry in entries if entry.is_dir() for path in _listed(entry)]
-    name = _spelt(folder.resolve().name)
+    name = spelt(folder.resolve().name)
     if len({path.parent for path in paths}) < 2:
         raise UsageError(
             f"{name} needs a folder for each label, and two or more, as in {name}/cats/1.jpg."
@@ -29,11 +29,11 @@ def read_pictures(folder: Path) -> Examples:
     if len(paths) > MAX_FILES:
         raise UsageError(f"{name} has {len(paths):,} files, and the limit is {MAX_FILES:,}.")
     notes = [
-        f"Left out {_spelt(e.name)}: it is in no label's folder." for e in entries if e.is_file()
+        f"Left out {spelt(e.name)}: it is in no label's folder." for e in entries if e.is_file()
     ]
     inputs, labels, captions, thumbnails = [], [], [], []
     for path in paths:
-        caption = _spelt(path.relative_to(folder).as_posix())
+        caption = spelt(path.relative_to(folder).as_posix())
         try:
             picture = _thumbnail(path)
         except (InvalidArgumentError, OSError) as error:
@@ -42,7 +42,7 @@ def read_pictures(folder: Path) -> Examples:
             continue
         picture.save(png := io.BytesIO(), "PNG", compress_level=1)
         inputs.append(np.asarray(picture.resize((SIDE, SIDE), Image.Resampling.BOX)).ravel())
-        labels.append(_spelt(path.parent.name))
+        labels.append(spelt(path.parent.name))
         captions.append(caption)
         thumbnails.append(png.getvalue())
     if len(notes) > MAX_NOTES:
@@ -63,7 +63,7 @@ def _listed(folder: Path) -> list[Path]:
     return [p for p in paths if not p.name.startswith(".") and p.name.lower() not in SYSTEM_FILES]
 
 
-def _spelt(name: str) -> str:
+def spelt(name: str) -> str:
     """Make a file's name fit to print, even if its bytes are in no known encoding."""
     return name.encode(errors="replace").decode()
 

@@ -11,13 +11,12 @@ from typing import Any
 import numpy as np
 
 from minidata.datasets.own_data.examples import Examples
-from minidata.datasets.own_data.pictures import read_pictures
+from minidata.datasets.own_data.pictures import read_pictures, spelt
 from minidata.datasets.own_data.table import read_table
-from minidata.datasets.trainer import Array
 from minidata.errors import UsageError
 from minidata.io.features import FixedLenFeature
 from minidata.io.record_writer import TFRecordWriter
-from minidata.train import Example, Feature, Features, FloatList, Int64List
+from minidata.io.serializing import serialize_examples
 from minidata.wording import MAX_LINE_WIDTH, counted
 
 TRAINING_SHARDS = 4
@@ -82,23 +81,17 @@ def write_shards(
     training = np.random.RandomState(0).permutation(np.flatnonzero(~examples.is_test))
     parts = {f"train-{n}": training[n::TRAINING_SHARDS] for n in range(TRAINING_SHARDS)}
     parts["test-0"] = np.flatnonzero(examples.is_test)
+    places = np.array([labels.index(label) for label in examples.labels])
+    out = os.path.expanduser(out)
     Path(out).mkdir(parents=True, exist_ok=True)
     *train, test = files = [os.path.join(out, f"{part}.tfrecord") for part in parts]
     for file, rows in zip(files, parts.values(), strict=True):
+        columns = {"id": rows, "inputs": examples.inputs[rows], "label": places[rows]}
         with TFRecordWriter(file) as writer:
-            for row in rows.tolist():
-                writer.write(_record(row, examples.inputs[row], labels.index(examples.labels[row])))
-    name = path.resolve().name.encode(errors="replace").decode()
+            for record in serialize_examples(columns):
+                writer.write(record)
+    name = spelt(path.resolve().name)
     return Shards(name, train, [test], labels, examples.notes + _warnings(examples), examples)
-
-
-def _record(row: int, inputs: Array, label: int) -> bytes:
-    feature = {
-        "id": Feature(int64_list=Int64List(value=[row])),
-        "inputs": Feature(float_list=FloatList(value=inputs.tolist())),
-        "label": Feature(int64_list=Int64List(value=[label])),
-    }
-    return Example(features=Features(feature=feature)).SerializeToString()
 
 
 def _warnings(examples: Examples) -> list[str]:

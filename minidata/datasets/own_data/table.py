@@ -3,7 +3,6 @@
 import re
 import unicodedata
 from collections.abc import Sequence
-from difflib import get_close_matches
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
@@ -13,6 +12,7 @@ import numpy as np
 from minidata.datasets.own_data.examples import Examples, split
 from minidata.datasets.trainer import Array
 from minidata.errors import OpError, UsageError
+from minidata.io.csv_columns import names_to_try
 from minidata.io.fields import shown
 from minidata.io.record_file import read_record_file
 from minidata.tables import convert
@@ -45,7 +45,7 @@ def read_table(path: Path, label: str | None, leave_out: Sequence[str], **option
     for name in label, *leave_out:
         if name not in columns:
             alike = [other for other in columns if _plain(other) == _plain(str(name))]
-            near = alike or get_close_matches(str(name), columns, n=1) or list(columns)[:20]
+            near = alike or names_to_try(str(name), columns)
             lack = f"has no column {name!r}" if name else "needs `label`, the column to predict"
             raise UsageError(f"{path.name} {lack}. Try {', '.join(map(repr, near))}.")
     cells = columns.pop(str(label))
