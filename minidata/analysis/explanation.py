@@ -8,7 +8,7 @@ from minidata.analysis.findings import Finding
 from minidata.analysis.repair import findings
 from minidata.analysis.stage_rows import SOUND, StageRow, rows_of
 from minidata.dataset import Dataset
-from minidata.wording import aligned
+from minidata.wording import aligned, printable
 
 
 @dataclass(frozen=True, repr=False)
@@ -34,7 +34,7 @@ class Explanation:
             lines += [f"    in place of  {finding.written}", f"    write        {finding.mended}"]
         if not self.findings:
             lines += ["", SOUND]
-        return "\n".join(map(_printable, lines))
+        return "\n".join(map(printable, lines))
 
     def _repr_html_(self) -> str:
         return diagram.as_html(self.steps, self.findings)
@@ -71,8 +71,3 @@ def _with_inputs(step: StageRow) -> str:
     if step.inputs in ((), (step.number - 1,)):
         return step.call
     return f"{step.call.removesuffix('()')} of {', '.join(f'#{n}' for n in step.inputs)}"
-
-
-def _printable(line: str) -> str:
-    """Spell out control characters, which a terminal would obey."""
-    return "".join(c if c.isprintable() else repr(c)[1:-1] for c in line)
