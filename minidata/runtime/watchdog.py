@@ -1,9 +1,15 @@
-"""Measuring processes that run a learner's code, and ending them. No pipeline loads this."""
+"""Measuring the processes and threads of a learner's code, and ending them.
 
+No pipeline loads this.
+"""
+
+import ctypes
+import threading
 import time
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass
+from typing import Literal
 
 import psutil
 
@@ -21,14 +27,36 @@ class Usage:
         return sum(self.memory.values())
 
 
+class Budget:
+    """What code in this very process may use from now on."""
+
+    def __init__(self, cpu_seconds: float, seconds: float, memory_bytes: int) -> None:
+        self._process = psutil.Process()
+        self._max_cpu_seconds, self._max_seconds = cpu_seconds, seconds
+        self._max_bytes = self._process.memory_info().rss + memory_bytes
+        self._start, self._cpu_start = time.monotonic(), time.process_time()
+
+    @property
+    def elapsed(self) -> float:
+        return time.monotonic() - self._start
+
+    def exceeded(self) -> Literal["memory", "time"] | None:
+        """Name what has run out, if anything has."""
+        if self._process.memory_info().rss > self._max_bytes:
+            return "memory"
+        seconds = self.elapsed
+        worked = min(seconds, time.process_time() - self._cpu_start)  # Many cores count as one.
+        return "time" if worked > self._max_cpu_seconds or seconds > self._max_seconds else None
+
+
 def watch(pid: int, has_ended: Callable[[], object]) -> Iterator[Usage]:
     """Measure again and again until `has_ended()`, which waits a little before it says no."""
     start = time.monotonic()
     while not has_ended():
-        yield measure(pid, start)
+        yield _measure(pid, start)
 
 
-def measure(pid: int, start: float = 0) -> Usage:
+def _measure(pid: int, start: float) -> Usage:
     cpu, memory = 0.0, {}
     for process in family(pid):
         with suppress(psutil.Error):
@@ -54,3 +82,9 @@ def kill(processes: Iterable[psutil.Process]) -> None:
 
 def kill_children(pid: int) -> None:
     kill(family(pid)[1:])
+
+
+def end_thread(thread: threading.Thread) -> None:
+    """Raise `SystemExit` in a thread, as soon as it runs Python code."""
+    number, stop = ctypes.c_ulong(thread.ident or 0), ctypes.py_object(SystemExit)
+    ctypes.pythonapi.PyThreadState_SetAsyncExc(number, stop)

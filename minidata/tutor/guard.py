@@ -2,18 +2,18 @@
 
 import _thread
 import contextlib
-import ctypes
 import signal
 import sys
 import threading
-import time
 import traceback
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from types import FrameType
 from typing import Any
 
 import psutil
+
+from minidata.runtime import watchdog
 
 
 @dataclass(frozen=True)
@@ -40,21 +40,20 @@ class Guard:
 
     @contextlib.contextmanager
     def watching(self) -> Iterator[None]:
-        threads, process = set(threading.enumerate()), psutil.Process()
-        cap = _capped(process, 3 * self.limits.memory_bytes) if self.limits is STRICT else None
+        threads, is_strict = set(threading.enumerate()), self.limits is STRICT
         try:
             with (
-                self._interrupting(process),
-                cap or contextlib.nullcontext(),
+                self._interrupting(),
+                _capped(3 * self.limits.memory_bytes) if is_strict else contextlib.nullcontext(),
                 contextlib.redirect_stdout(_Counted(self)),
             ):
                 yield
         finally:
-            if self.limits is STRICT:
+            if is_strict:
                 _end_answers(set(threading.enumerate()) - threads)
 
     @contextlib.contextmanager
-    def _interrupting(self, process: psutil.Process) -> Iterator[None]:
+    def _interrupting(self) -> Iterator[None]:
         """Let the guard's interrupts reach the cell's code alone, even if the cell is ending."""
         if threading.current_thread() is not threading.main_thread():  # No other hears a signal.
             yield
@@ -66,26 +65,23 @@ class Guard:
             if not self.reason or running - launcher:
                 raise KeyboardInterrupt
 
+        limits = self.limits
+        budget = watchdog.Budget(limits.cpu_seconds, limits.seconds, limits.memory_bytes)
         usual = signal.signal(signal.SIGINT, interrupted)
         try:
             # `threading` does not list this thread, so a cell that counts threads is not misled.
-            _thread.start_new_thread(self._watch, (process, threading.get_ident()))
+            _thread.start_new_thread(self._watch, (budget, threading.get_ident()))
             yield
         finally:
             with self._lock:
                 self._over.set()
             signal.signal(signal.SIGINT, usual)
 
-    def _watch(self, process: psutil.Process, thread: int) -> None:
-        limits, memory = self.limits, process.memory_info().rss
-        start, cpu = time.monotonic(), time.process_time()
+    def _watch(self, budget: watchdog.Budget, thread: int) -> None:
         while not self._over.wait(POLL_SECONDS):
-            seconds = time.monotonic() - start
-            worked = min(seconds, time.process_time() - cpu)  # Many cores count as one.
-            if process.memory_info().rss - memory > limits.memory_bytes:
-                self.reason = self.reason or MEMORY
-            elif worked > limits.cpu_seconds or seconds > limits.seconds:
-                self.reason = self.reason or f"it had not finished after {seconds:.0f} seconds"
+            if exceeded := budget.exceeded():
+                late = f"it had not finished after {budget.elapsed:.0f} seconds"
+                self.reason = self.reason or (MEMORY if exceeded == "memory" else late)
             with self._lock:
                 if self.reason and not self._over.is_set():  # Again, if `except:` swallows it.
                     _interrupt(thread)
@@ -108,14 +104,9 @@ class _Counted:
         return getattr(self._stream, name)
 
 
-def notebook_frames(frames: Iterator[tuple[FrameType, int]]) -> list[tuple[FrameType, int]]:
+def notebook_frames(frames: Iterable[tuple[FrameType, int]]) -> list[tuple[FrameType, int]]:
     """Keep the frames whose code stands in a cell."""
     return [(each, line) for each, line in frames if each.f_globals.get("__name__") == "__main__"]
-
-
-def _runs_notebook_code(thread: int) -> bool:
-    frame = sys._current_frames().get(thread)
-    return frame is not None and bool(notebook_frames(traceback.walk_stack(frame)))
 
 
 def _interrupt(thread: int) -> None:
@@ -127,18 +118,19 @@ def _interrupt(thread: int) -> None:
 
 def _end_answers(threads: set[threading.Thread]) -> None:
     """End the threads that an answer left running: one may be filling a queue."""
-    for number in (thread.ident for thread in threads):
-        if number and _runs_notebook_code(number):
-            stop = ctypes.py_object(SystemExit)
-            ctypes.pythonapi.PyThreadState_SetAsyncExc(ctypes.c_ulong(number), stop)
+    for thread in threads:
+        frame = sys._current_frames().get(thread.ident or 0)
+        if frame and notebook_frames(traceback.walk_stack(frame)):
+            watchdog.end_thread(thread)
 
 
 @contextlib.contextmanager
-def _capped(process: psutil.Process, room: int) -> Iterator[None]:
+def _capped(room: int) -> Iterator[None]:
     """Have Linux refuse more memory. A loop inside C, as in `list(cycle(x))`, hears no signal."""
     if sys.platform != "linux":
         yield
         return
+    process = psutil.Process()
     soft, hard = process.rlimit(psutil.RLIMIT_DATA)
     if soft == psutil.RLIM_INFINITY:
         process.rlimit(psutil.RLIMIT_DATA, (process.memory_info().data + room, hard))

@@ -29,7 +29,7 @@ class Setting:
 def shortened(error: BaseException, setting: Setting) -> list[str] | None:
     """Return the lines to show, or None where Python's own traceback is all the learner's."""
     frames = list(traceback.walk_tb(error.__traceback__))
-    own, missing = notebook_frames(iter(frames)), getattr(error, "name", "")
+    own, missing = notebook_frames(frames), getattr(error, "name", "")
     if hasattr(error, "_render_traceback_") or isinstance(error, SyntaxError):
         return None
     if isinstance(error, NameError) and not setting.is_open:

@@ -2,11 +2,9 @@
 
 import builtins
 import contextlib
-import ctypes
 import functools
 import io
 import itertools
-import os
 import threading
 import traceback
 from collections.abc import Callable, Iterable, Iterator
@@ -114,17 +112,14 @@ def _watch(job: Callable[[], T]) -> Future[T]:
         except BaseException as error:  # An answer may call exit().
             outcome.set_exception(error)
 
-    before = watchdog.measure(os.getpid())
+    budget = watchdog.Budget(MAX_CPU_SECONDS, MAX_WALL_SECONDS, MAX_MEMORY_BYTES)
     worker = _Worker(target=work, daemon=True)
     worker.start()
     try:
-        for usage in watchdog.watch(os.getpid(), lambda: wait([outcome], timeout=0.05).done):
-            if usage.memory_bytes - before.memory_bytes > MAX_MEMORY_BYTES:
-                raise FigureError("No figure: the code kept taking memory. Does every loop end?")
-            # Many cores count as one.
-            worked = min(usage.cpu_seconds - before.cpu_seconds, usage.seconds)
-            if worked > MAX_CPU_SECONDS or usage.seconds > MAX_WALL_SECONDS:
-                raise FigureError("No figure: the code did not finish. Does every loop end?")
+        while not wait([outcome], timeout=0.05).done:
+            if exceeded := budget.exceeded():
+                fault = "kept taking memory" if exceeded == "memory" else "did not finish"
+                raise FigureError(f"No figure: the code {fault}. Does every loop end?")
     finally:
         if not outcome.done():  # Past a limit, or the kernel was interrupted.
             _stop(worker)
@@ -132,12 +127,10 @@ def _watch(job: Callable[[], T]) -> Future[T]:
 
 
 def _stop(worker: threading.Thread) -> None:
-    """Raise `SystemExit` in a thread, and again if a bare `except:` swallows it."""
+    """End a thread, and again if a bare `except:` keeps it going."""
     for patience in 0.3, *[0.01] * 50:
         if worker.is_alive():
-            ctypes.pythonapi.PyThreadState_SetAsyncExc(
-                ctypes.c_ulong(worker.ident or 0), ctypes.py_object(SystemExit)
-            )
+            watchdog.end_thread(worker)
             worker.join(patience)
 
 
