@@ -95,8 +95,13 @@ def load_ipython_extension(shell: Any) -> None:
         shell.minidata_hooks = Hooks(shell)
 
 
+def running_shell() -> Any:
+    """Return IPython's shell, or None outside a notebook. IPython is not loaded for this."""
+    return sys.modules["IPython"].get_ipython() if "IPython" in sys.modules else None
+
+
 def attach(session: Session) -> None:
     """Follow the cells of this lesson from now on, if this is a notebook."""
-    if shell := sys.modules["IPython"].get_ipython() if "IPython" in sys.modules else None:
+    if shell := running_shell():
         load_ipython_extension(shell)
         shell.minidata_hooks.session = session

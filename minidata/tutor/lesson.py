@@ -28,6 +28,8 @@ from minidata.tutor.slots import Slots, plug_own_earlier
 from minidata.tutor.stages import Stages
 from minidata.wording import MAX_LINE_WIDTH, error_text
 
+RETIRED = "`{}` is no longer part of the course. You can leave it."
+
 _open: "Lesson | None" = None
 
 
@@ -132,7 +134,7 @@ class Lesson:
     def restore(self, name: str) -> None:
         """Paste an answer's starting text. Your other cells stay as they are."""
         if not (cell := self._saved.released.get(self._task(name).name)):
-            raise UsageError(f"`{name}` is no longer part of the course. You can leave it.")
+            raise UsageError(RETIRED.format(name))
         pasting.paste(cell.source)
         print(f'This is the starting text of `{name}`. It belongs above lesson.check("{name}").')
 
@@ -255,7 +257,7 @@ class Lesson:
     def _provided(self, name: str) -> Task:
         task = self._task(name)
         if name in catalogue.retired(self.name):
-            raise UsageError(f"`{name}` is no longer part of the course. You can leave it.")
+            raise UsageError(RETIRED.format(name))
         if not self._has_solution(task):
             raise UsageError(f"This student kit does not hold the solution to `{name}`.")
         return task

@@ -1,11 +1,11 @@
 """Put code into the learner's notebook."""
 
 import ast
-import sys
 from pathlib import Path
 
 from minidata.school.checks.ownership import BORROWED
 from minidata.school.workspace import storage
+from minidata.tutor import kernel
 
 RULE = "# " + "-" * 60
 
@@ -18,7 +18,7 @@ def paste(text: str) -> None:
     if storage.is_hosted(Path.cwd()):
         print(f"Copy the code between the lines into a new cell.\n{RULE}\n{text}\n{RULE}")
         return
-    ipython = sys.modules["IPython"].get_ipython() if "IPython" in sys.modules else None
+    ipython = kernel.running_shell()
     if ipython is None:
         print(text)
         return

@@ -3,6 +3,7 @@
 import contextlib
 import dataclasses
 import textwrap
+from itertools import pairwise
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -18,6 +19,7 @@ if TYPE_CHECKING:
     from minidata.viz import Picture
 
 MAX_NAME_LENGTH = 18
+RANKS = (None, "bronze", "silver", "gold")
 
 
 class Scoreboard:
@@ -79,12 +81,12 @@ def _restored(notes: Any) -> list[tuple[str, "Attempt"]]:
 
 
 def _rank(made: "Attempt") -> tuple[int, int]:
-    return [None, "bronze", "silver", "gold"].index(made.medal), made.throughput * (not made.faults)
+    return RANKS.index(made.medal), made.throughput * (not made.faults)
 
 
 def _verdict(made: "Attempt") -> list[str]:
     costs = f"The disk served {made.requests:,} requests, and moved {made.moved:,} records."
     if made.faults:
         return [costs, *made.faults]
-    following = {None: "bronze", "bronze": "silver", "silver": "gold"}.get(made.medal)
+    following = dict(pairwise(RANKS)).get(made.medal)
     return [f"{costs} Every rule is kept.", *(made.lacks(following) if following else ())]

@@ -10,14 +10,14 @@ from minidata.elements.structure import flatten, outline
 from minidata.viz import style
 
 
-def brief(value: Any, width: int = 24) -> str:
+def brief(value: Any) -> str:
     """Write a value briefly: an array by its type and shape, a scalar by its value.
 
     >>> brief((np.zeros((8, 8), np.uint8), np.int64(3), b"ab", [0.5]))
     "(uint8[8, 8], 3, b'ab', [0.5])"
     """
     if isinstance(value, tuple | dict):
-        return outline(value, lambda leaf: brief(leaf, width))
+        return outline(value, brief)
     if isinstance(value, np.ndarray) and value.ndim:
         text = f"{value.dtype}{list(value.shape)}"
     elif isinstance(value, np.ndarray | np.generic):
@@ -26,6 +26,11 @@ def brief(value: Any, width: int = 24) -> str:
         text = repr(value)
     else:
         text = f"<{type(value).__name__}>"
+    return clipped(text, 24)
+
+
+def clipped(text: str, width: int) -> str:
+    """Cut a text that is too long, and end it with an ellipsis."""
     return text if len(text) <= width else text[: width - 1] + "…"
 
 

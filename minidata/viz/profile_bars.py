@@ -2,10 +2,12 @@
 
 from minidata.analysis.profiling import Profile
 from minidata.viz import style
+from minidata.viz.elements import clipped
 from minidata.viz.picture import Picture
 from minidata.wording import counted
 
 MAX_BARS = 24
+MAX_CALL_LENGTH = 40
 
 
 def profile_bars(profile: Profile) -> Picture:
@@ -13,7 +15,7 @@ def profile_bars(profile: Profile) -> Picture:
     slowest = profile.slowest
     longest = {id(row) for row in sorted(profile.stages, key=lambda row: -row.seconds)[:MAX_BARS]}
     rows = [row for row in profile.stages if id(row) in longest]
-    title = f"The slowest stage is {_short(slowest.call)}"
+    title = f"The slowest stage is {clipped(slowest.call, MAX_CALL_LENGTH)}"
     figure, [ax] = style.panels(title, height=1.1 + 0.36 * len(rows))
     for place, row in enumerate(rows):
         milliseconds = 1000 * row.seconds
@@ -25,14 +27,11 @@ def profile_bars(profile: Profile) -> Picture:
             color = style.DATA if row is slowest else style.tint(style.DATA, 0.45)
             ax.barh(place, milliseconds, 0.6, color=color)
         style.note(ax, milliseconds, place, text, weight="bold" if row is slowest else "normal")
-    ax.set_yticks(range(len(rows)), [_short(row.call) for row in rows], parse_math=False)
+    calls = [clipped(row.call, MAX_CALL_LENGTH) for row in rows]
+    ax.set_yticks(range(len(rows)), calls, parse_math=False)
     ax.tick_params(axis="y", length=0, labelcolor=style.INK)
     ax.set_xlim(0, 1700 * max(row.seconds for row in rows))
     ax.invert_yaxis()
     style.label(ax, f"own time in milliseconds, of {1000 * profile.seconds:,.0f} in all")
     told = " ".join(f"{row.call}: {counted(row.count, 'element')}." for row in rows)
     return Picture(figure, f"Bars of each stage's own time, as measured just now. {title}. {told}")
-
-
-def _short(call: str) -> str:
-    return call if len(call) <= 40 else f"{call[:39]}…"

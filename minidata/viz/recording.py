@@ -2,6 +2,7 @@
 
 import sys
 from collections.abc import Callable, Iterable, Iterator
+from itertools import islice
 from types import FrameType
 from typing import Any, TypeVar
 
@@ -66,7 +67,7 @@ def left_out(problems: dict[int, str], what: str = "Nothing") -> str:
 
 
 def _each_within_limit(outputs: Iterator[T]) -> Iterator[T]:
-    while found := _within_limit(lambda: [each for _, each in zip([0], outputs, strict=False)]):
+    while found := _within_limit(lambda: list(islice(outputs, 1))):
         yield found[0]
 
 

@@ -3,6 +3,7 @@
 from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from minidata.analysis.orders import Order
 from minidata.dataset import Dataset
@@ -15,6 +16,11 @@ from minidata.viz.widget import Control, Live, Widget
 
 LABELS = 10
 MAX_ROWS = 100_000
+
+
+def stored_labels(n: int) -> NDArray[Any]:
+    """Return the labels of `n` rows that are stored by label, equally many of each."""
+    return np.arange(n) * LABELS // n
 
 
 def shard_order(
@@ -49,7 +55,7 @@ def shard_mixer(
     sizes = {"shards": shards, "cycle_length": cycle_length, "buffer_size": buffer_size}
     for name, size in (sizes | {"batch_size": batch_size}).items():
         _check_size(name, size, 1, n)
-    labels = np.arange(n) * LABELS // n
+    labels = stored_labels(n)
 
     def draw(**values: Any) -> Picture:
         order = shard_order(n, **values)

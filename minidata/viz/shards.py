@@ -63,8 +63,7 @@ def turns(lengths: Sequence[int], cycle_length: int, block_length: int) -> list[
 @guarded
 def file_turns(lengths: Sequence[int], cycle_length: int, block_length: int = 1) -> Picture:
     """Draw when `interleave` reads each record of a few files, named a, b, c and so on."""
-    if not 0 < len(lengths) <= len(style.SERIES):
-        raise FigureError(f"No figure: there is room for 1 to {len(style.SERIES)} files.")
+    check_room(len(lengths), len(style.SERIES), "files")
     order, letters = turns(lengths, cycle_length, block_length), "abcdef"[: len(lengths)]
     title = f"Files take turns: cycle_length={cycle_length}, block_length={block_length}"
     figure, ax = style.canvas(title, height=1.3 + 0.33 * len(lengths))

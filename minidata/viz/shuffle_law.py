@@ -71,8 +71,7 @@ def probability_map(
             format=PercentFormatter(1, decimals=0),
             ticks=MaxNLocator(4, steps=[1, 2, 5, 10]),
         )
-        bar.set_label(name, size=style.SMALL, color=style.INK)
-        bar.ax.tick_params(labelsize=style.SMALL, colors=style.MUTED)
+        style.label_bar(bar, name)
     opening = f"Maps of where each input comes out in {len(sample.orders):,} runs"
     return Picture(figure, f"{opening}, {sizes_of(sample)}. {said}")
 

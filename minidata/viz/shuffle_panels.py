@@ -25,7 +25,7 @@ def scatter(ax: Axes, sample: Sample) -> str:
     dot = float(np.clip(45 / np.sqrt(n), 1.0, 5))
     ax.plot(order[right], outputs[right], "o", ms=dot, mew=0, c=style.DATA, label="elements")
     ax.plot(order[~right], outputs[~right], "x", ms=dot + 2, c=style.BAD, label="too early")
-    edge = np.array([[early + 0.5, 0], [n - 0.5, n - 1 - early]]) - [[0.5, 0.5], [0, 0]]
+    edge = np.array([[early, -0.5], [n - 0.5, n - 1 - early]])
     ax.fill(*np.vstack([edge, [n - 0.5, -0.5]]).T, color=style.FAINT, lw=0)
     ax.plot(*edge.T, c=style.INK, lw=0.8, label="edge")
     text = f"out of reach:\nat most {early:,} early"

@@ -30,8 +30,7 @@ def batch_labels(batches: Iterable[Any], title: str = "The labels in each batch"
     _draw_shares(ax, shares, names)
     style.label(ax, "batch", "label")
     bar = figure.colorbar(ax.images[0], format=PercentFormatter(1), ticks=[0, 0.1, 0.5, 1])
-    bar.set_label(f"share of the batch\n({style.ROOT_SCALE})", size=style.SMALL, color=style.INK)
-    bar.ax.tick_params(labelsize=style.SMALL, colors=style.MUTED)
+    style.label_bar(bar, f"share of the batch\n({style.ROOT_SCALE})")
     commonest = shares.max(axis=0).mean()
     return Picture(
         figure,

@@ -11,6 +11,7 @@ from typing import Any
 
 from matplotlib.axes import Axes
 from matplotlib.backends.backend_agg import FigureCanvasAgg
+from matplotlib.colorbar import Colorbar
 from matplotlib.colors import LinearSegmentedColormap, to_hex, to_rgb
 from matplotlib.figure import Figure
 from matplotlib.patches import Rectangle
@@ -88,6 +89,12 @@ def label(ax: Axes, x: str = "", y: str = "", title: str = "") -> None:
     ax.set_xlabel(x, size=TEXT, color=INK)
     ax.set_ylabel(y, size=TEXT, color=INK)
     ax.set_title(title, size=TEXT, color=INK, loc="left")
+
+
+def label_bar(bar: Colorbar, name: str) -> None:
+    """Name a colour bar, and give it the course's look."""
+    bar.set_label(name, size=SMALL, color=INK)
+    bar.ax.tick_params(labelsize=SMALL, colors=MUTED)
 
 
 def warn(made: Figure, *sentences: str) -> str:

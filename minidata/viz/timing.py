@@ -100,10 +100,10 @@ def _draw_run(ax: Axes, run: Run) -> None:
     ax.tick_params(axis="y", length=0)
 
 
-def best_time(dataset: Iterable[Any], rounds: int = 3) -> tuple[float, int]:
-    """Return the milliseconds of the quickest of a few passes, and the length of a pass."""
+def best_time(dataset: Iterable[Any]) -> tuple[float, int]:
+    """Return the milliseconds of the quickest of three passes, and the length of a pass."""
     times, length = [], 0
-    for _ in range(rounds):
+    for _ in range(3):
         start = time.perf_counter()
         length = len(at_most((None for _ in dataset), 1_000_000))
         times.append(1000 * (time.perf_counter() - start))

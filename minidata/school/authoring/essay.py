@@ -4,8 +4,6 @@ from html import escape
 from pathlib import Path
 from string import Template
 
-import numpy as np
-
 from minidata import analysis, viz
 from minidata.school.authoring import rendering
 from minidata.viz import piece, shard_mixing
@@ -65,4 +63,4 @@ def page(course: str) -> str:
 
 def _labels_a_batch(cycle_length: int, buffer_size: int, shuffle_files: bool = True) -> str:
     order = shard_mixing.shard_order(N, 100, cycle_length, buffer_size, shuffle_files, 0)
-    return f"{mixing(order.tolist(), np.arange(N) * shard_mixing.LABELS // N, 32)[1]:.1f}"
+    return f"{mixing(order.tolist(), shard_mixing.stored_labels(N), 32)[1]:.1f}"
