@@ -33,11 +33,14 @@ from minidata.school.classroom.course import Course, locked, root_around
 from minidata.school.classroom.roster import HEADINGS, Student, read_roster
 from minidata.school.classroom.sandbox import Sandbox
 from minidata.school.workspace.limits import Limits
+from minidata.wording import printable
 
 Options = argparse.Namespace
 MAX_LISTED = 30
 TIME_TO_STOP = 10  # Seconds between the warning that there is no sandbox and students' code.
+ENCODING = "the roster's, if it is neither Unicode nor Windows-1252"
 COLUMN = f"a column with an unusual heading; FIELD is one of {', '.join(HEADINGS)}"
+CELL_SECONDS = "a cell's time (default: %(default)s)"
 TIME = 'like 2030-03-01 (its end) or "2030-03-01 17:00", in this computer\'s zone'
 
 
@@ -54,7 +57,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
     add = action(init, "dir").add_argument
     add("--roster", type=Path, metavar="CSV", help="the class list; you can add it later")
-    add("--encoding", help="the roster's, if it is neither Unicode nor Windows-1252")
+    add("--encoding", help=ENCODING)
     add("--column", action="append", default=[], metavar="FIELD=HEADING", help=COLUMN)
     add("--course-id", help="the course's name in kits and the exchange (default: the folder's)")
     add("--exchange", type=Path, metavar="DIR", help="the root of nbgrader's exchange")
@@ -69,10 +72,10 @@ def configure(parser: argparse.ArgumentParser) -> None:
     add("lesson", nargs="?", metavar="LESSON", help="default: every lesson")
     add("--jobs", type=int, metavar="N", help="how many at once (default: one a core)")
     add("--force", action="store_true", help="grade unchanged work again")
-    add("--cell-seconds", type=int, default=30, metavar="N", help="a cell's time (default: 30)")
+    add("--cell-seconds", type=int, default=Limits.cell_seconds, metavar="N", help=CELL_SECONDS)
     action(report)
     add = action(roster, "csv").add_argument
-    add("--encoding")
+    add("--encoding", help=ENCODING)
     add("--column", action="append", default=[], metavar="FIELD=HEADING", help=COLUMN)
     action(drop, "student").add_argument("--undo", action="store_true", help="take them back")
     action(due, "lesson", "time")
@@ -150,7 +153,7 @@ def collect(course: Course, options: Options) -> None:
     if done.unplaced:
         print(f"These could not be placed. Copies are in unplaced/{done.lesson}.")
     for reason, command in done.unplaced:
-        print(f"  {_printable(reason)}", *([_printable(command)] if command else []), sep="\n    ")
+        print(f"  {_one_line(reason)}", *([_one_line(command)] if command else []), sep="\n    ")
 
 
 def grade(course: Course, options: Options) -> None:
@@ -237,9 +240,8 @@ def override(course: Course, options: Options) -> None:
         score = None if options.score == "excused" else _amount(options.score)
         marks.override(course, student, lesson, score, options.reason)
     for mark in _write_grades(course):
-        if (mark.student.id, mark.lesson) == (student, lesson) and (
-            mark.score or 0
-        ) > mark.max_score:
+        is_theirs = (mark.student.id, mark.lesson) == (student, lesson)
+        if is_theirs and (mark.score or 0) > mark.max_score:
             print(f"Warning: {lesson} has only {mark.max_score:g} points.", file=sys.stderr)
 
 
@@ -269,7 +271,7 @@ def _grade(course: Course, pairs: list[tuple[str, str]], jobs: int | None, secon
         graded = grading.grade(course, pairs, sandbox, count, seconds)
         shown = tqdm(graded, total=len(pairs), unit="submission", leave=False, disable=None)
         for done, (student, lesson, result) in enumerate(shown, 1):
-            news = _printable(f"{student} {lesson}: {result.status}. {result.problem}").rstrip()
+            news = _one_line(f"{student} {lesson}: {result.status}. {result.problem}").rstrip()
             with tqdm.external_write_mode():
                 print(f"[{done}/{len(pairs)}] {news}", flush=True)
     else:
@@ -323,9 +325,9 @@ def _read_roster(path: Path, options: Options) -> list[Student]:
 
 def _enrol(course: Course, students: list[Student]) -> None:
     remarks, first = enrolment.add_roster(course, students), students[0]
-    print(_printable(f"Students: {len(students)}. The first is {first.id} {first.name}"))
+    print(_one_line(f"Students: {len(students)}. The first is {first.id} {first.name}"))
     for remark in remarks:
-        print(_printable(remark))
+        print(_one_line(remark))
 
 
 def _amount(text: str) -> float:
@@ -336,9 +338,9 @@ def _amount(text: str) -> float:
 
 def _list(title: str, lines: list[str]) -> None:
     if lines:
-        print(title, *map(_printable, lines), sep="\n  ")
+        print(title, *map(_one_line, lines), sep="\n  ")
 
 
-def _printable(text: str) -> str:
-    """Keep a student's text from steering the terminal."""
-    return "".join(c if c.isprintable() else "?" for c in text[:500])
+def _one_line(text: str) -> str:
+    """Keep a student's text from flooding or steering the terminal."""
+    return printable(text[:500])

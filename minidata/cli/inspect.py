@@ -3,10 +3,10 @@
 import argparse
 import json
 import math
-import sys
-import time
 from dataclasses import asdict
 from typing import Any
+
+from tqdm import tqdm
 
 from minidata.io.inspection import (
     SAMPLE_BYTES,
@@ -17,7 +17,7 @@ from minidata.io.inspection import (
     summarize,
 )
 from minidata.io.spec_text import parse_spec
-from minidata.wording import aligned
+from minidata.wording import aligned, printable
 
 FORMAT_VERSION = 1
 _KIND_NAMES = {"example": "Examples", "sequence_example": "SequenceExamples"}
@@ -31,27 +31,15 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 def run(options: argparse.Namespace) -> int:
     """Print the findings."""
-    progress = _Progress()
-    summary = summarize(options.file, progress.show if sys.stderr.isatty() else None)
-    progress.clear()
+
+    def show(count: int) -> None:
+        shown.update(count - shown.n)
+
+    text = "{n:,} records so far"
+    with tqdm(bar_format=text, delay=1, mininterval=1, leave=False, disable=None) as shown:
+        summary = summarize(options.file, show)
     print(json.dumps(as_json(summary), indent=2) if options.json else as_text(summary))
     return 1 if summary.damage else 0
-
-
-class _Progress:
-    """A count on the terminal, once a second, for files that take long to read."""
-
-    def __init__(self) -> None:
-        self.shown_at, self.text = time.monotonic(), ""
-
-    def show(self, count: int) -> None:
-        if time.monotonic() - self.shown_at > 1:
-            self.shown_at, self.text = time.monotonic(), f"{count:,} records so far"
-            print(self.text, end="\r", file=sys.stderr)
-
-    def clear(self) -> None:
-        if self.text:
-            print(" " * len(self.text), end="\r", file=sys.stderr)
 
 
 def as_json(summary: FileSummary) -> dict[str, Any]:
@@ -97,7 +85,7 @@ def as_text(summary: FileSummary) -> str:
     count = f"{summary.record_count:,}{' whole' if summary.damage else ''}"
     if summary.record_count:
         count += f", of {_span(summary.record_bytes)} bytes each"
-    facts = [("file", _printable(summary.file))]
+    facts = [("file", printable(summary.file))]
     facts += [("compression", summary.compression or "none"), ("records", count)]
     if summary.kind == "other":
         facts.append(("content", f"not read as Examples ({summary.why_other})"))
@@ -132,7 +120,7 @@ def _row(name: str, found: FeatureSummary, summary: FileSummary, *steps: str) ->
         sample = sample[:45] + "..."
     elif len(found.sample) == SAMPLE_VALUES < (found.lengths.max or 0):
         sample += ", ..."
-    return _printable(name), kinds, present, *steps, _span(found.lengths), sample
+    return printable(name) or "''", kinds, present, *steps, _span(found.lengths), sample
 
 
 def _span(span: Span) -> str:
@@ -145,8 +133,3 @@ def _shown(value: bytes | float) -> str:
     if isinstance(value, bytes):
         return repr(value[:SAMPLE_BYTES]) + ("..." if len(value) > SAMPLE_BYTES else "")
     return f"{value:.7g}" if isinstance(value, float) else str(value)
-
-
-def _printable(text: str) -> str:
-    """Keep a file's own text from moving the terminal's cursor."""
-    return text if text and text.isprintable() else repr(text)
