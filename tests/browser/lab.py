@@ -22,6 +22,13 @@ COMMAND = """([name, args, patience]) => new Promise((done, fail) => {
     const dialog = () => document.querySelector(".jp-Dialog")?.innerText;
     setTimeout(() => fail(new Error(`${name} did not end. Dialog: ${dialog()}`)), patience);
 })"""
+# After an error, a kernel drops every cell that reaches it until it has tidied up.
+READY = """async () => {
+    const {kernel} = jupyterapp.shell.currentWidget.context.sessionContext.session;
+    const ask = () => kernel.requestExecute({code: "", silent: true}).done;
+    while ((await ask()).content.status !== "ok");
+    return true;
+}"""
 expect.set_options(timeout=PATIENCE)
 
 
@@ -95,6 +102,10 @@ class Lab:
     def wait_until_idle(self):
         expect(self.page.locator("#jp-main-statusbar")).to_contain_text("| Idle")
 
+    def wait_until_ready(self):
+        """Wait until the kernel will run the next cell."""
+        self.page.wait_for_function(READY)
+
     def cell(self, containing):
         """Find the first code cell whose text holds `containing`."""
         editor = self.page.locator(".jp-InputArea-editor", has_text=containing)
@@ -108,6 +119,7 @@ class Lab:
 
     def run(self, cell):
         """Run a cell, wait for it, and return its output area."""
+        self.wait_until_ready()
         prompt = cell.locator(".jp-InputPrompt")
         before = prompt.inner_text()
         cell.locator(".cm-content").click()
@@ -119,6 +131,12 @@ class Lab:
     def command(self, name, **arguments):
         """Run a JupyterLab command, such as `notebook:run-all-cells`, to its end."""
         self.page.evaluate(COMMAND, [name, arguments, PATIENCE])
+
+    def wait_for_file(self, path):
+        deadline = time.monotonic() + PATIENCE / 1000
+        while not path.exists():
+            assert time.monotonic() < deadline, f"{path} was not written."
+            self.page.wait_for_timeout(100)
 
     def stop_autosave(self):
         """Leave saving to the test, or on a slow machine the two saves can collide."""

@@ -43,6 +43,7 @@ class Learner(Lab):
         if text is not None:
             self.type(self.at(name), text)
         self.at(name)
+        self.wait_until_ready()
         self.command("notebook:run-cell")
         return self.at(name).locator(".jp-OutputArea").first
 
@@ -79,6 +80,7 @@ def learner(tmp_path_factory):
 def test_from_run_all_in_a_fresh_lesson_to_a_renamed_notebook(learner, tmp_path):
     page = learner.page
     expect(learner.enter("check_first_images")).to_contain_text("The lesson is not open")
+    learner.wait_until_ready()
     learner.command("runmenu:run-all")
     stop = page.locator(".jp-mod-active [data-mime-type='application/vnd.jupyter.stderr']")
     expect(stop).to_be_in_viewport()
@@ -97,11 +99,12 @@ def test_from_run_all_in_a_fresh_lesson_to_a_renamed_notebook(learner, tmp_path)
     learner.type(learner.at("first_images"), RIGHT.replace(":count", "count:"))
     learner.expect_map("0 of ")
 
-    learner.enter("first_images", RIGHT.replace("return images[:count]", "while True: pass"))
+    started = tmp_path / "started"
+    endless = f"open({str(started)!r}, 'w').close()\n    while True: pass"
+    learner.enter("first_images", RIGHT.replace("return images[:count]", endless))
     learner.at("check_first_images")
     page.keyboard.press("ControlOrMeta+Enter")
-    expect(page.locator("#jp-main-statusbar")).to_contain_text("| Busy")
-    page.wait_for_timeout(1000)
+    learner.wait_for_file(started)
     learner.command("notebook:interrupt-kernel")
     expect(learner.at("check_first_images")).to_contain_text("You interrupted this cell")
 
@@ -159,7 +162,5 @@ def test_the_terminal_finds_minidata(learner):
         {type: "stdin", content: [line]})"""
     expect(learner.page.locator(".jp-Terminal")).to_be_visible()
     learner.page.evaluate(send, line)
-    for _ in range(600):
-        if not found.exists():
-            learner.page.wait_for_timeout(100)
+    learner.wait_for_file(found)
     assert found.read_text().startswith(sys.prefix)

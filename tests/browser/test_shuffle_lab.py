@@ -50,7 +50,6 @@ def test_each_piece_works_and_keeps_its_keys(lab, saved):
     lab.page.keyboard.press("r")
     lab.page.keyboard.press("Escape")
     expect(lab.cell("shuffle_explorer")).to_be_focused()
-    lab.page.keyboard.press("ControlOrMeta+s")
     lab.command("docmanager:save")
     cells = nbformat.read(lab.folder / "pieces.ipynb", 4).cells
     assert [cell.cell_type for cell in cells] == ["code"] * 5
