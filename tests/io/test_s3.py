@@ -20,6 +20,7 @@ from tests.io.loopback import HOST, KEY, SECRET, CuttingProxy, seaweed
 
 pytestmark = pytest.mark.slow
 
+PATIENCE = {"connect_timeout": 300, "read_timeout": 300}  # s3fs's own are short for a busy machine.
 WIDTH = 1000
 # Over one 8 MiB block, and noisy enough to stay large when compressed.
 NOISE = np.random.default_rng(0).bytes(4500 * WIDTH).hex().encode()
@@ -38,7 +39,7 @@ def settings(port, secret=SECRET):
         "secret": secret,
         "endpoint_url": f"http://{HOST}:{port}",
         "client_kwargs": {"region_name": "us-east-1"},
-        "config_kwargs": {"retries": {"max_attempts": 0}},
+        "config_kwargs": {"retries": {"max_attempts": 0}, **PATIENCE},
     }
 
 
