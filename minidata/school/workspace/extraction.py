@@ -100,6 +100,8 @@ class Script:
             cut = max((ids.index(f"check_{name}") for name in wanted), default=0)
             cells = self._cells[cut:] + self._cells[:cut]  # A file as it was at the check counts.
         kept = program.needed(wanted, siblings)
+        if {statement.text for statement in kept} <= self._stub(task.name):
+            kept = []  # No process needs to start to find that it is not answered.
         texts = [statement.with_comments for statement in kept]
         read = {name for s in kept for name in s.reads | s.reads_at_once}
         return Excerpt(task, texts, sorted(siblings & read), _mentioned(_files(cells), texts))
@@ -154,8 +156,12 @@ class Script:
 
     def _is_answered(self, program: "_Program", name: str, end: int) -> bool:
         last = program.last_to_touch(name, end)
-        stub = next((slot.source for slot in self._work.released.cells if slot.id == name), "")
-        return last is not None and all(s.text != last.text for s in code.statements(stub))
+        return last is not None and last.text not in self._stub(name)
+
+    def _stub(self, name: str) -> set[str]:
+        """Return the statements of an answer's cell as it was handed out."""
+        source = next((slot.source for slot in self._work.released.cells if slot.id == name), "")
+        return {statement.text for statement in code.statements(source)}
 
 
 class _Program:

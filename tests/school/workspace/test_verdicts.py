@@ -7,6 +7,7 @@ import sys
 import pytest
 
 from minidata.school import shipped
+from minidata.school.judge import saved
 from minidata.school.workspace import progress
 from minidata.school.workspace.limits import Limits
 from tests.school.workspace.editing import (
@@ -108,6 +109,13 @@ def test_a_solution_passes_everything_and_an_untouched_lesson_nothing(
     for kind, status in {"solutions": (True, "judged"), "course": (False, "unanswered")}.items():
         found = judged(Draft.read(shipped.path(lesson, kind)), tmp_path / "a.ipynb")
         assert {n: r.text for n, r in found.items() if (r.passed, r.status) != status} == {}
+
+
+@pytest.mark.parametrize("lesson", ["02_structures", "project3_clinic", "project4_challenge"])
+def test_no_check_runs_on_an_untouched_lesson(lesson, tmp_path, monkeypatch):
+    monkeypatch.setattr(saved, "verdict", lambda judge, job: pytest.fail(job.answer.task.name))
+    found = judged(Draft.read(shipped.path(lesson)), tmp_path / "a.ipynb")
+    assert {result.status for result in found.values()} == {"unanswered"}
 
 
 def test_a_check_that_cannot_start_is_not_remembered(root, path, monkeypatch):
