@@ -10,15 +10,16 @@ import sys
 import time
 
 from minidata.school import catalogue
+from minidata.school.judge.saved import Excerpt, Task, load
 from minidata.school.source import source_of
-from minidata.school.workspace.own_answers import load
 from minidata.tutor import judge
 
 ROUNDS = 3
 
 
 def check_seconds(name: str) -> float:
-    answer = load(name, source_of(catalogue.library_slot(name)).cell())
+    cell = source_of(catalogue.library_slot(name)).cell()
+    answer = load(judge, Excerpt(Task(name, "exercise", [name]), [cell]))[name]
     start = time.perf_counter()
     report = judge(name, answer)
     if not report.passed:

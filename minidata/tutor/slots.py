@@ -38,6 +38,7 @@ class Slots:
         self._exercises = catalogue.exercises(lesson)
         self._answers: dict[str, Answer] = {}  # What is plugged in.
         self._stopped: dict[str, Answer] = {}  # What its check had to stop.
+        self._unstarted: set[str] = set()  # What its check never got to.
         self._failing: set[str] = set()  # What no other check may rely on.
 
     def answer(self, name: str) -> Any:
@@ -51,8 +52,11 @@ class Slots:
         self.borrowed.discard(name)
         self._answers.pop(name, None)
         self._stopped.pop(name, None)
+        self._unstarted.discard(name)
         self._failing = self._failing - {name} if report.passed else self._failing | {name}
-        if not report.can_run and report.failures and callable(answer):
+        if not report.has_started:
+            self._unstarted.add(name)
+        elif not report.can_run and report.failures and callable(answer):
             self._stopped[name] = answer
         if report.can_run and callable(answer):
             self._answers[name] = self.seen[name] = answer
@@ -117,6 +121,9 @@ class Slots:
                 exercise.plug(name, self._answers[name])
             elif name in self.borrowed or checks.stretch:
                 exercise.restore(name)
+            elif name in self._unstarted:
+                message = f"This cell needs `{name}`, whose check could not start."
+                exercise.blank(name, f'{message} Run lesson.check("{name}") again.')
             elif name in self._stopped:
                 advice = f'Fix it, then run lesson.check("{name}").'
                 message = f"The check had to stop your `{name}`, so this cell does not run it."

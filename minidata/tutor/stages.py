@@ -8,7 +8,7 @@ from minidata import exercise
 from minidata.exercise import UnsolvedError
 from minidata.school import catalogue
 from minidata.school.judge import admission
-from minidata.school.judge.judging import judge
+from minidata.school.judge.judging import checks_at_once, judge
 from minidata.school.judge.report import Report
 
 
@@ -48,9 +48,10 @@ class Stages:
             for other in names[: names.index(name)]
             if other in self._once_passed and subjects & set(self._contracts[other].subjects)
         ]
-        with ThreadPoolExecutor(min(os.cpu_count() or 1, 4)) as pool:
-            self._reports.update(zip(earlier, pool.map(self.judge, earlier), strict=True))
-        return report, [self._reports[n] for n in earlier if not self._reports[n].passed]
+        with ThreadPoolExecutor(checks_at_once()) as pool:
+            again = [each for each in pool.map(self.judge, earlier) if each.has_started]
+        self._reports |= {each.name: each for each in again}
+        return report, [each for each in again if not each.passed]
 
     def require(self, name: str) -> None:
         """Raise one line unless a demo may rely on this stage."""

@@ -21,7 +21,7 @@ import psutil
 from minidata.school import catalogue
 from minidata.school.judge import limits
 from minidata.school.source import source_of
-from minidata.school.workspace.own_answers import load
+from tests.loading import load
 from tests.mutation.mutants import mutants
 from tests.school.lessons import designs
 from tests.school.lessons.judging import judge_here, outcomes_here

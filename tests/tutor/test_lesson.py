@@ -1,6 +1,7 @@
 """A lesson as a learner uses it, with a dictionary for the notebook."""
 
 import linecache
+import sys
 
 import pytest
 
@@ -54,6 +55,16 @@ def test_a_right_answer_scores_and_is_plugged_in_until_the_kernel_stops(notebook
     notebook.run(OPEN)
     assert sorted(order()) == [0, 1, 2, 3, 4]
     assert "popleft" in lesson.compare("shuffle").yours
+
+
+def test_a_demo_does_not_blame_an_answer_whose_check_could_not_start(notebook, lesson, tmp_path):
+    notebook.run(RIGHT)
+    with pytest.MonkeyPatch.context() as broken:
+        broken.setattr(sys, "executable", str(tmp_path / "gone"))
+        assert lesson.check("shuffle") == 0
+    with pytest.raises(UnsolvedError, match="could not start"):
+        order()
+    assert lesson.check("shuffle") == 2 and len(order()) == 5
 
 
 def test_a_wrong_answer_is_plugged_in_and_a_killed_one_is_not(notebook, lesson):

@@ -6,6 +6,8 @@ from minidata import exercise, tutor
 from minidata.errors import UsageError
 from minidata.exercise import UnsolvedError
 from minidata.school import catalogue, source
+from minidata.school.judge.report import STARTS, Outcome, Report
+from minidata.tutor import stages
 from tests.school.lessons.designs import given, references, run
 from tests.tutor.test_lesson import Notebook
 
@@ -66,6 +68,20 @@ def test_a_later_edit_that_breaks_an_earlier_stage_is_shown(notebook, lesson, mo
         lesson.check("own_chaining")
     notebook.run(BREAKS_PASSES.replace("min(stop, 1000)", "stop"))
     assert not lesson.check("own_chaining").broke
+    lesson.needs("own_passes")
+
+
+def test_an_earlier_stage_whose_check_could_not_start_is_not_broken(notebook, lesson, monkeypatch):
+    def judge(name, *args, **kwargs):
+        unstarted = Report(name, (Outcome(STARTS, "It could not start."),), "stopped")
+        return unstarted if name == "own_passes" else tutor.judge(name, *args, **kwargs)
+
+    notebook.run(CELLS["own_passes"])
+    assert lesson.check("own_passes") == 4
+    monkeypatch.setattr(stages, "judge", judge)
+    notebook.run(CELLS["own_chaining"])
+    score = lesson.check("own_chaining")
+    assert score == 4 and not score.broke
     lesson.needs("own_passes")
 
 

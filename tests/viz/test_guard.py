@@ -6,9 +6,9 @@ import threading
 import pytest
 
 from minidata import exercise, viz
-from minidata.school.workspace.own_answers import load
 from minidata.viz import guard
 from minidata.viz.guard import FigureError, at_most, guarded
+from tests.loading import load
 from tests.school.lessons.samples import answers_to
 
 replaces_the_slot = answers_to("07_shuffle").replaces_the_slot

@@ -1,9 +1,9 @@
 """A bench for an exercise whose inputs take several lines to make. A report shows those lines."""
 
-from importlib import import_module
 from types import SimpleNamespace
 from typing import Any
 
+import minidata
 from minidata.school.checks.bench import Bench
 from minidata.school.checks.probes import CountingSource, training
 
@@ -11,7 +11,7 @@ from minidata.school.checks.probes import CountingSource, training
 def lesson_names() -> dict[str, Any]:
     """Return stand-ins for the names that a lesson's first cell imports."""
     tutor = SimpleNamespace(stream=CountingSource, fake=training)
-    return {"md": import_module("minidata"), "tutor": tutor}
+    return {"md": minidata, "tutor": tutor}
 
 
 def script(answer: Any, *lines: str, **names: Any) -> Bench:

@@ -86,7 +86,8 @@ def autograde(submission: Submission, scratch: Path) -> tuple[Result, str | None
         found = {name: each.verdict for name, each in judged.items()}
         if _has_instructors_code(released):
             notebook = _execute(assignment, rebuilt, earlier, drawn, scratch / "kernel")
-            found |= {n: _if_started(v) for n, v in running.results(notebook, work).items()}
+            tested = running.results(notebook, work).items()
+            found |= {name: verdicts.if_started(verdict) for name, verdict in tested}
         else:
             notebook = nbformat.from_dict(rebuilt)
     except UsageError as error:
@@ -123,13 +124,6 @@ def _as_tasks(exercises: list[str]) -> list[Task]:
     return [Task(name, "exercise", [name]) for name in exercises]
 
 
-def _if_started(verdict: Verdict) -> Verdict:
-    """Give the submission no score if the machine failed, since a 0 would be a wrong mark."""
-    if verdict.status == "unstarted":
-        raise UsageError(verdict.text)
-    return verdict
-
-
 def _earlier_work(submission: Submission) -> dict[str, Chosen]:
     found = {}
     for lesson, released in submission.assignment.earlier.items():
@@ -150,7 +144,7 @@ def _judge(
 
         def run(seed: str, answer: Excerpt, others: list[Excerpt]) -> Verdict:
             job = Job(answer, others, seed, limits.cell_seconds, limits.memory_bytes, beside)
-            return _if_started(Verdict(**_ask(process, job)))
+            return verdicts.if_started(Verdict(**_ask(process, job)))
 
         tasks = retired.tasks(assignment.lesson) + [Task(**task) for task in _ask(process)]
         for lesson, chosen in earlier.items():

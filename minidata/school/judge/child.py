@@ -1,7 +1,6 @@
 """The process in which an answer is judged. It logs as it goes, since it may be killed."""
 
 import dataclasses
-import faulthandler
 import functools
 import json
 import os
@@ -19,10 +18,9 @@ from minidata.school import catalogue
 from minidata.school.checks.ownership import learners_place
 from minidata.school.checks.tasks import Contract, Question
 from minidata.school.judge import admission
+from minidata.school.judge.clock import Clock
 from minidata.school.judge.trial import run_properties
 from minidata.wording import error_text
-
-ORPHAN_SECONDS = 150
 
 
 def main(folder: str) -> None:
@@ -41,7 +39,9 @@ def main(folder: str) -> None:
     for name in job["awaited"]:  # Until an answer that has passed is plugged in.
         exercise.plug(name, functools.partial(_wait_for, name, log))
     exercise.blank(checks.name)
-    _restart_clocks(folder, "loading")
+    clock = Clock(folder)
+    clock.pause_for_imports()
+    clock.restart()
     try:
         answer, plugged = pickle.loads(Path(folder, "answer").read_bytes())
     except Exception as error:
@@ -54,7 +54,7 @@ def main(folder: str) -> None:
         if refusal := admission.refusal(checks, answer):
             log(refusal=dataclasses.asdict(refusal))
             os._exit(0)
-    _restart_clocks(folder, "running")
+    clock.restart()
     threading.Thread(target=_follow, args=[log], daemon=True).start()
     for outcome in run_properties(
         checks, answer, job["seed"], lambda call: log(call=call), job["only"]
@@ -63,12 +63,6 @@ def main(folder: str) -> None:
         if outcome.unsafe:  # The next property would only wait for the deadline.
             break
     os._exit(0)  # A thread that the answer left running must not keep this process alive.
-
-
-def _restart_clocks(folder: str, mark: str) -> None:
-    """Keep the time that imports have taken so far from counting against the answer."""
-    Path(folder, mark).touch()
-    faulthandler.dump_traceback_later(ORPHAN_SECONDS, exit=True)  # In case the kernel is gone.
 
 
 def _wait_for(name: str, log: Callable[..., None], /, *args: Any, **kwargs: Any) -> NoReturn:

@@ -74,15 +74,16 @@ def judge(
         payload = pack(answer, siblings or {}, plugged or {})
     except Exception as error:
         return _unusable(name, error_text(error))
-    later = catalogue.later_exercises(lesson)
-    job: dict[str, Any] = {
+    if only not in task.properties:  # As after a check that failed before its first property.
+        only = None
+    job = {
         "lesson": lesson,
         "name": name,
         "seed": str(seed),
-        "later": later,
+        "later": catalogue.later_exercises(lesson),
+        "awaited": _awaited(lesson),
         "only": only,
     }
-    job["awaited"] = _awaited(lesson)
     with tempfile.TemporaryDirectory(prefix="minidata-", ignore_cleanup_errors=True) as folder:
         Path(folder, "job").write_text(json.dumps(job), encoding="utf-8")
         Path(folder, "answer").write_bytes(payload)
@@ -96,6 +97,11 @@ def judge(
         return Report(name, (Outcome(STARTS, cause),), "stopped", "was not checked")
     report = _report(name, [only] if only else list(task.properties), events, STOPPED[ending])
     return _with_pitfall(report, answer)
+
+
+def checks_at_once() -> int:
+    """Return how many checks may run side by side."""
+    return min(os.cpu_count() or 1, 4)
 
 
 def _with_pitfall(report: Report, answer: Any) -> Report:

@@ -3,14 +3,14 @@
 import contextlib
 import subprocess
 from collections.abc import Mapping, Sequence
-from pathlib import Path
 from typing import Literal
 
 from minidata.runtime import watchdog
+from minidata.school.judge import clock
 
 Ending = Literal["ended", "busy", "waiting", "memory", "unstarted"]
 
-MAX_START_SECONDS = 120  # The first imports may wait long for a cold disk or a virus scanner.
+MAX_START_SECONDS = 120  # For all imports, which may wait long for a cold disk or a virus scanner.
 MAX_CPU_SECONDS = 5
 MAX_IDLE_SECONDS = 5
 MAX_WALL_SECONDS = 120
@@ -25,7 +25,7 @@ def run_limited(
 ) -> Ending:
     """Run `command` in `folder` with no input or output, and tell why it stopped.
 
-    Its clocks start when it makes the file `loading` there, and again at the file `running`.
+    The limits of time count only while its `clock.Clock` runs.
     """
     silent = subprocess.DEVNULL
     try:
@@ -35,38 +35,40 @@ def run_limited(
     except OSError:
         return "unstarted"
     try:
-        return _watch(child, Path(folder), seconds or MAX_CPU_SECONDS)
+        return _watch(child, folder, seconds or MAX_CPU_SECONDS)
     finally:  # Also when the learner interrupts the cell.
         if child.poll() is None:
             watchdog.kill(watchdog.family(child.pid))
         child.wait()
 
 
-def _watch(child: "subprocess.Popen[bytes]", folder: Path, cpu_seconds: float) -> Ending:
+def _watch(child: "subprocess.Popen[bytes]", folder: str, cpu_seconds: float) -> Ending:
     def has_ended() -> bool:
         with contextlib.suppress(subprocess.TimeoutExpired):
             child.wait(0.1)
         return child.returncode is not None
 
-    marks = [folder / "loading", folder / "running"]
-    start: watchdog.Usage | None = None
-    active = watchdog.Usage(0, 0, {})  # As it was when the process last did anything.
+    before, starts = watchdog.Usage(0, 0, {}), 0
+    uncounted = seconds = cpu = active_seconds = active_cpu = 0.0
     for usage in watchdog.watch(child.pid, has_ended):
-        while marks and marks[0].exists():
-            start = active = usage
-            del marks[0]
-        if start is None:
-            if usage.seconds > MAX_START_SECONDS or usage.memory_bytes > MAX_MEMORY_BYTES:
-                return "unstarted"
-            continue
-        if usage.cpu_seconds > active.cpu_seconds + 0.05:
-            active = usage
+        restarts, is_running = clock.read(folder)
+        if restarts > starts:
+            starts, seconds, cpu, active_seconds, active_cpu = restarts, 0, 0, 0, 0
+        elif is_running:
+            seconds += usage.seconds - before.seconds
+            cpu += usage.cpu_seconds - before.cpu_seconds
+        else:
+            uncounted += usage.seconds - before.seconds
+        before = usage
+        if cpu > active_cpu + 0.05:  # The last time that the process did anything.
+            active_seconds, active_cpu = seconds, cpu
         if usage.memory_bytes > MAX_MEMORY_BYTES:
-            return "memory"
-        seconds = usage.seconds - start.seconds
-        if usage.cpu_seconds - start.cpu_seconds > cpu_seconds or seconds > MAX_WALL_SECONDS:
+            return "memory" if starts else "unstarted"
+        if uncounted > MAX_START_SECONDS:
+            return "unstarted"
+        if cpu > cpu_seconds or seconds > MAX_WALL_SECONDS:
             return "busy"
-        # The answer's own imports may wait for the disk too.
-        if usage.seconds - active.seconds > MAX_IDLE_SECONDS and seconds > 2 * MAX_IDLE_SECONDS:
+        # The answer's own files may wait for the disk too.
+        if seconds - active_seconds > MAX_IDLE_SECONDS and seconds > 2 * MAX_IDLE_SECONDS:
             return "waiting"
     return "ended"

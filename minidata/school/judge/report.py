@@ -53,6 +53,11 @@ class Report:
         return self.status == "judged" and bool(self.outcomes) and not self.failures
 
     @property
+    def has_started(self) -> bool:
+        """Tell whether the check got as far as the answer. If not, it says nothing about that."""
+        return all(outcome.title != STARTS for outcome in self.outcomes)
+
+    @property
     def can_run(self) -> bool:
         """Tell whether the answer, right or wrong, may be run in the notebook."""
         return self.status == "judged" and not any(outcome.unsafe for outcome in self.outcomes)
@@ -75,7 +80,7 @@ class Report:
     def _footer(self) -> list[str]:
         if self.passed or self.status in ("borrowed", "waiting", "unchecked"):
             return []
-        return [f'Stuck? lesson.hint("{self.name}")']
+        return [f'Stuck? lesson.hint("{self.name}")'] if self.has_started else []
 
     def __str__(self) -> str:
         lines = [self.headline]

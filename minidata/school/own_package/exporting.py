@@ -1,7 +1,6 @@
 """Take a learner's code from the projects' notebooks, check it as a package, and write it out."""
 
 import keyword
-import os
 import re
 import sys
 from collections.abc import Iterable
@@ -15,7 +14,7 @@ from minidata.school import catalogue
 from minidata.school.checks.ownership import BORROWED
 from minidata.school.checks.tasks import Contract
 from minidata.school.judge import saved
-from minidata.school.judge.judging import judge
+from minidata.school.judge.judging import checks_at_once, judge
 from minidata.school.judge.saved import Excerpt, Job, Task, Verdict
 from minidata.school.own_package import package, readme
 from minidata.school.own_package.layout import TESTS
@@ -25,6 +24,7 @@ from minidata.school.workspace.exporting import TEMPLATES, new_project, require_
 from minidata.school.workspace.limits import Limits
 from minidata.school.workspace.matching import Work
 from minidata.school.workspace.own_answers import PASSES, STOPS, OwnAnswer
+from minidata.school.workspace.verdicts import if_started
 
 DEFAULT_NAME = "mydata"
 PROJECTS = "project1_dataset", "project2_package"
@@ -46,9 +46,7 @@ def export(root: Path, target: Path, name: str = DEFAULT_NAME) -> Export:
     notebooks = {
         n: storage.current_path(root, n) for n in storage.lessons_in(root) if n in PROJECTS
     }
-    for path in notebooks.values():
-        intake.read(path)  # An unreadable notebook must not pass for one without answers.
-    answers = own_answers.collect(notebooks, root)
+    answers = own_answers.for_export(notebooks, root)
     source = _code(notebooks, answers)
     if not any("Dataset" in statement.binds for statement in source.statements):
         raise UsageError(
@@ -115,12 +113,12 @@ def _checked(made: Package, stages: Iterable[Contract], answers: list[OwnAnswer]
         found = Verdict("unanswered", f"{stage.name}: the package has nothing of it.")
         if stage.subjects_in(names):
             job = Job(imported, [], "0", Limits.cell_seconds, Limits.memory_bytes)
-            found = saved.verdict(judge, job)
+            found = if_started(saved.verdict(judge, job))
         if found.status == "unanswered" and stage.name in broken:
             found = replace(found, status="stopped")
         return stage.name, found
 
-    with ThreadPoolExecutor(min(os.cpu_count() or 1, 4)) as pool:
+    with ThreadPoolExecutor(checks_at_once()) as pool:
         verdicts = dict(pool.map(verdict, stages))
     lost = [a.name for a in answers if a.verdict == PASSES and not verdicts[a.name].passed]
     return Export(made, verdicts, lost)

@@ -14,7 +14,7 @@ from string import Template
 from minidata import __version__
 from minidata.errors import UsageError
 from minidata.school import catalogue, rewriting
-from minidata.school.workspace import extraction, intake, own_answers, storage
+from minidata.school.workspace import extraction, own_answers, storage
 from minidata.school.workspace.own_answers import FAILS, PASSES, UNANSWERED, OwnAnswer
 
 COURSE_ONLY = ("cli", "fast", "school", "tables", "tutor", "viz")
@@ -28,12 +28,10 @@ def export(root: Path, target: Path) -> list[OwnAnswer]:
     """Write the package to the new or empty folder `target`, and return the answers found."""
     require_new(target)
     notebooks = storage.notebooks_in(root)
-    for path in notebooks.values():
-        intake.read(path)  # An unreadable notebook must not pass for one without answers.
     exercises = [name for lesson in notebooks for name in catalogue.exercises(lesson)]
     answers = [
         replace(answer, verdict="needs the course") if NEEDS_COURSE.search(answer.text) else answer
-        for answer in own_answers.collect(notebooks, root, only=exercises)
+        for answer in own_answers.for_export(notebooks, root, only=exercises)
     ]
     with new_project(target) as draft:
         _write_library(draft / "minidata", [a for a in answers if is_used(a)])

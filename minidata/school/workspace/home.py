@@ -14,7 +14,7 @@ from minidata.errors import UsageError
 from minidata.school import catalogue, shipped
 from minidata.school.checks.tasks import Question
 from minidata.school.judge import saved
-from minidata.school.judge.judging import judge
+from minidata.school.judge.judging import checks_at_once, judge
 from minidata.school.judge.questions import borrowed_question
 from minidata.school.judge.saved import Excerpt, Job, Verdict
 from minidata.school.source import worked_answers
@@ -78,7 +78,7 @@ class Home:
             self._earlier(lesson),
             own=catalogue.withheld() & catalogue.exercises(lesson).keys(),
             only=only,
-            threads=min(os.cpu_count() or 1, 4) if self.runs else 1,
+            threads=checks_at_once() if self.runs else 1,
         )
         self.remember(lesson, new)
         self.judged += len(new)
@@ -171,6 +171,8 @@ def _as_borrowed(judged: Judged) -> Judged:
     if own.passed or own.status == "borrowed":
         return judged
     text = f"{judged.excerpt.task.name}: borrowed, which earns nothing."
-    if own.status not in ("unanswered", "unchecked"):
+    if own.status == "unstarted":
+        text += f"\n{own.text}"
+    elif own.status not in ("unanswered", "unchecked"):
         text += f" Your own answer does not pass yet.\n{own.text}"
     return replace(judged, verdict=Verdict("borrowed", text))

@@ -1,27 +1,30 @@
 """A learner's answers, taken from their notebooks and judged, to be used beyond their lessons."""
 
 import contextlib
-import io
-import linecache
 import os
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
 
 from minidata import exercise
 from minidata.errors import UsageError
 from minidata.school import catalogue
-from minidata.school.checks.tasks import Answer
 from minidata.school.judge import saved
 from minidata.school.judge.judging import judge
-from minidata.school.workspace import extraction, storage
+from minidata.school.workspace import extraction, intake, storage
 from minidata.school.workspace.home import Home
 from minidata.school.workspace.verdicts import Judged
 
 PASSES, FAILS, STOPS, UNANSWERED = "passes", "fails its check", "does not run", "not answered"
 BORROWED, WAITS = "is borrowed", "waits for another answer"
-BY_STATUS = {"judged": FAILS, "unanswered": UNANSWERED, "borrowed": BORROWED, "waiting": WAITS}
+UNSTARTED = "has a check that could not start"
+BY_STATUS = {
+    "judged": FAILS,
+    "unanswered": UNANSWERED,
+    "borrowed": BORROWED,
+    "waiting": WAITS,
+    "unstarted": UNSTARTED,
+}
 
 
 @dataclass(frozen=True)
@@ -120,14 +123,17 @@ def collect(
     return found
 
 
-def load(name: str, text: str) -> Answer:
-    """Run a module that stands alone, and return its function `name`."""
-    file, namespace = f"<your {name}>", dict[str, Any](__name__="__main__")
-    linecache.cache[file] = len(text), None, text.splitlines(keepends=True), file
-    with contextlib.redirect_stdout(io.StringIO()):
-        exec(compile(text, file, "exec"), namespace)
-    answer: Answer = namespace[name]
-    return answer
+def for_export(
+    notebooks: Mapping[str, Path], root: Path, only: Collection[str] | None = None
+) -> list[OwnAnswer]:
+    """Do as `collect` does, but refuse where a package would lack an answer that may be right."""
+    for path in notebooks.values():
+        intake.read(path)  # An unreadable notebook must not pass for one without answers.
+    answers = collect(notebooks, root, only)
+    for answer in answers:
+        if answer.verdict == UNSTARTED:
+            raise UsageError(saved.unstarted(answer.name).text)
+    return answers
 
 
 def _workspace(for_kit: bool) -> Path | None:

@@ -5,6 +5,7 @@ from collections.abc import Callable, Collection, Iterable, Mapping
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 
+from minidata.errors import UsageError
 from minidata.school.judge.saved import Excerpt, Task, Verdict
 from minidata.school.workspace import code
 from minidata.school.workspace.extraction import Script
@@ -61,6 +62,13 @@ def judge_lesson(
         return dict(zip(names, map(judged, excerpts), strict=True))
     with ThreadPoolExecutor(threads) as pool:
         return dict(zip(names, pool.map(judged, excerpts), strict=True))
+
+
+def if_started(verdict: Verdict) -> Verdict:
+    """Refuse to go on if the machine failed, since a mark or a package would then be wrong."""
+    if verdict.status == "unstarted":
+        raise UsageError(verdict.text)
+    return verdict
 
 
 def checked(released: Notebook) -> list[str]:

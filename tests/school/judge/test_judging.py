@@ -9,8 +9,8 @@ from IPython.core.autocall import ZMQExitAutocall
 
 from minidata.errors import UsageError
 from minidata.school.judge import judging, limits, saved
-from minidata.school.workspace.own_answers import load
 from minidata.tutor import judge
+from tests.loading import load
 from tests.school.lessons.samples import solution
 
 
@@ -42,7 +42,8 @@ def test_a_check_that_never_starts_says_so(monkeypatch):
 
 def test_a_check_without_a_python_says_that_it_could_not_start(monkeypatch, tmp_path):
     monkeypatch.setattr(sys, "executable", str(tmp_path / "gone"))
-    assert "could not start" in str(judge("shuffle", solution("shuffle")))
+    report = judge("shuffle", solution("shuffle"))
+    assert "could not start" in str(report) and "hint" not in str(report)
 
 
 @pytest.mark.slow
@@ -53,8 +54,38 @@ def test_a_slow_start_does_not_count_against_the_answer(monkeypatch):
     assert judge("first_images", lambda images, count: images[:count]).passed
 
 
+@pytest.fixture
+def importing(tmp_path, monkeypatch):
+    """A right answer that imports a module, which takes more time than a check has."""
+    slow = "import time\nend = time.process_time() + 1.5\nwhile time.process_time() < end: pass"
+    (tmp_path / "heavy.py").write_text(slow)
+    monkeypatch.syspath_prepend(tmp_path)
+    monkeypatch.setattr(limits, "MAX_CPU_SECONDS", 0.8)
+    return load("f", "def f(images, count):\n    import heavy\n    return images[:count]")
+
+
 @pytest.mark.slow
-def test_nor_does_it_count_against_a_saved_question(monkeypatch):
+def test_an_import_in_mid_check_counts_only_if_the_learner_wrote_it(
+    importing, tmp_path, monkeypatch
+):
+    assert "did not finish" in str(judge("first_images", importing))
+    installed = (
+        "import minidata.school.checks.ownership as o;"
+        f"o.NOT_THE_LEARNERS += ({str(tmp_path / 'heavy')!r},); from minidata"
+    )
+    monkeypatch.setattr(judging, "BOOT", judging.BOOT.replace("from minidata", installed))
+    assert judge("first_images", importing).passed
+    (tmp_path / "heavy.py").write_text("import time; time.sleep(1000)")
+    monkeypatch.setattr(limits, "MAX_START_SECONDS", 3)
+    assert "could not start" in str(judge("first_images", importing))
+
+
+def test_replaying_a_check_that_did_not_start_runs_all_of_it():
+    assert judge("first_images", solution("first_images"), only="can be checked").passed
+
+
+@pytest.mark.slow
+def test_a_slow_start_does_not_count_against_a_saved_question(monkeypatch):
     task = saved.Task("batch_count", "question", ["batch_count"])
     job = saved.Job(saved.Excerpt(task, ["batch_count = 4 * 4"]), [], "0", 3, 10**9)
     monkeypatch.setattr(saved, "BOOT", f"import time; time.sleep(3.5); {saved.BOOT}")

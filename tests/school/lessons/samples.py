@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from minidata.school import catalogue
 from minidata.school.source import source_of
-from minidata.school.workspace.own_answers import load
+from tests.loading import load
 
 
 @dataclass(frozen=True)

@@ -6,6 +6,7 @@ import pytest
 
 from minidata.cli import main
 from minidata.school import catalogue, shipped
+from minidata.school.judge import limits
 from minidata.school.workspace import storage
 from minidata.tutor.pasting import marked
 from tests.school.lessons.designs import references
@@ -65,6 +66,15 @@ def test_code_whose_meaning_would_change_is_left_in_its_order(draft, export):
     assert "passes 2 of 2 stages" in export("out", "--own")
     assert "Dataset.take = take" in read("out/mydata/dataset.py")
     assert "I wrote all of its code" in read("out/README.md")
+
+
+def test_a_check_that_could_not_start_is_not_held_against_a_stage(draft, export, monkeypatch):
+    draft.answer(own_passes=PASSES)
+    os.makedirs(storage.DEFAULT / storage.PRIVATE)
+    export("first", "--own")  # The notebook's verdict is now remembered, but not the package's.
+    monkeypatch.setattr(limits, "run_limited", lambda *arguments: "unstarted")
+    assert "own_passes: the check could not start" in export("out", "--own", status=2)
+    assert not os.path.exists("out")
 
 
 def test_a_cell_that_cannot_be_read_is_named(draft, export):

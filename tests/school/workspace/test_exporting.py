@@ -34,6 +34,14 @@ def export(root, target):
     return main(["export", str(target), "--workspace", str(root)])
 
 
+def test_nothing_is_exported_if_a_check_could_not_start(root, path, tmp_path, monkeypatch, capsys):
+    answered().save(path)
+    monkeypatch.setattr(sys, "executable", str(tmp_path / "gone"))
+    assert export(root, tmp_path / "mine") != 0
+    assert "shuffle: the check could not start" in capsys.readouterr().err
+    assert not (tmp_path / "mine").exists()
+
+
 def test_the_package_runs_an_answer_with_its_helper_on_numpy_alone(root, path, tmp_path):
     helper = (
         added(f"%%writefile mine.py\n{HELPER.partition('print')[0]}"),

@@ -1,7 +1,8 @@
 import pytest
 
 from minidata.school import catalogue
-from minidata.school.workspace import extraction, own_answers
+from minidata.school.workspace import extraction
+from tests.loading import load
 from tests.school.workspace.editing import LESSON, added, answered, edition
 
 
@@ -55,12 +56,12 @@ def module(body, *cells):
 def test_an_answer_takes_along_what_it_needs_and_no_more(body, cells):
     text = module(body, *cells)
     assert "print" not in text and "tutor" not in text and "json" not in text
-    assert own_answers.load("shuffle", text)() == 3
+    assert load("shuffle", text)() == 3
 
 
 def test_a_sibling_is_the_librarys():
     text = module("label_mix", "def label_mix(batches): return 'theirs'")
-    assert own_answers.load("shuffle", text)() is catalogue.exercises(LESSON)["label_mix"].exercise
+    assert load("shuffle", text)() is catalogue.exercises(LESSON)["label_mix"].exercise
 
 
 def test_a_module_keeps_the_learners_comments_and_has_its_imports_first():
@@ -110,5 +111,5 @@ def test_a_class_is_taken_as_it_stands_at_the_end(way):
         draft.below("check_shuffle", last)
     text = extraction.module_text(extraction.subject_excerpt(draft.work(), LESSON, ["B*x"]))
     assert "print" not in text and "box" not in text
-    box = own_answers.load("Box", text)()
+    box = load("Box", text)()
     assert (box.one(), box.two()) == (1, 2)
