@@ -85,7 +85,8 @@ def swapped(codes: Mapping[str, Callable[..., Any]]) -> Iterator[None]:
     try:
         yield
     finally:
-        restore(*codes)
+        for name in codes:
+            restore(name)
         _plugged.update(before)
 
 
