@@ -20,10 +20,9 @@ from minidata.pipeline import arguments as check
 from minidata.pipeline import cardinality as counts
 from minidata.pipeline import late_binding, seeds, spec_rules, split_warning
 from minidata.pipeline.arguments import AUTOTUNE, Integer
-from minidata.pipeline.stage import Stage
-from minidata.runtime import more_steps, steps
+from minidata.pipeline.stage import Function, Stage
+from minidata.runtime import more_steps, spec_probe, steps
 from minidata.runtime.iteration import Pass, Runner
-from minidata.runtime.spec_probe import read_spec
 from minidata.tf1 import iterators
 from minidata.tf1.placeholder_search import find_placeholders
 
@@ -31,8 +30,6 @@ __all__ = ["AUTOTUNE", "INFINITE_CARDINALITY", "UNKNOWN_CARDINALITY", "Dataset"]
 
 INFINITE_CARDINALITY = counts.INFINITE
 UNKNOWN_CARDINALITY = counts.UNKNOWN
-
-Function = Callable[..., Any]
 
 
 class Dataset(MoreMethods):
@@ -78,12 +75,13 @@ class Dataset(MoreMethods):
         data = sources.snapshot(tensors)
         step: Function = steps.sliced
         if sources.is_deferred(data):
-            count, spec = counts.UNKNOWN, _known(slicing.row_spec(sources.snapshot_spec(data)))
+            count = counts.UNKNOWN
+            spec = spec_rules.known(slicing.row_spec(sources.snapshot_spec(data)))
         elif all(isinstance(leaf, np.ndarray | np.generic | bytes) for leaf in flatten(data)):
             count, spec = slicing.count_slices(data), partial(slicing.slice_spec, data)
         else:
             step, count = slicing.rows, slicing.count_rows(data)
-            spec = _known(slicing.row_spec(sources.snapshot_spec(data)))
+            spec = spec_rules.known(slicing.row_spec(sources.snapshot_spec(data)))
         return _source("from_tensor_slices", step, {"tensors": data}, count, spec)
 
     @staticmethod
@@ -104,7 +102,7 @@ class Dataset(MoreMethods):
             generating.generated,
             {"generator": generator, "args": values},
             counts.UNKNOWN,
-            _known(spec),
+            spec_rules.known(spec),
             spec=spec,
             last=generating.LastIterator(),
         )
@@ -402,8 +400,7 @@ class Dataset(MoreMethods):
     @property
     def element_spec(self) -> Any:
         """The nest of the elements' specs. After `map`, the function is run on a first element."""
-        spec = read_spec(self.stage)
-        return specs.UNKNOWN_SPEC if spec is None else spec
+        return spec_probe.element_spec(self.stage)
 
     @property
     def output_types(self) -> Any:
@@ -448,7 +445,3 @@ def _source(
     name: str, step: Function, arguments: dict[str, Any], count: int, rule: Function, **extras: Any
 ) -> Dataset:
     return Dataset(Stage(name, step, arguments, (), count, rule, extras))
-
-
-def _known(spec: Any) -> Function:
-    return partial(spec_rules.unchanged, spec)

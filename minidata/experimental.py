@@ -6,7 +6,7 @@ Most are the older spelling of a method, for `apply`: `dataset.apply(md.unique()
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from functools import partial
-from operator import methodcaller
+from operator import le, methodcaller
 from typing import Any
 
 from minidata.dataset import AUTOTUNE, INFINITE_CARDINALITY, UNKNOWN_CARDINALITY, Dataset
@@ -81,7 +81,8 @@ def assert_cardinality(expected_cardinality: int) -> Transformation:
     >>> len(Dataset.range(5).filter(bool).apply(assert_cardinality(4)))
     4
     """
-    count: Any = check.tunable("expected_cardinality", expected_cardinality, least=0)
+    rule, holds = "at least 0, or INFINITE_CARDINALITY", partial(le, INFINITE_CARDINALITY)
+    count = check.integer("expected_cardinality", expected_cardinality, rule, holds)
     arguments = {"expected_cardinality": count}
     return methodcaller("_then", "assert_cardinality", more_steps.asserted, arguments, count)
 
@@ -102,7 +103,7 @@ def from_list(elements: Iterable[Any], name: str | None = None) -> Dataset:
     held = list(map(sources.snapshot, elements))
     if not held:
         raise ValueError("from_list needs at least one element")
-    rule = partial(spec_rules.unchanged, sources.common_spec(held))
+    rule = spec_rules.known(sources.common_spec(held))
     size = len(held)
     return Dataset(
         Stage("from_list", more_steps.held, {"size": size}, (), size, rule, {"elements": held})

@@ -4,6 +4,8 @@ from collections.abc import Callable
 from typing import Any, NoReturn
 
 _RAGGED = "For rows that differ in length use padded_batch, or a SparseTensor."
+_SPARSE = "Use padded_batch, or map to a SparseTensor and then batch."
+_SNAPSHOT = "Use cache(filename), or save and load."
 _DRAW = "Draw with NumPy in your function, as in image[:, ::-1] if rng.random() < 0.5 else image."
 _DEVICES = "Split the work with shard or to_torch, and move batches in your framework."
 
@@ -12,12 +14,12 @@ LEFT_OUT = {
     "minidata": {
         "data": "The names of tf.data and tf.data.experimental stand in minidata: md.Dataset.",
         "ragged RaggedTensor RaggedTensorSpec dense_to_ragged_batch": _RAGGED,
-        "dense_to_sparse_batch": "Use padded_batch, or map to a SparseTensor and then batch.",
+        "dense_to_sparse_batch": _SPARSE,
         "constant convert_to_tensor stack concat reshape fill range shape squeeze expand_dims "
         "transpose gather where equal not_equal one_hot argmax zeros ones newaxis reduce_sum "
         "reduce_mean reduce_max math random": "A tensor is a NumPy array, so use NumPy.",
         "function Variable TensorArray lookup": "Pipelines run eagerly: use plain Python.",
-        "snapshot": "Use cache(filename), or save and load.",
+        "snapshot": _SNAPSHOT,
         "map_and_batch shuffle_and_repeat parallel_interleave": "Chain the plain methods.",
         "group_by_reducer Reducer": "Use reduce, or group_by_window.",
         "pad_to_cardinality": "Use concatenate and take.",
@@ -28,8 +30,8 @@ LEFT_OUT = {
     "Dataset": {
         "fingerprint": "Compare the repr of two datasets, or their elements.",
         "ragged_batch": _RAGGED,
-        "sparse_batch": "Use padded_batch, or map to a SparseTensor and then batch.",
-        "snapshot": "Use cache(filename), or save and load.",
+        "sparse_batch": _SPARSE,
+        "snapshot": _SNAPSHOT,
     },
     "minidata.io": {
         "RaggedFeature": "Use VarLenFeature or FixedLenSequenceFeature.",

@@ -1,6 +1,6 @@
 """The methods of `Dataset` that no lesson builds. As there, each checks, and names its step."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 from functools import partial, reduce
 from itertools import compress, islice
 from typing import TYPE_CHECKING, Any, Self
@@ -15,10 +15,8 @@ from minidata.pipeline import cardinality as counts
 from minidata.pipeline import seeds, spec_rules
 from minidata.pipeline.arguments import Integer
 from minidata.pipeline.options import Options
-from minidata.pipeline.stage import Stage
+from minidata.pipeline.stage import Function, Stage
 from minidata.runtime import more_steps, tolerance
-
-Function = Callable[..., Any]
 
 
 class MoreMethods:
@@ -155,6 +153,8 @@ class MoreMethods:
             raise ValueError("group_by_window takes either window_size or window_size_func")
         check.function("key_func", key_func)
         check.function("reduce_func", reduce_func)
+        if window_size_func is not None:
+            check.function("window_size_func", window_size_func)
         size = None if window_size is None else check.positive("window_size", window_size)
         return self._then(
             "group_by_window",

@@ -20,7 +20,7 @@ PACKAGE = Path(__file__).parents[1] / "minidata"
 # From the bottom up. A part may import itself and any part on an earlier line. A module belongs to
 # the longest name that it starts with.
 LAYERS = [
-    "_moved console errors exercise left_out wording "
+    "_moved console errors exercise introspection left_out wording "
     "runtime.fast_path runtime.thread_scope runtime.watchdog",
     "elements",
     "tf1",

@@ -311,6 +311,9 @@ def test_a_seeded_resampling_rejects_other_elements_in_the_next_epoch():
         (lambda d: D.sample_from_datasets(d), TypeError, "list of datasets"),
         (lambda d: d.rejection_resample(abs, [0.5, 0.5]), InvalidArgumentError, "0 to 1, got.*2"),
         (lambda d: d.group_by_window(float, in_one_batch, 1), TypeError, "result of key_func"),
+        (lambda d: d.group_by_window(int, in_one_batch, None, 2), TypeError, "window_size_func"),
+        (lambda d: md.assert_cardinality(None), ValueError, "expected_cardinality .* got None"),
+        (lambda d: md.assert_cardinality(-2), InvalidArgumentError, "or INFINITE_CARDINALITY"),
         (lambda d: d.bucket_by_sequence_length(int, [3, 2], [1] * 3), ValueError, "must rise"),
         (
             lambda d: d.bucket_by_sequence_length(int, [2], [1, 1], pad_to_bucket_boundary=True),

@@ -3,12 +3,11 @@
 import importlib.util
 from typing import Any
 
-import numpy as np
-
 from minidata.bridges.for_torch import to_torch
 from minidata.dataset import Dataset
 from minidata.elements.specs import TensorSpec, describe, spec_of
 from minidata.elements.structure import flatten, map_structure, pack
+from minidata.elements.tensors import string
 from minidata.errors import FailedPreconditionError
 from minidata.pipeline import arguments as check
 from minidata.pipeline.cardinality import UNKNOWN
@@ -38,9 +37,7 @@ def _for_tensorflow(dataset: Dataset) -> Any:
     import tensorflow as tf
 
     def converted(spec: TensorSpec) -> Any:
-        return tf.TensorSpec(
-            spec.shape, tf.string if spec.dtype == np.dtype(object) else spec.dtype
-        )
+        return tf.TensorSpec(spec.shape, tf.string if spec.dtype == string else spec.dtype)
 
     signature = map_structure(converted, batch_spec(dataset))
     batches = tf.data.Dataset.from_generator(dataset.__iter__, output_signature=signature)

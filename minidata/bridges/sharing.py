@@ -12,13 +12,12 @@ from minidata.elements.tensors import copy_element
 from minidata.ops import sharding
 from minidata.ops.caching import Memory
 from minidata.pipeline.cardinality import INFINITE, UNKNOWN
-from minidata.pipeline.stage import Stage
+from minidata.pipeline.stage import Elements, Stage
 from minidata.resume.deferring import Deferring, Gate, Later, made
 from minidata.resume.reach import extras_of, stages_of
 from minidata.runtime import steps
 from minidata.runtime.iteration import Runner
 from minidata.runtime.journal import Journal, Origin, apart
-from minidata.runtime.steps import Elements
 
 _cached_notes: dict[int, tuple[Memory, Memory]] = {}  # By the id of the first, which stays empty.
 

@@ -88,7 +88,7 @@ def convert_leaves(convert: Callable[[Any], Any], nest: Any) -> Any:
 
 def _from_array(array: Any, wanted: DType | None) -> Any:
     if array.dtype.kind in "OSUT":
-        if (wanted is None or wanted == string) and _holds_only_bytes(array):
+        if (wanted is None or wanted == string) and holds_only_bytes(array):
             return array.astype(object, copy=False)
         if wanted is None and {float} <= set(map(type, array.flat)) <= {int, float}:
             return array.astype(np.float64)  # As from pandas. They are no literals to be narrowed.
@@ -102,7 +102,8 @@ def _from_array(array: Any, wanted: DType | None) -> Any:
     return array.astype(wanted, copy=False)
 
 
-def _holds_only_bytes(array: Any) -> bool:
+def holds_only_bytes(array: Any) -> bool:
+    """Tell whether each item of an array is a `bytes` object, as in a tensor of strings."""
     if array.dtype.kind != "O":
         return not array.size
     return bool(operator.countOf(map(type, array.ravel().tolist()), bytes) == array.size)

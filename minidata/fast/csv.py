@@ -89,8 +89,7 @@ def _words(buffer: Buffer, fields: Spans, quotes: bool) -> tuple[NDArray[Any], N
     """Cut out short strings through NumPy's own string type. Also say which fields are such."""
     sizes = fields.ends - fields.starts
     count = min(int(sizes.max()), _MAX_WORD_BYTES - 1) // 8 + 1
-    strings = buffer.padded(fields.starts, sizes, count).view(f"S{8 * count}").ravel()
-    is_whole = np.strings.str_len(strings) == sizes  # That type drops zero bytes at the end.
+    strings, is_whole = buffer.short_strings(fields.starts, sizes, count)
     if quotes and b'"' in buffer.text:
         is_whole &= np.strings.find(strings, b'"') < 0
     return strings.astype(object), is_whole & (sizes > 0)

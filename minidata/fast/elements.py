@@ -7,12 +7,12 @@ together by `zip`, and a leaf is judged by its exact type.
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 from itertools import starmap
-from operator import countOf, itemgetter
+from operator import itemgetter
 from typing import Any
 
 import numpy as np
 
-from minidata.elements.conversion import to_element
+from minidata.elements.conversion import holds_only_bytes, to_element
 from minidata.elements.structure import flatten
 from minidata.errors import InvalidArgumentError
 from minidata.fast import replaces, rows
@@ -86,9 +86,8 @@ def _converted(value: Any) -> Any:
 
 
 def _is_tensor(array: Any) -> bool:
-    if array.dtype.kind == "O":
-        return bool(countOf(map(type, array.ravel().tolist()), bytes) == array.size)
-    return array.dtype.kind in _NUMBER_KINDS
+    kind = array.dtype.kind
+    return holds_only_bytes(array) if kind == "O" else kind in _NUMBER_KINDS
 
 
 @replaces(steps.batched, "chunk", "stack", "pack")

@@ -9,7 +9,7 @@ from minidata.fast import replaces, strings
 from minidata.fast.batch_parsing import decode
 from minidata.fast.lockstep import FIELD_1, FIELD_2, Buffer, Integers, Spans, all_of, require
 from minidata.fast.names import names_of
-from minidata.fast.parsing import TAGS
+from minidata.fast.parsing import DECODING_SLOTS, TAGS
 from minidata.io import inspection, strict
 from minidata.io.example import KINDS
 from minidata.io.inspection import FeatureSummary, FileSummary, Span
@@ -34,10 +34,7 @@ class _Features(NamedTuple):
     lengths: Integers
 
 
-@replaces(
-    inspection.add_features,
-    *("decode_feature", "read_fields", "decode_varint", "decode_floats", "to_int64"),
-)
+@replaces(inspection.add_features, *DECODING_SLOTS)
 def add_features(summary: FileSummary, records: Sequence[bytes]) -> None:
     """Take the records' Features into account. The summary changes only once all are read."""
     largest = min(inspection.MAX_DECODED_BYTES, strict.MAX_NUMBER_BYTES, 2 * strict.MAX_FIELDS)

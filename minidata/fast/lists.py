@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from minidata.fast import allocator, replaces, varints
 from minidata.fast.lockstep import FIELD_1, field
-from minidata.fast.parsing import TAGS
+from minidata.fast.parsing import DECODING_SLOTS, TAGS
 from minidata.io import messages
 from minidata.io.example import decode_feature, encode_feature
 from minidata.io.wire import encode_field
@@ -29,14 +29,7 @@ def encode_list(kind: str, values: Sequence[Any]) -> bytes:
     return encode_field(TAGS[kind] >> 3, encode_field(1, packed))
 
 
-@replaces(
-    messages.decode_list,
-    "decode_feature",
-    "read_fields",
-    "decode_varint",
-    "decode_floats",
-    "to_int64",
-)
+@replaces(messages.decode_list, *DECODING_SLOTS)
 def decode_list(data: bytes) -> tuple[str | None, Sequence[Any]]:
     """Return a Feature's kind and values."""
     if len(data) < MIN_LENGTH or data[0] not in (TAGS["float_list"], TAGS["int64_list"]):

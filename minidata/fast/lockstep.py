@@ -178,6 +178,13 @@ class Buffer:
         text, starts, ends = self.text, spans.starts.tolist(), spans.ends.tolist()
         return [text[start:end] for start, end in zip(starts, ends, strict=True)]
 
+    def short_strings(
+        self, starts: Integers, sizes: Integers, count: int
+    ) -> tuple[NDArray[Any], NDArray[Any]]:
+        """Cut out `count` words at most, in NumPy's own string type. Also say which are whole."""
+        strings = self.padded(starts, sizes, count).view(f"S{8 * count}").ravel()
+        return strings, np.strings.str_len(strings) == sizes  # It drops zero bytes at the end.
+
     def joined(self, spans: Spans) -> tuple[Integers, Integers]:
         """Return the stretches' bytes end to end, and the bounds of each among them."""
         sizes = spans.ends - spans.starts

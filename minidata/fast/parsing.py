@@ -12,20 +12,14 @@ import numpy as np
 
 from minidata.elements.sparse import SparseTensor
 from minidata.fast import replaces
-from minidata.fast.lockstep import field
+from minidata.fast.lockstep import FIELD_1, FIELD_2, field
 from minidata.io import example
 from minidata.io.features import FixedLenFeature, FixedLenSequenceFeature, VarLenFeature
 from minidata.io.parsing import parse_record
 from minidata.runtime.fast_path import UnusualError
 
-SLOTS = (
-    "parse_single_example",
-    "decode_feature",
-    "read_fields",
-    "decode_varint",
-    "decode_floats",
-    "to_int64",
-)
+DECODING_SLOTS = ("decode_feature", "read_fields", "decode_varint", "decode_floats", "to_int64")
+SLOTS = ("parse_single_example", *DECODING_SLOTS)
 TAGS = {kind: number << 3 | 2 for number, kind in example.KINDS.items()}
 
 _KINDS = {tag: kind for kind, tag in TAGS.items()}
@@ -73,7 +67,7 @@ def _entries(record: bytes) -> dict[str, tuple[str | None, bytes]]:
     A Feature of any other form stays whole, with `None` for its kind.
     """
     stored = {}
-    position, end = field(record, 0, 0x0A)
+    position, end = field(record, 0, FIELD_1)
     while position < end:
         start = position + record[position + 3] + _SHORT_HEAD
         if head := _heads.get(record[position:start]):
@@ -89,16 +83,16 @@ def _entries(record: bytes) -> dict[str, tuple[str | None, bytes]]:
 
 def _read_head(record: bytes, position: int) -> tuple[str, str | None, int, int]:
     """Return the name and kind of the entry at `position`, and the start and size of its data."""
-    entry, end = field(record, position, 0x0A)
-    key, key_end = field(record, entry, 0x0A)
-    feature, feature_end = field(record, key_end, 0x12)
+    entry, end = field(record, position, FIELD_1)
+    key, key_end = field(record, entry, FIELD_1)
+    feature, feature_end = field(record, key_end, FIELD_2)
     if feature_end != end:
         raise UnusualError
     name = record[key:key_end].decode("utf-8", "surrogateescape")
     if feature < end and (kind := _KINDS.get(record[feature])):
         values, values_end = field(record, feature, record[feature])
-        if values < values_end == end and record[values] == 0x0A:
-            start, payload_end = field(record, values, 0x0A)
+        if values < values_end == end and record[values] == FIELD_1:
+            start, payload_end = field(record, values, FIELD_1)
             if payload_end == end:
                 if start == position + record[position + 3] + _SHORT_HEAD:
                     if len(_heads) >= _MAX_HEADS:

@@ -54,8 +54,7 @@ def cut(buffer: Buffer, spans: Spans) -> NDArray[Any]:
     """Cut out each stretch, into an array of `bytes`."""
     sizes = spans.ends - spans.starts
     if (longest := sizes.max(initial=0)) < _SHORT_STRING:
-        count = longest // 8 + 1
-        strings = buffer.padded(spans.starts, sizes, count).view(f"S{8 * count}").ravel()
-        if all_of(np.strings.str_len(strings) == sizes):  # This type drops zero bytes at the end.
+        strings, is_whole = buffer.short_strings(spans.starts, sizes, longest // 8 + 1)
+        if all_of(is_whole):
             return strings.astype(object)
     return np.fromiter(buffer.strings(spans), object, len(sizes))

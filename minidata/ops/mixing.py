@@ -10,8 +10,7 @@ from numpy.typing import NDArray
 from minidata.elements.conversion import to_tensor
 from minidata.errors import InvalidArgumentError
 from minidata.pipeline.philox import Philox, philox_rounds
-
-Elements = Iterator[Any]
+from minidata.pipeline.stage import Elements
 
 _DRAWS_AT_ONCE = 256
 _ESTIMATE_EVERY = 32  # Elements, when the share of each class is not given.

@@ -4,7 +4,6 @@ Python looks a variable up when the function runs, and TensorFlow when `map` is 
 `[dataset.filter(lambda x: x == k) for k in range(3)]` is three datasets there, and one here.
 """
 
-import dis
 import functools
 import warnings
 from contextlib import suppress
@@ -15,6 +14,7 @@ from weakref import WeakKeyDictionary
 
 import numpy as np
 
+from minidata.introspection import global_names, instructions, without_partials
 from minidata.pipeline.stage import Stage
 
 
@@ -72,9 +72,7 @@ def _changed(stage: Stage) -> list[_Variable]:
 
 def _marks(stage: Stage) -> dict[tuple[CodeType, str], Any]:
     marks = {}
-    for function in stage.arguments.values():
-        while isinstance(function, functools.partial):
-            function = function.func
+    for function in map(without_partials, stage.arguments.values()):
         if isinstance(function, FunctionType):
             code = function.__code__
             cells = dict(zip(code.co_freevars, function.__closure__ or (), strict=True))
@@ -100,12 +98,6 @@ def _mark(value: Any) -> Any:
 @functools.lru_cache(maxsize=1024)
 def _only_read(code: CodeType) -> list[str]:
     """List the outer variables that a function, or one inside it, reads and never assigns."""
-    read, assigned, pending = set(code.co_freevars), set(), [code]
-    for each in pending:
-        pending += [constant for constant in each.co_consts if isinstance(constant, CodeType)]
-        for op in dis.get_instructions(each):
-            if op.opname == "LOAD_GLOBAL":
-                read.add(op.argval)
-            elif op.opname in ("STORE_GLOBAL", "STORE_DEREF"):
-                assigned.add(op.argval)
-    return sorted(read - assigned)
+    stores = "STORE_GLOBAL", "STORE_DEREF"
+    assigned = {op.argval for op in instructions(code) if op.opname in stores}
+    return sorted({*code.co_freevars, *global_names(code)} - assigned)

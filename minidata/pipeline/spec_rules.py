@@ -1,5 +1,7 @@
 """How a stage's spec follows from its inputs' specs, which are each rule's last arguments."""
 
+from collections.abc import Callable
+from functools import partial
 from typing import Any
 
 from minidata.elements.specs import DatasetSpec, TensorSpec, reshaped
@@ -8,8 +10,12 @@ from minidata.elements.tensors import int64
 
 
 def unchanged(spec: Any, *others: Any) -> Any:
-    """Keep the input's spec or, as `partial(unchanged, spec)`, give one that is known already."""
     return spec
+
+
+def known(spec: Any) -> Callable[..., Any]:
+    """Return the rule that gives this spec, whatever the inputs' are."""
+    return partial(unchanged, spec)
 
 
 def batched(rows: int | None, spec: Any) -> Any:

@@ -10,6 +10,8 @@ from minidata.pipeline.cardinality import UNKNOWN
 from minidata.tf1.placeholder_search import find_placeholders
 
 T = TypeVar("T")
+Function = Callable[..., Any]
+Elements = Iterator[Any]  # What a step returns: one pass.
 
 _specs: WeakKeyDictionary["Stage", Any] = WeakKeyDictionary()
 
@@ -24,11 +26,11 @@ class Stage:
     """
 
     name: str
-    step: Callable[..., Iterator[Any]]
+    step: Callable[..., Elements]
     arguments: dict[str, Any]
     inputs: tuple["Stage", ...] = ()
     cardinality: int = UNKNOWN
-    derive_spec: Callable[..., Any] | None = spec_rules.unchanged
+    derive_spec: Function | None = spec_rules.unchanged
     extras: dict[str, Any] = field(default_factory=dict)
     has_threads: bool = False
     depth: int = 1  # Worked out: how many stages a pass nests. Nested `concatenate`s count as one.

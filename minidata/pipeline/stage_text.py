@@ -1,13 +1,13 @@
 """A pipeline written as the calls that made it."""
 
 import reprlib
-from functools import partial
 from typing import Any
 
 import numpy as np
 
 from minidata.elements.specs import describe, spec_of
 from minidata.elements.structure import outline
+from minidata.introspection import without_partials
 
 _DEFAULTS = {
     "drop_remainder": False,
@@ -63,8 +63,6 @@ def _show(value: Any) -> str:
         return describe(spec_of(value))
     if isinstance(value, np.generic):
         return str(value)
-    if isinstance(value, partial):
-        return _show(value.func)
-    if callable(value):
-        return str(getattr(value, "__name__", type(value).__name__))
+    if callable(function := without_partials(value)):
+        return str(getattr(function, "__name__", type(function).__name__))
     return reprlib.repr(value) if isinstance(value, list) else f"{value!r:.100}"

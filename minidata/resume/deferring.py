@@ -16,10 +16,9 @@ import numpy as np
 from minidata.elements.structure import flatten, map_structure, pack
 from minidata.elements.tensors import copy_tensor
 from minidata.ops import basics, batching, mapping, threads
-from minidata.pipeline.stage import Stage
+from minidata.pipeline.stage import Elements, Function, Stage
 from minidata.runtime import more_steps, steps
 from minidata.runtime.iteration import Runner
-from minidata.runtime.steps import Elements, Function
 from minidata.runtime.thread_scope import Pool
 
 Gate = threading.Event  # While it is set, stages may give a `Later` in place of an element.

@@ -11,6 +11,7 @@ from typing import Any
 import numpy as np
 
 from minidata.elements.structure import flatten
+from minidata.elements.tensors import string
 from minidata.errors import FailedPreconditionError, NotFoundError
 from minidata.io.paths import explained, file_system, is_url
 from minidata.pipeline.stage import Stage
@@ -30,9 +31,7 @@ def listed(stages: Iterable[Stage]) -> list[str]:
         given = stage.arguments.get("filenames") or stage.extras.get("paths") or []
         names += given if isinstance(given, list) else [given]
         for leaf in flatten(stage.arguments.get("tensors", ())):
-            strings: Any = (
-                np.ravel(leaf) if getattr(leaf, "dtype", None) == np.dtype(object) else []
-            )
+            strings: Any = np.ravel(leaf) if getattr(leaf, "dtype", None) == string else []
             if len(strings) and isinstance(strings[0], bytes) and os.path.isfile(strings[0]):
                 names += list(strings)
     return list(dict.fromkeys(map(os.fsdecode, names)))

@@ -13,6 +13,7 @@ from weakref import WeakKeyDictionary
 import numpy as np
 
 from minidata.errors import InvalidArgumentError
+from minidata.introspection import package_of, without_partials
 from minidata.pipeline.arguments import AUTOTUNE
 from minidata.pipeline.stage import Stage
 from minidata.runtime.steps import or_cores
@@ -38,7 +39,7 @@ def row_of(stage: Stage) -> list[str]:
     if stage not in _rows:
         given = {} if stage.name == "prefetch" else _with_cores(stage)
         values = {name: v for name, v in (given | stage.extras).items() if name not in _LEFT_OUT}
-        codes = [getattr(_unwrapped(value), "__code__", None) for value in given.values()]
+        codes = map(_users_code, given.values())
         text = dataclasses.replace(stage, arguments=stage.arguments | given).call()
         code = [word for code in codes if code for word in _words(code)]
         _rows[stage] = [f"{text:.100}", digest([stage.name, values]), digest(code)]
@@ -100,7 +101,7 @@ def _parts(value: Any) -> Iterator[Any]:
             yield from _parts(item)
     elif isinstance(value, partial):
         given = [*value.args, *value.keywords.values()]
-        is_ours = getattr(value.func, "__module__", "").startswith("minidata.")
+        is_ours = package_of(value.func) == "minidata"
         yield from _parts([value.func, given if is_ours else _scalars(given)])
     elif callable(value):
         yield getattr(value, "__name__", type(value).__name__)
@@ -128,11 +129,9 @@ def _scalars(values: Any) -> list[Any]:
     return [value for value in values if isinstance(value, int | float | np.generic)]
 
 
-def _unwrapped(function: Any) -> Any:
-    while isinstance(function, partial):
-        function = function.func
-    is_ours = (getattr(function, "__module__", None) or "").startswith("minidata.")
-    return None if is_ours else function
+def _users_code(value: Any) -> CodeType | None:
+    function = without_partials(value)
+    return None if package_of(function) == "minidata" else getattr(function, "__code__", None)
 
 
 def _words(code: CodeType) -> Iterator[str]:

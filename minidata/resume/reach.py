@@ -1,17 +1,16 @@
 """All the stages that a pass may run, and what they keep from one pass to the next."""
 
-from collections.abc import Iterable, Iterator
-from contextlib import suppress
+from collections.abc import Iterable
 from functools import partial
 from types import CodeType, FunctionType, MethodType, ModuleType
 from typing import Any
 
 from minidata.elements.structure import flatten
 from minidata.elements.tensors import is_dataset
+from minidata.introspection import enclosed_values, global_names, nested_codes, package_of
 from minidata.ops.caching import Memory
 from minidata.pipeline import seeds
 from minidata.pipeline.stage import Stage
-from minidata.tf1.placeholder_search import global_names
 
 _GIVE_NO_DATASET = ("map", "filter", "from_generator")
 
@@ -96,12 +95,9 @@ def _parts(item: Any, names: set[str]) -> list[Any]:
     if isinstance(item, FunctionType):
         names.update(_names(item.__code__))
         values = [item.__defaults__, item.__kwdefaults__]
-        if (item.__module__ or "").partition(".")[0] not in ("minidata", "numpy"):
+        if package_of(item) not in ("minidata", "numpy"):
             values += map(item.__globals__.get, global_names(item.__code__))
-        for cell in item.__closure__ or ():
-            with suppress(ValueError):  # The variable has not been assigned yet.
-                values.append(cell.cell_contents)
-        return values
+        return values + enclosed_values(item)
     if isinstance(item, type):
         return []
     if isinstance(call := vars(type(item)).get("__call__"), FunctionType):
@@ -110,8 +106,5 @@ def _parts(item: Any, names: set[str]) -> list[Any]:
     return [call, *(fields[name] for name in sorted(names & fields.keys()))]
 
 
-def _names(code: CodeType) -> Iterator[str]:
-    yield from code.co_names
-    for constant in code.co_consts:
-        if isinstance(constant, CodeType):
-            yield from _names(constant)
+def _names(code: CodeType) -> list[str]:
+    return [name for each in nested_codes(code) for name in each.co_names]

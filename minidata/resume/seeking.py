@@ -13,13 +13,12 @@ from functools import partial
 from typing import Any, NamedTuple
 
 from minidata.pipeline.cardinality import UNKNOWN
-from minidata.pipeline.stage import Stage
+from minidata.pipeline.stage import Elements, Stage
 from minidata.resume.deferring import Deferring, Gate, is_plain_arrays, made, rows_from
 from minidata.resume.reach import kept_by, kept_upstream
 from minidata.runtime import more_steps, steps
 from minidata.runtime.iteration import SEEKABLE, Runner
 from minidata.runtime.journal import Journal, Marks, Tally, stride_of
-from minidata.runtime.steps import Elements
 
 
 class Restart(NamedTuple):

@@ -12,7 +12,6 @@ from typing import Any, NamedTuple, Self
 
 import numpy as np
 
-from minidata.elements.specs import UNKNOWN_SPEC
 from minidata.errors import FailedPreconditionError, InvalidArgumentError, OutOfRangeError
 from minidata.exercise import exercise
 from minidata.pipeline.seeds import Epochs
@@ -240,10 +239,9 @@ class Pass:
     @property
     def element_spec(self) -> Any:
         """The nest of the elements' specs, as the dataset gives it."""
-        from minidata.runtime.spec_probe import read_spec
+        from minidata.runtime.spec_probe import element_spec
 
-        spec = read_spec(self._root().stage)
-        return UNKNOWN_SPEC if spec is None else spec
+        return element_spec(self._root().stage)
 
     def _root(self) -> Runner:
         if self._runner is None:

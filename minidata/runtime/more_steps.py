@@ -2,7 +2,7 @@
 
 import bisect
 import itertools
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterable
 from functools import partial
 from typing import Any
 
@@ -17,11 +17,8 @@ from minidata.pipeline import arguments as check
 from minidata.pipeline import spec_rules
 from minidata.pipeline.philox import Philox
 from minidata.pipeline.seeds import Epochs
-from minidata.pipeline.stage import Stage
+from minidata.pipeline.stage import Elements, Function, Stage
 from minidata.runtime.iteration import Runner
-
-Function = Callable[..., Any]
-Elements = Iterator[Any]
 
 
 def counted_on(start: int, step: int, dtype: DType) -> Elements:
@@ -119,7 +116,7 @@ def _with_open_sizes(nest: Any, shapes: Any, size: int) -> Any:
 
 def _holding(group: list[Any], spec: Any) -> Stage:
     spec = spec or pack(group[0], map(spec_of_all, batching.columns(group)))
-    rule = partial(spec_rules.unchanged, spec)
+    rule = spec_rules.known(spec)
     return Stage("window", held, {"size": len(group)}, (), len(group), rule, {"elements": group})
 
 

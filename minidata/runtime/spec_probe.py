@@ -39,7 +39,13 @@ _found: WeakKeyDictionary[Stage, Any] = WeakKeyDictionary()
 _declared: ContextVar[list[tuple[Any, Any]] | None] = ContextVar("declared", default=None)
 
 
-def read_spec(stage: Stage) -> Any:
+def element_spec(stage: Stage) -> Any:
+    """Return a stage's spec as a user sees it: `UNKNOWN_SPEC` if no element tells it."""
+    spec = _read_spec(stage)
+    return UNKNOWN_SPEC if spec is None else spec
+
+
+def _read_spec(stage: Stage) -> Any:
     """Return a stage's spec, reading the first elements if need be; `None` if there are none."""
     if stage.spec is not None:
         return stage.spec
@@ -126,7 +132,7 @@ def _results(stage: Stage, elements: Iterable[Any], spec: Any, may_fail: bool) -
 def _result_spec(stage: Stage, input_spec: Any, element: Any) -> Any:
     function = stage.arguments["map_func"]
     if stage.step is not steps.mapped:
-        spec = read_spec(check.dataset(call_with(function, element), "map_func must return"))
+        spec = _read_spec(check.dataset(call_with(function, element), "map_func must return"))
         return None if spec == UNKNOWN_SPEC else spec
     leaf_spec = partial(_leaf_spec, varying=_open_sizes(element, input_spec))
     return map_structure(leaf_spec, call_with(giving_element(function), element))

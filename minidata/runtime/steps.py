@@ -39,16 +39,13 @@ from minidata.pipeline import arguments as check
 from minidata.pipeline import spec_rules
 from minidata.pipeline.arguments import AUTOTUNE
 from minidata.pipeline.seeds import Epochs
-from minidata.pipeline.stage import Stage
+from minidata.pipeline.stage import Elements, Function, Stage
 from minidata.runtime.iteration import Cursor, Runner
 from minidata.runtime.journal import Journal
 from minidata.tf1.feed_context import per_initialisation
 
 AUTOTUNED_PREFETCH = 4
 READ_AHEAD = 16  # Elements from each input of a parallel interleave, or two blocks if that is more.
-
-Function = Callable[..., Any]
-Elements = Iterator[Any]
 
 
 def counted(start: int, stop: int, step: int, dtype: DType) -> Elements:
@@ -235,7 +232,7 @@ def _window(group: list[Any], spec: Any, as_dataset: Function) -> Any:
     columns, datasets = batching.columns(group), []
     leaves = [None] * len(columns) if spec is None else flatten(spec)
     for column, leaf in zip(columns, leaves, strict=True):
-        rule = partial(spec_rules.unchanged, leaf) if leaf else partial(spec_of_all, column)
+        rule = spec_rules.known(leaf) if leaf else partial(spec_of_all, column)
         size = len(column)
         stage = Stage("window", _held, {"size": size}, (), size, rule, {"column": column})
         datasets.append(as_dataset(stage))

@@ -4,7 +4,7 @@ A generator ends with its first error, so an error cannot be caught further down
 catches it. Here each stage that can fail catches its own.
 """
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from dataclasses import replace
 from functools import partial
 from itertools import filterfalse
@@ -14,11 +14,8 @@ from typing import Any
 from minidata.ops import mapping
 from minidata.ops.failures import Failure, attempt, has_failed, surviving
 from minidata.pipeline import arguments as check
-from minidata.pipeline.stage import Stage
+from minidata.pipeline.stage import Elements, Function, Stage
 from minidata.runtime.iteration import Runner
-
-Function = Callable[..., Any]
-Elements = Iterator[Any]
 
 _PAIRING = {"zip", "enumerate"}
 _GROUPING = {"batch", "padded_batch", "unbatch"}

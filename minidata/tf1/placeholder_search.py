@@ -1,13 +1,11 @@
 """Finding the placeholders that a pipeline needs, without running it."""
 
-import dis
 import functools
-from collections.abc import Iterator
-from contextlib import suppress
-from types import CodeType, FunctionType, MethodType
+from types import FunctionType, MethodType
 from typing import Any
 
 from minidata.elements.tensors import is_dataset
+from minidata.introspection import enclosed_values, global_names, package_of
 from minidata.tf1.placeholders import Computed, Placeholder
 
 _CONTAINERS = (list, tuple, dict)
@@ -47,19 +45,10 @@ def _parts(item: Any) -> list[Any]:
 
 def _variables(function: FunctionType) -> list[Any]:
     """List the defaults, enclosed variables and globals that are used by a function."""
-    if (function.__module__ or "").partition(".")[0] in ("minidata", "numpy"):
+    if package_of(function) in ("minidata", "numpy"):
         return []
     values = [function.__globals__.get(name) for name in global_names(function.__code__)]
-    for cell in function.__closure__ or ():
-        with suppress(ValueError):  # The variable has not been assigned yet.
-            values.append(cell.cell_contents)
+    values += enclosed_values(function)
     # A container's placeholders are left out: the function may use only some of them.
     values += [*(function.__defaults__ or ()), *(function.__kwdefaults__ or {}).values()]
     return [value for value in values if not isinstance(value, _CONTAINERS)]
-
-
-def global_names(code: CodeType) -> Iterator[str]:
-    yield from (op.argval for op in dis.get_instructions(code) if op.opname == "LOAD_GLOBAL")
-    for constant in code.co_consts:
-        if isinstance(constant, CodeType):
-            yield from global_names(constant)

@@ -4,6 +4,7 @@ import json
 import shutil
 import subprocess
 import sys
+from functools import partial
 from itertools import islice
 from pathlib import Path
 
@@ -356,6 +357,11 @@ def test_files_may_move_but_none_may_come_or_go(tmp_path):
 def test_a_state_that_is_not_whole_is_refused(change, kind, words):
     with pytest.raises(kind, match=words):
         resumed(D.range(3), change(state_after(D.range(3), 1)[0]))
+
+
+def test_a_partial_of_a_built_in_method_has_a_state():
+    dataset = D.range(4).map(partial({0: 5, 1: 6, 2: 7, 3: 8}.get))
+    assert lists(resumed(dataset, state_after(dataset, 2)[0])) == [7, 8]
 
 
 def stored_pipeline():
