@@ -252,6 +252,13 @@ def never_drains(elements, count):
     return delayed(elements, count, deque())
 
 
+@wrong("look_ahead", fails="yields every element in order", says="It has no elements. The rule:")
+def reads_twice(elements, count):
+    source = iter(elements)
+    if list(source):
+        yield from tops_up(source, count)
+
+
 @wrong("look_ahead", fails=IN_PLACE, says="must come out first")
 def raises_at_once(elements, count):
     yield from delayed(elements, count, waiting := deque())

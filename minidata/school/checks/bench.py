@@ -44,9 +44,12 @@ class Bench:
     def call(self) -> str:
         return "\n".join(self._lines)
 
-    def begin(self, *lines: str) -> None:
-        """Forget the lines so far and the names that they made, and run these."""
-        self.names = {"np": np, "islice": islice, "list": _whole_list, **self.subjects}
+    def begin(self, *lines: str, **imported: Any) -> None:
+        """Forget the lines so far and the names that they made, and run these.
+
+        `imported` holds further names, which the lesson's notebook has too.
+        """
+        self.names = {"np": np, "islice": islice, "list": _whole_list, **self.subjects, **imported}
         self._lines: list[str] = []
         self.run(*lines)
 
@@ -97,16 +100,32 @@ class Bench:
         fail(cause, expected=Words(name), got=Words(f"no error, but {show(result)}"))
 
     @contextlib.contextmanager
+    def reading_a_pipeline(self) -> Iterator[None]:
+        """Explain an error with no line of theirs: a stage may raise after their function ends."""
+        try:
+            yield
+        except Exception as error:
+            if _is_theirs(error) or isinstance(error, NotImplementedError):
+                raise
+            lines = "line" if len(self._lines) == 1 else "lines"
+            advice = f"Paste the {lines} to see its stage."
+            cause = f"This error came while your pipeline was read. {advice}"
+            fail(cause, got=Words(error_text(error)))
+
+    @contextlib.contextmanager
     def _running(self, line: str) -> Iterator[None]:
         self.note(line)
         try:
             with _traced(self.max_steps, self._may_call_ours):
                 yield
         except (AttributeError, TypeError) as error:
-            is_theirs = learners_place(traceback.walk_tb(error.__traceback__))
-            if cause := _protocol_cause(error, is_theirs is not None):
+            if cause := _protocol_cause(error):
                 fail(cause, got=Words(error_text(error)))
             raise
+
+
+def _is_theirs(error: Exception) -> bool:
+    return learners_place(traceback.walk_tb(error.__traceback__)) is not None
 
 
 def _whole_list(elements: Iterable[Any] = ()) -> list[Any]:
@@ -148,7 +167,7 @@ def _traced(max_steps: int | None, may_call_ours: bool) -> Iterator[None]:
         sys.settrace(before)
 
 
-def _protocol_cause(error: Exception, is_theirs: bool) -> str:
+def _protocol_cause(error: Exception) -> str:
     """Explain an error that Python raises when an object lacks what a chain or a loop needs."""
     text = str(error)
     if found := re.match(r"iter\(\) returned non-iterator of type '(\w+)'", text):
@@ -158,7 +177,7 @@ def _protocol_cause(error: Exception, is_theirs: bool) -> str:
             f"`__iter__` must give an iterator, and it gave a value of type `{found[1]}`. A "
             "function with `yield` gives an iterator, and so does `iter(...)` of a list or a range."
         )
-    if is_theirs:
+    if _is_theirs(error):
         return ""
     if text.startswith("'NoneType' object"):
         return "A call in the last line gave nothing back. Is a `return` missing?"

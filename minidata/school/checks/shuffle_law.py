@@ -46,18 +46,18 @@ def uneven_counts(
     return counts if surprise(counts, dict.fromkeys(orders, 1 / len(orders))) else None
 
 
-def quarters(order: Sequence[int], buffer_size: int) -> Counter[int]:
-    """Count the picks from the oldest quarter of a full buffer (0) up to its newest quarter (3).
+def picks_by_age(order: Sequence[int], buffer_size: int, parts: int) -> Counter[int]:
+    """Count the picks from each of the equal `parts` of a full buffer. Part 0 is the oldest.
 
     `order` is the start of a shuffle of 0, 1, 2, ..., and holds nothing that was not yet read.
 
-    >>> quarters([3, 0, 1], 4)
+    >>> picks_by_age([3, 0, 1], 4, parts=4)
     Counter({0: 2, 3: 1})
     """
     buffer, counts = list(range(buffer_size)), Counter[int]()
     for step, element in enumerate(order):
         rank = bisect.bisect_left(buffer, element)
-        counts[4 * rank // buffer_size] += 1
+        counts[parts * rank // buffer_size] += 1
         del buffer[rank]
         buffer.append(buffer_size + step)
     return counts

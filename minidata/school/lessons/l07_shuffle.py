@@ -1,11 +1,10 @@
 """Lesson 07: the buffer shuffle, and how to measure one."""
 
 import math
-from bisect import bisect_left
 from collections import Counter
 from fractions import Fraction
 from functools import partial
-from itertools import islice, permutations
+from itertools import islice
 from numbers import Real
 
 import numpy as np
@@ -17,12 +16,12 @@ from minidata.school.checks.expectations import Slip, drain, expect, fail, first
 from minidata.school.checks.probes import CountingSource, TrackedSource, awkward_elements
 from minidata.school.checks.probes.streams import expect_few_alive, expect_pace
 from minidata.school.checks.showing import Words, show
+from minidata.school.checks.shuffle_law import Order, picks_by_age, possible_orders
 from minidata.school.checks.tasks import Answer, Checks, Question, Rng, plain
 
 TITLE = "Shuffle"
 
 HUGE_BUFFER = 130_000
-Order = tuple[int, ...]
 
 shuffle_checks = Checks(
     shuffling.shuffle,
@@ -123,10 +122,6 @@ def uses_rng(shuffle: Answer, rng: Rng) -> None:
         fail(cause, expected=once, got=again)
 
 
-def _allowed_orders(n: int, size: int) -> list[Order]:
-    return [p for p in permutations(range(n)) if all(p[j] < j + size for j in range(n))]
-
-
 def _order(shuffle: Answer, n: int, size: int, dice: Dice) -> Order:
     return tuple(drain(shuffle(range(n), size, dice)))
 
@@ -135,7 +130,7 @@ def _order(shuffle: Answer, n: int, size: int, dice: Dice) -> Order:
 def follows_the_distribution(shuffle: Answer, rng: Rng) -> None:
     # Five and three come first: with fewer, different faults give the same orders.
     for n, size in (5, 3), (2, 2), (3, 2), (3, 3), (3, 5), (3, 1), (4, 3), (5, 2), (6, 3), (5, 4):
-        allowed = _allowed_orders(n, size)
+        allowed = list(possible_orders(n, size))
         run = partial(_order, shuffle, n, size)
         due = Fraction(1, len(allowed))
         if chances := exact_law(run):
@@ -151,12 +146,12 @@ def follows_the_distribution(shuffle: Answer, rng: Rng) -> None:
 
 
 def _compare_orders(seen: set[Order], n: int, size: int) -> None:
-    allowed = set(_allowed_orders(n, size))
+    allowed = set(possible_orders(n, size))
     if extra := seen - allowed:
         order, cause = min(extra), f"A buffer of {size} cannot give this order."
         if sorted(order) != list(range(n)):
             cause = "With some picks, not every input comes out exactly once."
-        elif seen == set(_allowed_orders(n, size + 1)):
+        elif seen == set(possible_orders(n, size + 1)):
             cause += f" Your orders are those of a buffer of {size + 1}: each pick is among one "
             cause += "too many. Pick before the next input enters."
         fail(cause, got=list(order))
@@ -171,7 +166,7 @@ def _why_fewer(seen: set[Order], allowed: set[Order], n: int, size: int) -> str:
             f"Whatever `rng` gives, the order is {list(min(seen))}. Is the buffer full before the "
             "first pick, and does `rng` choose each pick?"
         )
-    if seen == set(_allowed_orders(n, size - 1)):
+    if seen == set(possible_orders(n, size - 1)):
         return (
             f"Your orders are those of a buffer of {size - 1}. Is the buffer full at each pick, "
             "and can each of its places be picked?"
@@ -208,14 +203,10 @@ def is_even_at_scale(shuffle: Answer, rng: Rng) -> None:
     order = drain(shuffle(range(size + steps), size, fair_dice(rng)))
     promise = "Every input must come once, in a large buffer too."
     expect(sorted(order), list(range(size + steps)), of="the output, sorted", promise=promise)
-    held, tenths = list(range(size)), Counter[int]()
     for step, element in enumerate(order[:steps]):
         promise = "A later input cannot be in a buffer of this size yet."
         expect(element, at_most=step + size - 1, of=f"output {step}", promise=promise)
-        rank = bisect_left(held, element)
-        tenths[10 * rank // size] += 1
-        del held[rank]
-        held.append(step + size)
+    tenths = picks_by_age(order[:steps], size, parts=10)
     if (odd := surprise(tenths, dict.fromkeys(range(10), 0.1))) is not None:
         fail(
             "In a large buffer, some elements are picked more often than others. Each must have "
@@ -455,7 +446,7 @@ def is_flat_when_full(answer: Answer, rng: Rng) -> None:
 @law_checks.add("agrees with a count of all the orders")
 def agrees_with_counting(answer: Answer, rng: Rng) -> None:
     for n, size in (3, 2), (3, 1), (4, 2), (5, 3):
-        allowed = _allowed_orders(n, size)
+        allowed = list(possible_orders(n, size))
         for i in range(n):
             _expect_chances(answer, n, size, i, np.mean(np.equal(allowed, i), axis=0).tolist())
 

@@ -34,9 +34,7 @@ from minidata.wording import error_text
 
 TITLE = "Example"
 
-
-def _hex(text: str) -> Hex:
-    return Hex(bytes.fromhex(text))
+_hex = Hex.fromhex
 
 
 def _random_values(kind: str, size: int, rng: Rng) -> list[Any]:
@@ -640,8 +638,6 @@ default_or_error = _step(
 
 
 _SHARED = "That is the default itself, so a change to one result would change all. Copy it."
-
-
 _IS_NONE = "A default may be 0, or an array. It is missing only if `is None` is true of it."
 
 

@@ -119,10 +119,10 @@ STARTED = "iterator.make_initializer(md.Dataset.range(50, 53))()"
 
 def _rest(bench: Bench, name: str = "iterator") -> list[Any]:
     elements = bench.names[name].elements
-    if elements is not None and not hasattr(elements, "get_next"):
-        fail("`self.elements` must be what `start_pass` returns.", got=elements)
     if elements is None:
         fail("The iterator has no pass. Store the new one in `self.elements`.")
+    if not hasattr(elements, "get_next"):
+        fail("`self.elements` must be what `start_pass` returns.", got=elements)
     bench.note(f"list({name})")
     return drain(elements)
 
@@ -238,7 +238,7 @@ def _make(bench: Bench, name: str, dataset: str) -> None:
 
 
 def _call(bench: Bench, line: str) -> None:
-    """Call an initializer. The bench's own words for a `TypeError` are about methods."""
+    """Call an initializer, and explain a `TypeError` that is about its own parameters."""
     bench.note(line)
     cause = "The inner function must have one optional parameter: `feed_dict=None`."
     name, _, _ = line.partition("(")
@@ -339,11 +339,9 @@ def _log(starts: list[int], steps: int, validation: list[int]) -> list[tuple[str
 
 
 def _set_up(bench: Bench, size: int, *lines: str) -> None:
-    bench.begin()
-    bench.names |= lesson_names()
     bench.max_steps = None
     datasets = f"md.Dataset.range(999), md.Dataset.range(1000, {1000 + size})"
-    bench.run(f"train, validation = {datasets}", *lines)
+    bench.begin(f"train, validation = {datasets}", *lines, **lesson_names())
 
 
 def _reads(bench: Bench, call: str) -> Any:

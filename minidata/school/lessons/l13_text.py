@@ -21,6 +21,7 @@ from minidata.school.checks.expectations import (
 from minidata.school.checks.probes import CountingSource
 from minidata.school.checks.showing import Words
 from minidata.school.checks.tasks import Answer, Checks, Question, Rng
+from minidata.wording import error_text
 
 TITLE = "Text"
 
@@ -267,7 +268,7 @@ def fills(parse_field: Answer, rng: Rng) -> None:
                     cause = "There is a default, though it is 0 or empty. Test `len(default)`."
                 else:
                     raise
-                fail(cause, expected=default[0], got=Words(f"InvalidArgumentError: {error}"))
+                fail(cause, expected=default[0], got=Words(error_text(error)))
             expect(
                 got,
                 default[0],

@@ -195,11 +195,11 @@ def _stored(image_to_example: Answer, image: NDArray[Any], label: int) -> dict[s
     if not isinstance(record, bytes):
         cause = "Return `bytes`: call `SerializeToString()` on the Example, with the parentheses."
         fail(cause, got=Words(f"an object of the class {type(record).__name__}"))
-    cause = "These bytes are no Example. It must be `Example(features=Features(feature=a_dict))`."
-    with diagnosing(ValueError, cause=cause):
+    form = "It must be `Example(features=Features(feature=a_dict))`."
+    with diagnosing(ValueError, cause=f"These bytes are no Example. {form}"):
         features = dict(Example.FromString(record).features.feature)
     if not features:
-        fail(f"No feature can be read from the result. {cause.partition('. ')[2]}", got=record)
+        fail(f"No feature can be read from the result. {form}", got=record)
     return features
 
 

@@ -64,10 +64,8 @@ def _close(elements: Iterator[Any]) -> None:
         elements.close()
 
 
-def _begin(bench: Bench, *lines: str) -> None:
-    bench.begin()
-    bench.names |= lesson_names()
-    bench.run(*lines)
+def _expect_nothing_read(source: CountingSource) -> None:
+    expect(source.pulled, 0, of="the number of inputs read before any output", promise=NOT_YET)
 
 
 def _expect_error_after(elements: Iterator[Any], due: list[Any], error: Any) -> None:
@@ -112,7 +110,7 @@ def records(bench: Bench, rng: Rng) -> None:
 
 @record_pass.add("reads only what it yields, and stores nothing from part of a pass")
 def records_only_whole(bench: Bench, rng: Rng) -> None:
-    _begin(bench, "passes, source = [], tutor.stream([7, 8, 9])")
+    bench.begin("passes, source = [], tutor.stream([7, 8, 9])", **lesson_names())
     bench.run("elements = record_pass(source, passes)")
     iterator(bench.names["elements"])
     bench.run("next(elements)")
@@ -178,7 +176,7 @@ def replays(cache: Answer, rng: Rng) -> None:
 def cache_is_lazy(cache: Answer, rng: Rng) -> None:
     source = CountingSource(range(50))
     elements = iterator(cache(source, _memory()))
-    expect(source.pulled, 0, of="the number of inputs read before any output", promise=NOT_YET)
+    _expect_nothing_read(source)
     expect_pace(elements, source, [1, 2, 3], "Yield each element as soon as you have it.")
 
 
@@ -288,7 +286,8 @@ def sends(bench: Bench, rng: Rng) -> None:
 @send_all.add("sends an error as its last message")
 @diagnosing(OSError, "no disk", cause=f"The error came out of your function. {AROUND_THE_LOOP}")
 def sends_errors(bench: Bench, rng: Rng) -> None:
-    _begin(bench, f"messages, source = [], {BROKEN}", "send_all(source, messages.append)")
+    bench.begin(f"messages, source = [], {BROKEN}", **lesson_names())
+    bench.run("send_all(source, messages.append)")
     sent, end = [("element", 7), ("element", 8)], ("end", None)
     error = "error", bench.names["source"].error
     bench.expect(
@@ -551,7 +550,7 @@ def _expect_all(got: list[Any], values: list[Any], count: int) -> None:
         got,
         values,
         (values[:-count], NO_DRAIN),
-        (values[: 1 - count], NO_DRAIN),
+        (values[: len(values) - count + 1], NO_DRAIN),
         (values[count:] + values[:count], "The newest left first. `popleft` takes the oldest."),
         promise="Every element comes out once, and the oldest leaves first.",
     )
@@ -559,7 +558,7 @@ def _expect_all(got: list[Any], values: list[Any], count: int) -> None:
 
 def _expect_ahead(source: CountingSource, elements: Any, count: int) -> None:
     iterator(elements)
-    expect(source.pulled, 0, of="the number of inputs read before any output", promise=NOT_YET)
+    _expect_nothing_read(source)
     for taken in 1, 2, 3:
         next(elements)
         expect(
@@ -580,7 +579,7 @@ def stays_in_order(bench: Bench, rng: Rng) -> None:
 @stay_ahead.add("stays exactly `count` elements ahead")
 def keeps_its_distance(bench: Bench, rng: Rng) -> None:
     for count in 1, int(rng.integers(2, 7)):
-        _begin(bench, "source = tutor.stream(range(50))")
+        bench.begin("source = tutor.stream(range(50))", **lesson_names())
         _expect_ahead(bench.names["source"], bench.value(f"stay_ahead(source, {count})"), count)
 
 
@@ -711,7 +710,7 @@ def overlaps(parallel_map: Answer, rng: Rng) -> None:
 def is_bounded(parallel_map: Answer, rng: Rng) -> None:
     count, source = int(rng.integers(2, 6)), CountingSource(range(50))
     with running(parallel_map(source, abs, count)) as results:
-        expect(source.pulled, 0, of="the number of inputs read before any output", promise=NOT_YET)
+        _expect_nothing_read(source)
         promise = "The input may be endless, so stay at most `num_parallel_calls` elements ahead."
         expect_pace(results, source, [count + 1, count + 2, count + 3], promise)
 

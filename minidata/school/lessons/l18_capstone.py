@@ -17,6 +17,7 @@ from minidata.dataset import Dataset
 from minidata.errors import DataLossError, InvalidArgumentError
 from minidata.io.parsing import parse_example
 from minidata.io.record_writer import TFRecordWriter
+from minidata.pipeline.cardinality import INFINITE
 from minidata.recipes import clicks
 from minidata.school.checks.expectations import diagnosing, drain, expect, fail
 from minidata.school.checks.showing import Words, show
@@ -240,7 +241,7 @@ def _dataset(click_batches: Answer, batch_size: int, seed: int) -> Dataset:
     dataset = click_batches("part-*.tfrecord", batch_size=batch_size, seed=seed)
     if not isinstance(dataset, Dataset):
         fail("Return the pipeline itself.", expected=Words("a Dataset"), got=dataset)
-    if dataset.stage.cardinality == -1:
+    if dataset.stage.cardinality == INFINITE:
         fail("This dataset is endless. Return one epoch: whoever trains on it will repeat it.")
     return dataset
 

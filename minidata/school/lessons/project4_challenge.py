@@ -1,15 +1,10 @@
 """Project 4: one open task, and a contract for each of its medals."""
 
-import traceback
-
 from minidata.datasets import challenge
 from minidata.errors import UsageError
 from minidata.school.checks.bench import Bench
 from minidata.school.checks.expectations import fail
-from minidata.school.checks.ownership import learners_place
-from minidata.school.checks.showing import Words
 from minidata.school.checks.tasks import Contract, Rng
-from minidata.wording import error_text
 
 TITLE = "The challenge"
 RULES, TARGETS = "keeps the seven rules", "reaches the medal's three targets"
@@ -42,19 +37,13 @@ def _medal(name: str, points: int, hints: tuple[str, str, str]) -> Contract:
 
 def _lawful_attempt(bench: Bench, rng: Rng, name: str) -> challenge.Attempt:
     bench.max_steps = None  # In a kit the whole library is the learner's code, and counts.
-    bench.names["challenge"] = challenge
-    try:
-        made: challenge.Attempt = bench.value(
-            f"challenge.attempt({name}, seed={rng.integers(1, 1000)})"
-        )
-    except UsageError as error:
-        fail(str(error))
-    except Exception as error:
-        is_theirs = learners_place(traceback.walk_tb(error.__traceback__))
-        if is_theirs or isinstance(error, NotImplementedError):
-            raise
-        cause = "This error came while your pipeline was read. Paste the line to see its stage."
-        fail(cause, got=Words(error_text(error)))
+    bench.begin(challenge=challenge)
+    line = f"challenge.attempt({name}, seed={rng.integers(1, 1000)})"
+    with bench.reading_a_pipeline():
+        try:
+            made: challenge.Attempt = bench.value(line)
+        except UsageError as error:
+            fail(str(error))
     if made.faults:
         fail(" ".join(made.faults))
     return made
@@ -102,4 +91,3 @@ gold = _medal(
         "times. In each epoch, read one whole spare shard at a time, and shuffle it.",
     ),
 )
-TASKS = bronze, silver, gold

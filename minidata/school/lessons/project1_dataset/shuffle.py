@@ -71,9 +71,9 @@ def _passes(bench: Bench, name: str, count: int) -> list[list[int]]:
     return [[int(x) for x in order] for order in got]
 
 
-def _differ(orders: list[list[int]]) -> bool:
+def _differ(orders: list[list[Any]]) -> bool:
     """Allow a few equal orders: a design may draw its inner seeds from few."""
-    return len(set(map(tuple, orders))) > len(orders) / 2
+    return len({tuple(map(int, order)) for order in orders}) > len(orders) / 2
 
 
 @own_shuffle.add("gives every element once")
@@ -116,7 +116,7 @@ def reshuffles(bench: Bench, rng: Rng) -> None:
             fail(cause, expected=Words("six different orders"), got=orders)
         bench.begin(f"shuffled = Dataset.range(30).shuffle({arguments})")
         starts = bench.value("[list(islice(shuffled, 10)) for _ in range(6)]")
-        if not _differ([[int(x) for x in start] for start in starts]):
+        if not _differ(starts):
             cause = (
                 "A pass that is not read to its end is followed by the same order again. Move on "
                 "to the next seed when a pass starts, not when it ends."
@@ -146,7 +146,7 @@ def varies(bench: Bench, rng: Rng) -> None:
     ):
         bench.begin()
         got = bench.value(f"[list(Dataset.range(30).shuffle({arguments}))[:10] for n in range(6)]")
-        if not _differ([[int(x) for x in order] for order in got]):
+        if not _differ(got):
             fail(cause, expected=Words("six different orders"), got=got)
 
 
@@ -236,7 +236,7 @@ def picks_evenly(bench: Bench, rng: Rng) -> None:
         if early := [(x, at) for at, x in enumerate(order) if x >= at + size]:
             cause = "An element came out before it could have been read."
             fail(cause, got=Words("element {:,} at position {:,}".format(*early[0])))
-        counts = shuffle_law.quarters(order, size)
+        counts = shuffle_law.picks_by_age(order, size, parts=4)
         if surprise(counts, dict.fromkeys(range(4), 0.25)) is not None:
             fail(
                 f"We sorted the first {PICKS:,} picks by the element's age in the buffer, from the "

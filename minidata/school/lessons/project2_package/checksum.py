@@ -31,11 +31,6 @@ LINES_A_BYTE, LINES_A_CALL = 8, 50
 ONES, OFFSET = 2**32 - 1, 0xA282EAD8
 
 
-def _masked(crc: int, places: int = 15) -> int:
-    bits = f"{crc:032b}"
-    return (int(bits[-places:] + bits[:-places], 2) + OFFSET) % 2**32
-
-
 def _expect_checksum(bench: Bench, data: bytes) -> None:
     bench.begin()
     got, due = bench.value(f"masked_crc({data!r})"), planted.checksum(data)
@@ -45,12 +40,13 @@ def _expect_checksum(bench: Bench, data: bytes) -> None:
         fail("Return the checksum as an integer.", expected=Words(f"{due:#x}"), got=got)
     crc, got = known_crc32c(data), int(got)
     from_zero = crc ^ known_crc32c(bytes(len(data))) ^ ONES  # A CRC is linear in its start.
+    masked = planted.masked
     slips = {
-        _masked(crc, 17): "The mask rotates left. It must rotate right.",
+        masked(crc, 17): "The mask rotates left. It must rotate right.",
         ((crc >> 15) + OFFSET) % 2**32: "The 15 bits shifted out must come back in at the top.",
-        _masked(zlib.crc32(data)): "That is CRC-32, as in `zlib`. CRC-32C has another constant.",
-        _masked(crc ^ ONES): "The register must be XORed with `0xFFFFFFFF` before it is masked.",
-        _masked(from_zero): "The register must start as `0xFFFFFFFF`.",
+        masked(zlib.crc32(data)): "That is CRC-32, as in `zlib`. CRC-32C has another constant.",
+        masked(crc ^ ONES): "The register must be XORed with `0xFFFFFFFF` before it is masked.",
+        masked(from_zero): "The register must start as `0xFFFFFFFF`.",
         crc: "That is the right CRC-32C. Now mask it.",
     }
     if got != due:

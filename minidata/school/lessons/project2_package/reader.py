@@ -107,8 +107,9 @@ def decompresses(bench: Bench, rng: Rng) -> None:
     _begin(bench, b"hi")
     for plain in "None", '""':
         bench.expect(f'list(TFRecordDataset("a.tfrecord", {plain}))', [b"hi"])
-    cause = 'Only `"GZIP"`, `None` and `""` are known. Refuse any other value.'
-    bench.raises('list(TFRecordDataset("a.tfrecord", "ZIP"))', "ValueError", cause)
+    bench.raises(
+        'list(TFRecordDataset("a.tfrecord", "ZIP"))', "ValueError", shared.KNOWN_COMPRESSIONS
+    )
 
 
 @own_reader.add("raises `DataLossError` at a changed bit, after the records before it")

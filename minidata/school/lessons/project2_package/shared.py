@@ -1,4 +1,4 @@
-"""Lines that make files."""
+"""What the stages that read and write files have in common."""
 
 import gzip
 from pathlib import Path
@@ -6,12 +6,12 @@ from pathlib import Path
 from minidata.school.checks.bench import Bench
 from minidata.school.lessons.project2_package import planted
 
+KNOWN_COMPRESSIONS = 'Only `"GZIP"`, `None` and `""` are known. Refuse any other value.'
 
-def begin(bench: Bench, *lines: str) -> None:
+
+def begin(bench: Bench, *lines: str, **imported: object) -> None:
     """Begin with the names that the lesson's first cell imports."""
-    bench.begin()
-    bench.names |= {"Path": Path, "gzip": gzip}
-    bench.run(*lines)
+    bench.begin(*lines, Path=Path, gzip=gzip, **imported)
 
 
 def spelt(*pieces: bytes) -> str:

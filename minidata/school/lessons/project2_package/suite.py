@@ -70,9 +70,10 @@ def _error(test: Test, traits: Collection[str]) -> BaseException | None:
         _exchanged(inspect.unwrap(test).__globals__, planted.package(traits)),
     ):
         try:
-            test(
-                **dict.fromkeys({"tmp_path"} & {*inspect.signature(test).parameters}, Path(folder))
-            )
+            if "tmp_path" in inspect.signature(test).parameters:
+                test(tmp_path=Path(folder))
+            else:
+                test()
         except (Failure, KeyboardInterrupt, NotImplementedError):
             raise
         except BaseException as error:

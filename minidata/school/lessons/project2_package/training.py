@@ -36,9 +36,7 @@ SHAPES = (
 
 def _begin(bench: Bench, *lines: str) -> None:
     bench.max_steps = None
-    shared.begin(bench)
-    bench.names["datasets"] = datasets
-    bench.run(*lines)
+    shared.begin(bench, *lines, datasets=datasets)
 
 
 def _predictions(bench: Bench, path: str) -> tuple[Any, Any]:

@@ -177,5 +177,4 @@ def compresses(bench: Bench, rng: Rng) -> None:
     ):
         _expect_file(bench, [b"a", b"b"], unzipped=True)
     shared.begin(bench)
-    cause = 'Only `"GZIP"`, `None` and `""` are known. Refuse any other value.'
-    bench.raises('TFRecordWriter("a.tfrecord", "ZIP")', "ValueError", cause)
+    bench.raises('TFRecordWriter("a.tfrecord", "ZIP")', "ValueError", shared.KNOWN_COMPRESSIONS)

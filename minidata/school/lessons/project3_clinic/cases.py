@@ -27,9 +27,8 @@ mend_2 = _mend(
     narrow="Shrink it: take away `repeat`, `batch` and `shuffle`, and loop twice over what is "
     "left. Which line runs once, and which run in each pass?",
     cause="The cause is a spent generator, one that is exhausted (lesson 01). `scan()` is "
-    "called once, so every pass "
-    "reads the same generator, and the first exhausts it. Call `scan()` inside the function that "
-    "`from_generator` calls.",
+    "called once, so every pass reads the same generator, and the first exhausts it. Call `scan()` "
+    "inside the function that `from_generator` calls.",
 )
 Training(f"mend_2(store.scan, {SIZES})").promise(mend_2)
 
@@ -122,7 +121,7 @@ def keeps_prices(bench: Bench, rng: Rng) -> None:
 @mend_7.add(promises.SIZES)
 def batches_orders(bench: Bench, rng: Rng) -> None:
     _billed(bench, "clinic.orders(17)", size := int(rng.integers(2, 9)))
-    reading.full_batches(bench, size, 17, "Only the last may be.")
+    reading.full_batches(bench, size, 17)
 
 
 @mend_7.add("works for any customer")
@@ -250,7 +249,7 @@ def tests_on_a_fifth(bench: Bench, rng: Rng) -> None:
     n = 5 * int(rng.choice([9, 10, 11, 13]))
     _split(bench, rng, n, 4, epochs=2)
     promises.each_once(bench, n // 5)
-    reading.full_batches(bench, 4, n // 5, "Only the last may be.")
+    reading.full_batches(bench, 4, n // 5)
     reading.true_examples(bench)
 
 

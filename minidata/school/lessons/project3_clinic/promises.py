@@ -120,7 +120,7 @@ class Testing:
     def has_full_batches(self, bench: Bench, rng: Rng) -> None:
         n, size = _uneven(rng)
         reading.read(bench, *self._begin(bench, rng, n, size))
-        reading.full_batches(bench, size, n, "Only the last may be.")
+        reading.full_batches(bench, size, n)
 
     def fits_in_memory(self, bench: Bench, rng: Rng) -> None:
         reading.within_memory(bench, *self._begin(bench, rng, 150, 10))

@@ -1,6 +1,5 @@
 """Reading a learner's pipeline on the bench, in lines that they can paste."""
 
-import traceback
 from collections.abc import Sequence
 from typing import Any
 
@@ -11,10 +10,9 @@ from minidata.datasets import clinic
 from minidata.datasets.clinic import sealed
 from minidata.school.checks.bench import Bench
 from minidata.school.checks.expectations import fail
-from minidata.school.checks.ownership import learners_place
 from minidata.school.checks.showing import Words
 from minidata.school.checks.tasks import Contract, Rng
-from minidata.wording import counted, error_text
+from minidata.wording import counted
 
 PARTS = "ids", "images", "labels"
 ROW_SHAPES = {"images": (8, 8)}
@@ -29,9 +27,7 @@ def contract(name: str, asks: str, hints: tuple[str, str, str], points: int = 2)
 def begin(bench: Bench, *lines: str) -> None:
     """Begin with the names that the notebook imports."""
     bench.max_steps = None  # In a kit the whole library is the learner's code, and counts.
-    bench.begin()
-    bench.names |= {"md": md, "clinic": clinic}
-    bench.run(*lines)
+    bench.begin(*lines, md=md, clinic=clinic)
 
 
 def begin_with_store(bench: Bench, rng: Rng, n: int, by_label: bool = False) -> None:
@@ -40,18 +36,13 @@ def begin_with_store(bench: Bench, rng: Rng, n: int, by_label: bool = False) -> 
 
 
 def run(bench: Bench, line: str) -> None:
-    """Run a line that reads a pipeline. A stage may raise long after their function returned."""
-    try:
-        with sealed.barred():
-            bench.run(line)
-    except sealed.BarredError as error:
-        fail(str(error))
-    except Exception as error:
-        is_theirs = learners_place(traceback.walk_tb(error.__traceback__))
-        if is_theirs or isinstance(error, NotImplementedError):
-            raise
-        cause = "This error came while your pipeline was read. Paste the lines to see its stage."
-        fail(cause, got=Words(error_text(error)))
+    """Run a line that reads a pipeline."""
+    with bench.reading_a_pipeline():
+        try:
+            with sealed.barred():
+                bench.run(line)
+        except sealed.BarredError as error:
+            fail(str(error))
 
 
 def read(bench: Bench, pipeline: str, due: int, parts: Sequence[str] = PARTS) -> list[Any]:
@@ -125,7 +116,7 @@ def total(bench: Bench, due: int, name: str = "ids", noun: str = "example") -> N
         count(bench, f"len({name})", due, f"It gave {some} too {'few' if got < due else 'many'}.")
 
 
-def full_batches(bench: Bench, size: int, period: int, rule: str) -> None:
+def full_batches(bench: Bench, size: int, period: int, rule: str = "Only the last may be.") -> None:
     """Fail unless each batch is full, or is shorter and ends at a multiple of `period`."""
     given = 0
     for number, batch in enumerate(bench.names["batches"]):

@@ -12,7 +12,7 @@ from typing import Any
 from minidata.school.lessons.project2_package.planted import datasets, examples, files
 from minidata.school.lessons.project2_package.planted.datasets import OutsideContract, TooLong
 from minidata.school.lessons.project2_package.planted.examples import field, parse, varint
-from minidata.school.lessons.project2_package.planted.files import checksum, frames
+from minidata.school.lessons.project2_package.planted.files import checksum, frames, masked
 
 __all__ = [
     "OutsideContract",
@@ -20,6 +20,7 @@ __all__ = [
     "checksum",
     "field",
     "frames",
+    "masked",
     "package",
     "parse",
     "varint",

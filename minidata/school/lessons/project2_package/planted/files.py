@@ -11,13 +11,15 @@ from minidata.io.checksum import known_crc32c
 from minidata.school.lessons.project2_package.planted.datasets import Start
 
 
+def masked(crc: int, places: int = 15) -> int:
+    """Rotate right by so many places, and add the constant."""
+    bits = f"{crc:032b}"
+    return (int(bits[-places:] + bits[:-places], 2) + 0xA282EAD8) % 2**32
+
+
 def checksum(data: bytes, traits: Collection[str] = ()) -> int:
-    bits = f"{known_crc32c(bytes(data)):032b}"
-    return (
-        int(bits, 2)
-        if "no mask" in traits
-        else (int(bits[17:] + bits[:17], 2) + 0xA282EAD8) % 2**32
-    )
+    crc = known_crc32c(bytes(data))
+    return crc if "no mask" in traits else masked(crc)
 
 
 def frames(records: Iterable[bytes], traits: Collection[str] = ()) -> bytes:
