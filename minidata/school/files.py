@@ -35,4 +35,6 @@ def new_folder(path: Path) -> Iterator[Path]:
         draft.rename(path)
     finally:
         shutil.rmtree(draft, ignore_errors=True)
+        if old.exists() and not path.exists():  # The second rename has failed.
+            old.rename(path)
         shutil.rmtree(old, ignore_errors=True)
