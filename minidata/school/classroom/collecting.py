@@ -7,7 +7,7 @@ import shlex
 import shutil
 from collections import defaultdict
 from collections.abc import Iterator
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from datetime import datetime
 from functools import cached_property
 from pathlib import Path
@@ -77,8 +77,8 @@ class Collector:
                 known = self.course.settings.has_roster
                 owner = owners.with_id(self.course.student(student) if known else student)
                 labels = list(filter(None, map(owners.label, files)))
-                stated = _labelled_attempt(owner, files, labels, None)
-                self._store_attempt(replace(stated, time=time or stated.time, by_hand=True))
+                time = time or _time_of(labels, None)
+                self._store_attempt(Attempt(owner, files, time, _is_late(labels), by_hand=True))
                 was_set_aside = path.resolve().parent.parent == unplaced(self.course, "")
                 if was_set_aside and not self.unplaced:
                     path.unlink()
@@ -93,7 +93,7 @@ class Collector:
                         self._set_aside([file], str(error))
             for (_, owner), own in sorted(groups.items(), key=lambda group: group[0][0]):
                 labels = list(filter(None, map(owners.label, own)))
-                self._store_attempt(_labelled_attempt(owner, own, labels, time))
+                self._store_attempt(Attempt(owner, own, _time_of(labels, time), _is_late(labels)))
 
     def _collect_exchange(self, inbound: Path) -> None:
         found = [(INBOUND.fullmatch(path.name), path) for path in inbound.iterdir()]
@@ -263,16 +263,14 @@ class Collector:
                 write_whole(path, file.read())
                 if lesson or not student:
                     labels = list(filter(None, map(label_of, file.parts[:2])))
-                    time = _labelled_attempt(Student(""), [file], labels, self._time).time
+                    time = _time_of(labels, self._time)
                     command = self._command(path, student or "ID", lesson, time)
             self.unplaced.append((f"{file}: {reason}", command))
 
     def _copy_set_aside(self, file: Upload) -> Path | None:
         path = unplaced(self.course, self.lesson) / _flat_name(file)
         copies = (other for other in path.parent.glob("*") if other.stem.startswith(path.stem))
-        with contextlib.suppress(UsageError):
-            return next((other for other in copies if other.read_bytes() == file.read()), None)
-        return None
+        return next((other for other in copies if file.equals(other)), None)
 
     def _command(
         self, path: Path, student: str = "ID", lesson: str = "", time: datetime | None = None
@@ -307,14 +305,15 @@ def _noting_refusals(refused: list[tuple[str, str]]) -> Iterator[None]:
         refused.append(("too large" if "is too large" in str(error) else "unreadable", f"{error}."))
 
 
-def _labelled_attempt(
-    student: Student, files: list[Upload], labels: list[Label], given: datetime | None
-) -> Attempt:
-    """Time an attempt by what its system says. `given` is not for work that Canvas had in time."""
+def _is_late(labels: list[Label]) -> bool | None:
     canvas = [label.late for label in labels if label.system == "Canvas"]
-    late = any(canvas) if canvas else None
+    return any(canvas) if canvas else None
+
+
+def _time_of(labels: list[Label], given: datetime | None) -> datetime | None:
+    """Time work by what its system says. `given` is not for work that Canvas had in time."""
     stated = next((label.time for label in labels if label.time), None)
-    return Attempt(student, files, stated or (None if late is False else given), late)
+    return stated or (None if _is_late(labels) is False else given)
 
 
 def _write_notes(folder: Path, event: HandIn, refused: list[tuple[str, str]]) -> None:

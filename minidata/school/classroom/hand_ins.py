@@ -9,6 +9,7 @@ from dataclasses import dataclass, field
 from datetime import datetime
 from pathlib import Path
 
+from minidata.errors import UsageError
 from minidata.school.classroom.course import FORMAT, Course
 from minidata.school.classroom.labels import label_of
 from minidata.school.files import write_json
@@ -44,11 +45,8 @@ class HandIn:
 class History:
     def __init__(self, course: Course, lesson: str, student: str) -> None:
         self.folder = course.root / "collected" / lesson / student
-        self.events = []
-        for path in sorted(self.folder.glob("[0-9]*.json"), key=lambda path: int(path.stem)):
-            stored = json.loads(path.read_bytes())
-            del stored["format"]
-            self.events.append(HandIn(**stored | {"number": int(path.stem)}))
+        paths = (path for path in self.folder.glob("*.json") if path.stem.isdecimal())
+        self.events = sorted(map(_read, paths), key=lambda event: event.number)
 
     @property
     def current(self) -> HandIn | None:
@@ -62,3 +60,12 @@ class History:
     def save(self, event: HandIn) -> None:
         stored = {"format": FORMAT, **dataclasses.asdict(event)}
         write_json(self.folder / f"{stored.pop('number')}.json", stored)
+
+
+def _read(path: Path) -> HandIn:
+    try:
+        stored = json.loads(path.read_bytes())
+        del stored["format"]
+        return HandIn(**stored | {"number": int(path.stem)})
+    except (ValueError, TypeError, KeyError) as error:
+        raise UsageError(f"{path} is damaged: {error}") from None

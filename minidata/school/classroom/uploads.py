@@ -48,6 +48,9 @@ class Upload:
         except UsageError:
             return f"{self.size}"
 
+    def equals(self, path: Path) -> bool:
+        return self.digest == hashlib.sha256(path.read_bytes()).hexdigest()
+
     def read(self) -> bytes:
         """Return the content, or raise `UsageError` with the reason why not."""
         if self.open is None:

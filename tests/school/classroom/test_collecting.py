@@ -310,6 +310,16 @@ def test_a_large_file_is_refused_by_name_without_being_read(course, collect, mon
     assert placed(course).keys() == {"008"}
 
 
+def test_a_damaged_note_of_a_hand_in_is_named_and_a_copy_of_one_ignored(course, collect, command):
+    collect({"007.ipynb": paper(course)})
+    note = course.root / "collected" / LESSON / "007" / "1.json"
+    write_whole(note.with_name("1 (conflicted copy).json"), note.read_bytes())
+    assert "1 collected before" in collect({"007.ipynb": paper(course)})
+    write_whole(note, "{")
+    work = course.work("submitted", "007", LESSON)
+    assert "1.json is damaged" in command("collect", "7", work, "--student", "007", status=2)
+
+
 def test_a_damaged_download_is_named(course, command, tmp_path):
     (tmp_path / "cut.zip").write_bytes(wheels.zipped({"a": b"b"})[:-9])
     assert "cut.zip is not a whole zip" in command("collect", "7", tmp_path / "cut.zip", status=2)
