@@ -21,7 +21,9 @@ id,first_name,last_name,email,lms_user_id
 @pytest.fixture(scope="session")
 def blank_course(tmp_path_factory):
     """A course with lesson 07 generated, to which an instructor has added two tasks."""
-    course = creation.create_course(tmp_path_factory.mktemp("class") / "ml101")
+    with pytest.MonkeyPatch.context() as patch:  # Each check's inputs follow from the secret.
+        patch.setattr("secrets.token_hex", lambda size: "5e" * size)
+        course = creation.create_course(tmp_path_factory.mktemp("class") / "ml101")
     source = assignments.load(course, "source", LESSON)
     add_own_tasks(source)
     write_whole(course.notebook("source", LESSON), nbformat.writes(source))

@@ -107,7 +107,7 @@ def test_a_students_feedback_names_what_failed_and_nothing_private(course, comma
     paper = Paper(course).answer("earliest_output", search).answer("double", "def double(x): x.no")
     paper.add("lesson._exercises").hand_in(course, "007")
     Paper(course).answer("double", "def double(x): return 4").hand_in(course, "008")
-    command("grade"), command("report")
+    command("grade", "--jobs", "1", "--cell-seconds", "600"), command("report")
     assert [grades(course)[student]["score"] for student in ("007", "008")] == ["0", "0"]
     assert "reaches into" in grades(course)["007"]["notes"]
     page = (course.work("feedback", "007", LESSON) / f"{LESSON}.html").read_text(encoding="utf-8")
