@@ -265,8 +265,15 @@ def gradescope(course: Course, options: Options) -> None:
 
 
 def _grade(course: Course, pairs: list[tuple[str, str]], jobs: int | None, seconds: int) -> None:
+    failing: dict[str, str] = {}
     if pairs:
-        sandbox, count = _sandbox(course), min(jobs or workers.cores(), len(pairs))
+        sandbox = _sandbox(course)
+        failing = grading.failing_sources(course, {lesson for _, lesson in pairs}, sandbox)
+        pairs = [pair for pair in pairs if pair[1] not in failing]
+    else:
+        print("Nothing is new or changed.")
+    if pairs:
+        count = min(jobs or workers.cores(), len(pairs))
         print(f"Grading {len(pairs)}, {count} at a time{', sandboxed' if sandbox.program else ''}.")
         graded = grading.grade(course, pairs, sandbox, count, seconds)
         shown = tqdm(graded, total=len(pairs), unit="submission", leave=False, disable=None)
@@ -274,9 +281,9 @@ def _grade(course: Course, pairs: list[tuple[str, str]], jobs: int | None, secon
             news = _one_line(f"{student} {lesson}: {result.status}. {result.problem}").rstrip()
             with tqdm.external_write_mode():
                 print(f"[{done}/{len(pairs)}] {news}", flush=True)
-    else:
-        print("Nothing is new or changed.")
     _write_grades(course)
+    if failing:
+        raise UsageError("\n".join(failing.values()))
 
 
 def _sandbox(course: Course) -> Sandbox:

@@ -95,7 +95,7 @@ def worked_answers(lesson: str) -> dict[str, str]:
     found = {}
     for name, (_, text) in _solved(lesson).items():
         if isinstance(catalogue.tasks(lesson).get(name), Question):
-            lines = text.partition(BEGIN)[2].partition(END)[0].strip().split("\n")
+            lines = _solution_in(text).split("\n")
             words = "\n".join(line[2:] for line in lines if line.startswith("#"))
             value = "\n".join(line for line in lines if not line.startswith("#"))
             found[name] = f"{words}\n\n~~~python\n{value}\n~~~".strip()
@@ -105,10 +105,14 @@ def worked_answers(lesson: str) -> dict[str, str]:
 def model_answers(lesson: str) -> dict[str, str]:
     """Return the model answer to each written question, as Markdown. A student kit has none."""
     return {
-        name: text.partition(BEGIN)[2].partition(END)[0].strip()
+        name: _solution_in(text)
         for name, (kind, text) in _solved(lesson).items()
         if kind == "markdown"
     }
+
+
+def _solution_in(text: str) -> str:
+    return text.partition(BEGIN)[2].partition(END)[0].strip()
 
 
 def _solved(lesson: str) -> dict[str, tuple[str, str]]:

@@ -75,6 +75,15 @@ def task_name(cell_name: str) -> str:
     return cell_name.removeprefix("check_")
 
 
+def points_by_task(released: intake.Notebook) -> dict[str, float]:
+    """Return what each graded task is worth, in the lesson's order."""
+    return {
+        task_name(cell.id): intake.at(cell.stored, "metadata", "nbgrader", "points")
+        for cell in released.cells
+        if cell.flag("grade")
+    }
+
+
 def set_points(course: Course, lesson: str, name: str, points: float) -> None:
     notebook = load(course, "source", lesson)
     cells = {task_name(cell.id): cell for cell in notebook.cells if is_grade(cell)}

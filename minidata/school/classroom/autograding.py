@@ -21,6 +21,7 @@ from nbformat.v4 import new_output
 
 from minidata.errors import UsageError
 from minidata.school.classroom import flags, submissions
+from minidata.school.classroom.assignments import points_by_task, task_name
 from minidata.school.classroom.results import Result
 from minidata.school.classroom.sandbox import Sandbox
 from minidata.school.classroom.submissions import Chosen, NoWork
@@ -111,13 +112,13 @@ def provided(source: Notebook, released: Notebook, exercises: list[str]) -> dict
 
 def seed(secret: bytes, rebuilt: dict[str, Any]) -> str:
     """Draw the checks' inputs from the answers, so that none can be written to fit them."""
-    own = [cell["source"] for cell in rebuilt["cells"] if _is_students(cell)]
-    return hmac.new(secret, json.dumps(own).encode(), hashlib.sha256).hexdigest()
+    own = json.dumps(_students_code(rebuilt))
+    return hmac.new(secret, own.encode(), hashlib.sha256).hexdigest()
 
 
-def _is_students(cell: dict[str, Any]) -> bool:
-    locked = intake.at(cell, "metadata", "nbgrader", "locked")
-    return cell["cell_type"] == "code" and not locked
+def _students_code(rebuilt: dict[str, Any]) -> list[str]:
+    code = (cell for cell in rebuilt["cells"] if cell["cell_type"] == "code")
+    return [c["source"] for c in code if not intake.at(c, "metadata", "nbgrader", "locked")]
 
 
 def _as_tasks(exercises: list[str]) -> list[Task]:
@@ -250,7 +251,7 @@ def _font_lists() -> list[Path]:
 def _stored(found: dict[str, Verdict], released: Notebook) -> dict[str, dict[str, Any]]:
     """Put verdicts in the lesson's order, each with the name of the answer that it is about."""
     tests, stored = verdicts.instructors_tests(released), {}
-    for name in (cell.id.removeprefix("check_") for cell in released.cells if cell.flag("grade")):
+    for name in points_by_task(released):
         if verdict := found.get(name):
             text = re.sub(r"\nStuck\? .*", "", verdict.text).replace("answered yet", "answered", 1)
             stored[name] = {
@@ -263,9 +264,8 @@ def _stored(found: dict[str, Verdict], released: Notebook) -> dict[str, dict[str
 
 
 def _signs(work: Work, rebuilt: dict[str, Any], assignment: Assignment) -> list[str]:
-    own = (cell["source"] for cell in rebuilt["cells"] if _is_students(cell))
     given, sources = "\n".join(cell.source for cell in work.released.cells), assignment.sources
-    quoted = backticked(flags.reaching(own, given)[:5])
+    quoted = backticked(flags.reaching(_students_code(rebuilt), given)[:5])
     copies = [
         f"`{slot.id}`"
         for slot in work.released.cells
@@ -291,7 +291,7 @@ def _for_formgrader(notebook: NotebookNode, released: Notebook, result: Result) 
             continue
         cell.execution_count = None
         if slot and slot.flag("grade") and not slot.flag("solution"):
-            verdict = result.verdicts[cell.id.removeprefix("check_")]
+            verdict = result.verdicts[task_name(cell.id)]
             data = {
                 "text/plain": str(float(cell.metadata.nbgrader.points * verdict["passed"])),
                 "text/html": f"<pre>{html.escape(verdict['text'])}</pre>",

@@ -8,12 +8,12 @@ from minidata.errors import UsageError
 from minidata.school.classroom import deadlines, exports, spreadsheets
 from minidata.school.classroom.course import FORMAT, Course
 from minidata.school.classroom.marks import Mark
+from minidata.school.classroom.results import PENDING
 from minidata.school.classroom.spreadsheets import shown
 from minidata.school.files import write_json
 from minidata.school.workspace import storage
 
 FILE = "changes.json"
-PENDING = ("not graded", "failed")  # The last mark is compared with the one that follows these.
 Basis = dict[str, Any]  # All that a score follows from.
 
 

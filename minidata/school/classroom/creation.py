@@ -36,9 +36,8 @@ MADE = (*MUST_BE_NEW, "submitted", ".gitignore")
 
 def create_course(root: Path, course_id: str | None = None) -> Course:
     """Make a course folder. It may exist already, and hold a roster or other files."""
-    root, lessons = root.resolve(), shipped.lessons("solutions")
-    if not lessons:
-        raise UsageError("This is a student kit. A class needs the whole course.")
+    require_whole_course()
+    root = root.resolve()
     if root.is_file():
         raise UsageError(f"{root} is a file. Name a folder.")
     if (root / SETTINGS).exists():
@@ -49,7 +48,7 @@ def create_course(root: Path, course_id: str | None = None) -> Course:
     course = Course(root, Settings(__version__, secrets.token_hex(4), exercises_by_lesson()))
     new = [root / name for name in MADE if not (root / name).exists()]
     try:
-        _write_course_files(course, name, lessons)
+        _write_course_files(course, name)
     except BaseException:
         for path in new:
             if path.is_dir():
@@ -60,20 +59,32 @@ def create_course(root: Path, course_id: str | None = None) -> Course:
     return course
 
 
+def require_whole_course() -> None:
+    if not shipped.lessons("solutions"):
+        raise UsageError("This is a student kit. A class needs the whole course.")
+
+
+def add_sources(course: Course) -> list[str]:
+    """Give a class the source of each lesson that it lacks, and return those lessons."""
+    new = [n for n in shipped.lessons("solutions") if not course.notebook("source", n).exists()]
+    for lesson in new:
+        solution = shipped.path(lesson, "solutions").read_bytes()
+        write_whole(course.notebook("source", lesson), solution)
+    return new
+
+
 def exercises_by_lesson() -> dict[str, list[str]]:
     return {lesson: list(catalogue.exercises(lesson)) for lesson in catalogue.lesson_names()}
 
 
-def _write_course_files(course: Course, name: str, lessons: list[str]) -> None:
+def _write_course_files(course: Course, name: str) -> None:
     (course.root / "submitted").mkdir(parents=True, exist_ok=True)
     write_whole(course.root / CONFIG, STOCK_CONFIG.format(course_id=name))
     if not (course.root / ".gitignore").exists():
         write_whole(course.root / ".gitignore", "# Grades and the secret are private.\n*\n")
     (course.root / "secret.txt").touch(mode=0o600)
     (course.root / "secret.txt").write_text(secrets.token_hex(32) + "\n", encoding="utf-8")
-    for lesson in lessons:
-        solution = shipped.path(lesson, "solutions").read_bytes()
-        write_whole(course.notebook("source", lesson), solution)
+    add_sources(course)
     freeze(course.frozen)
     _stamp_schema_version(course.db_url)
     with course.gradebook():

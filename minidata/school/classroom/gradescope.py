@@ -17,7 +17,6 @@ from minidata.school.classroom.results import Result
 from minidata.school.classroom.roster import Student
 from minidata.school.classroom.sandbox import Sandbox
 from minidata.school.files import write_json, write_whole
-from minidata.school.workspace.intake import at
 from minidata.school.workspace.limits import Limits
 
 TEMPLATES = Path(__file__).with_name("templates")
@@ -29,7 +28,7 @@ NO_SCORE = "There is no score yet. Hand the notebook in again, or tell your inst
 def write_autograder(course: Course, lesson: str) -> Path:
     """Zip the part of a class that grades one lesson, with today's grader to drive it."""
     assignments.ensure(course, lesson)
-    grading.try_if_edited(course, lesson, grading.sandbox_for(course))
+    grading.try_if_edited(course, lesson, grading.sandbox_for(course), "no autograder was made")
     needed = [lesson, *course.settings.on_own_answers.get(lesson, [])]
     own = [course.root / "secret.txt", course.notebook("source", lesson)]
     own += [*course.frozen.rglob("*"), *(course.root / "release" / lesson).rglob("*")]
@@ -46,8 +45,7 @@ def write_autograder(course: Course, lesson: str) -> Path:
     files |= {f"class/{SETTINGS}": json.dumps(kept).encode(), f"class/{CONFIG}": b""}
     with tempfile.TemporaryDirectory() as folder:
         rewriting.rewrite(Path(folder, "grader", "minidata"), {}, leave_out=["fast"])
-        paths = (path for path in Path(folder).rglob("*") if path.is_file())
-        files |= {path.relative_to(folder).as_posix(): path.read_bytes() for path in paths}
+        files |= wheels.files_in(Path(folder))
     frozen = json.loads((course.frozen / "needs.json").read_bytes())["packages"]
     files["requirements.txt"] = "\n".join(sorted({*frozen, *creation.needs()["packages"]})).encode()
     for name in ("setup.sh", "run_autograder"):
@@ -92,10 +90,8 @@ def as_results(result: Result, shared: Assignment) -> dict[str, Any]:
     if result.status != "graded":
         return {"score": 0, "output": f"{result.problem} Hand the notebook in again."}
     tests = []
-    for cell in shared.released.cells:
-        name = assignments.task_name(cell.id)
-        if cell.flag("grade") and (verdict := result.verdicts.get(name)):
-            points = at(cell.stored, "metadata", "nbgrader", "points")
+    for name, points in assignments.points_by_task(shared.released).items():
+        if verdict := result.verdicts.get(name):
             tests.append(
                 {
                     "name": name if points else f"{name} (optional)",

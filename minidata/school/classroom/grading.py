@@ -2,7 +2,7 @@
 
 import shutil
 import tempfile
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from dataclasses import replace
 from pathlib import Path
 
@@ -10,15 +10,13 @@ from minidata.errors import UsageError
 from minidata.school.classroom import assignments, kits, marks, results, submissions, workers
 from minidata.school.classroom.autograding import Assignment, Submission, autograde, provided
 from minidata.school.classroom.course import Course
-from minidata.school.classroom.results import Result
+from minidata.school.classroom.results import PENDING, Result
 from minidata.school.classroom.roster import Student
 from minidata.school.classroom.sandbox import Sandbox, find_sandbox
 from minidata.school.files import write_whole
 from minidata.school.workspace import intake
 from minidata.school.workspace.intake import Notebook
 from minidata.school.workspace.limits import Limits
-
-AGAIN = ("not graded", "failed")  # A failure may have been the machine's.
 
 
 def sandbox_for(course: Course) -> Sandbox:
@@ -32,7 +30,7 @@ def waiting(course: Course, lessons: list[str], force: bool = False) -> list[tup
         assignments.ensure(course, lesson)
     known = {student.id for student in course.students()}
     course.enrol([Student(name) for name in sorted({student for student, _ in found} - known)])
-    return [pair for pair in found if force or results.current(course, *pair).status in AGAIN]
+    return [pair for pair in found if force or results.current(course, *pair).status in PENDING]
 
 
 def grade(
@@ -40,17 +38,11 @@ def grade(
 ) -> Iterator[tuple[str, str, Result]]:
     """Grade in `count` processes. Only this one writes, so a kill loses only unfinished jobs."""
     limits = Limits(cell_seconds=cell_seconds)
-    for lesson in {lesson for _, lesson in pairs}:
-        try_if_edited(course, lesson, sandbox)
-    shared = {name: assignment(course, name, sandbox, limits) for name in {p[1] for p in pairs}}
     fingerprints = {pair: results.fingerprint(course, *pair) for pair in pairs}
-    jobs = [Submission(shared[name], s, course.work("submitted", s, name)) for s, name in pairs]
+    folders = {pair: course.work("submitted", *pair) for pair in pairs}
     with course.gradebook() as book:
-        for job, outcome in workers.run_all(autograde, jobs, count):
+        for job, result, notebook in autograde_all(course, folders, sandbox, limits, count):
             student, lesson = job.student, job.assignment.lesson
-            if isinstance(outcome, workers.Stopped):
-                outcome = Result("failed", str(outcome)), None
-            result, notebook = outcome
             result.fingerprint = fingerprints[student, lesson]
             result.work = submissions.digest(job.folder)
             path = course.work("autograded", student, lesson) / f"{lesson}.ipynb"
@@ -64,10 +56,37 @@ def grade(
             yield student, lesson, result
 
 
-def try_if_edited(course: Course, lesson: str, sandbox: Sandbox) -> None:
+def autograde_all(
+    course: Course,
+    folders: dict[tuple[str, str], Path],
+    sandbox: Sandbox,
+    limits: Limits,
+    count: int,
+) -> Iterator[tuple[Submission, Result, str | None]]:
+    """Judge each student's folder for a lesson by this course's checks, and keep no result."""
+    shared = {name: assignment(course, name, sandbox, limits) for name in {p[1] for p in folders}}
+    jobs = [Submission(shared[name], student, path) for (student, name), path in folders.items()]
+    for job, outcome in workers.run_all(autograde, jobs, count):
+        if isinstance(outcome, workers.Stopped):
+            outcome = Result("failed", str(outcome)), None
+        yield job, *outcome
+
+
+def failing_sources(course: Course, lessons: Collection[str], sandbox: Sandbox) -> dict[str, str]:
+    """Return the reason for each of these lessons that cannot be graded as its source stands."""
+    reasons = {}
+    for lesson in course.in_order(lessons):
+        try:
+            try_if_edited(course, lesson, sandbox, "its work was not graded")
+        except UsageError as error:
+            reasons[lesson] = str(error)
+    return reasons
+
+
+def try_if_edited(course: Course, lesson: str, sandbox: Sandbox, consequence: str) -> None:
     """Answers are judged beside the source's solutions, so a slip in one would cost everyone."""
     if lesson not in course.settings.on_own_answers and not _passed_note(course, lesson).exists():
-        try_source(course, lesson, sandbox, "graded")
+        try_source(course, lesson, sandbox, consequence)
 
 
 def _passed_note(course: Course, lesson: str) -> Path:
@@ -75,7 +94,9 @@ def _passed_note(course: Course, lesson: str) -> Path:
     return course.root / ".libraries" / f"{lesson}-{digest}-{course.settings.upgrades}.passed"
 
 
-def try_source(course: Course, lesson: str, sandbox: Sandbox, undone: str = "released") -> None:
+def try_source(
+    course: Course, lesson: str, sandbox: Sandbox, consequence: str = "nothing was released"
+) -> None:
     """Grade the instructor's own notebook, and refuse one that would not earn all its points."""
     as_new = replace(course, settings=replace(course.settings, on_own_answers={}))
     released = intake.parse(assignments.unrecorded(course, lesson))
@@ -88,7 +109,7 @@ def try_source(course: Course, lesson: str, sandbox: Sandbox, undone: str = "rel
     failures = [verdict["text"] for verdict in result.verdicts.values() if not verdict["passed"]]
     if result.status != "graded" or failures:
         raise UsageError(
-            f"{source.relative_to(course.root)} fails its own checks, so nothing was {undone}.\n"
+            f"{source.relative_to(course.root)} fails its own checks, so {consequence}.\n"
             f"{result.problem or failures[0]}\nWhat `lesson.check` asks is fixed. To ask something "
             "else, give the answer another name, and a test cell of your own with `assert`."
         )

@@ -19,6 +19,8 @@ from minidata.school.classroom.course import FORMAT, Course
 from minidata.school.files import write_json
 from minidata.school.workspace import intake
 
+PENDING = ("not graded", "failed")  # `grade` takes these up: a failure may have been the machine's.
+
 
 @dataclass
 class Result:

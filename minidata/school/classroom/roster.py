@@ -204,7 +204,7 @@ def _is_canvass_own(cells: list[str], fields: dict[str, list[str]], header: list
         "".join(n for f in ("name", "last_name", "first_name") for n in fields.get(f, []))
     )
     is_test = name in ("studenttest", "teststudent") and "lms_id" in fields
-    is_about_columns = not fields["id"] and (name == "pointspossible" or not name)
+    is_about_columns = not (fields["id"] or name)
     return is_test or name == "pointspossible" or (_is_canvas(header) and is_about_columns)
 
 

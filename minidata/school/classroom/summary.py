@@ -4,14 +4,14 @@ from collections import Counter, defaultdict
 from dataclasses import dataclass
 from statistics import fmean, median
 
-from minidata.school.classroom.exports import Term
+from minidata.school.classroom.exports import SCORED, Term
 from minidata.school.classroom.marks import Mark
 
 MAX_BARS = 16
 MAX_MISTAKES = 4
 PASS_MARK = 50  # In percent.
 RECENT = 2  # Lessons.
-SETTLED = ("graded", "needs marking", "missing", "overridden", "excused")
+SETTLED = (*SCORED, "missing")
 
 
 @dataclass(frozen=True)

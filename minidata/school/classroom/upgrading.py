@@ -7,14 +7,11 @@ from dataclasses import replace
 from pathlib import Path
 
 from minidata import __version__
-from minidata.errors import UsageError
-from minidata.school import shipped
-from minidata.school.classroom import assignments, creation, grading, results, workers
-from minidata.school.classroom.autograding import Submission, autograde
+from minidata.school.classroom import assignments, creation, grading, results
 from minidata.school.classroom.course import CONFIG, Course
 from minidata.school.classroom.results import Result
 from minidata.school.classroom.sandbox import Sandbox
-from minidata.school.files import new_folder, write_whole
+from minidata.school.files import new_folder
 from minidata.school.workspace.intake import at
 from minidata.school.workspace.limits import Limits
 
@@ -24,12 +21,8 @@ def upgrade(course: Course) -> list[str]:
 
     The sources that the class has stay as they are. All work is due to be graded again.
     """
-    if not (lessons := shipped.lessons("solutions")):
-        raise UsageError("This is a student kit. A class needs the whole course.")
-    new = [lesson for lesson in lessons if not course.notebook("source", lesson).exists()]
-    for lesson in new:
-        solution = shipped.path(lesson, "solutions").read_bytes()
-        write_whole(course.notebook("source", lesson), solution)
+    creation.require_whole_course()
+    new = creation.add_sources(course)
     with new_folder(course.frozen) as draft:
         creation.freeze(draft)
     settings = course.settings
@@ -52,16 +45,10 @@ def preview(course: Course, sandbox: Sandbox, count: int) -> Iterator[str]:
             shutil.copytree(course.root / name, copy.root / name)
         upgrade(copy)
         sandbox = replace(sandbox, hidden=(*sandbox.hidden, copy.root))
-        shared = {n: grading.assignment(copy, n, sandbox, Limits()) for n in {p[1] for p in graded}}
-        jobs = [Submission(shared[n], s, course.work("submitted", s, n)) for s, n in graded]
-        for job, outcome in workers.run_all(autograde, jobs, count):
+        folders = {pair: course.work("submitted", *pair) for pair in graded}
+        for job, new, _ in grading.autograde_all(copy, folders, sandbox, Limits(), count):
             student, lesson = job.student, job.assignment.lesson
-            new = Result("failed", str(outcome)) if isinstance(outcome, Exception) else outcome[0]
-            tests = (cell for cell in job.assignment.released.cells if cell.flag("grade"))
-            points = {
-                assignments.task_name(cell.id): at(cell.stored, "metadata", "nbgrader", "points")
-                for cell in tests
-            }
+            points = assignments.points_by_task(job.assignment.released)
             if moved := _moved(last[student, lesson], new, points):
                 yield f"{student} {lesson}: {moved}"
 

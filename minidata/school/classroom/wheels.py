@@ -16,8 +16,7 @@ def wheel(
 ) -> tuple[str, bytes]:
     """Return the file name and the content of a wheel of all that is in `folder`."""
     name = f"minidata_course-{version}"
-    paths = sorted(path for path in folder.rglob("*") if path.is_file())
-    files = {path.relative_to(folder).as_posix(): path.read_bytes() for path in paths}
+    files = files_in(folder)
     metadata = [
         "Metadata-Version: 2.1",
         "Name: minidata-course",
@@ -37,6 +36,12 @@ def wheel(
     lines = [f"{path},sha256={_digest(data)},{len(data)}\n" for path, data in files.items()]
     files[record] = "".join([*lines, f"{record},,\n"]).encode()
     return f"{name}-py3-none-any.whl", zipped(files)
+
+
+def files_in(folder: Path) -> dict[str, bytes]:
+    """Read all that is in a folder, under the names that it would have in a zip."""
+    paths = sorted(path for path in folder.rglob("*") if path.is_file())
+    return {path.relative_to(folder).as_posix(): path.read_bytes() for path in paths}
 
 
 def zipped(files: Mapping[str, bytes]) -> bytes:

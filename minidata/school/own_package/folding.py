@@ -89,8 +89,9 @@ def _piece(statement: Statement, before: list[Statement], after: list[Statement]
             ):
                 return Piece(name, _added_members(statement, node))
         case ast.Assign([ast.Attribute(ast.Name(owner), attribute)], value):
-            is_wrapped = isinstance(value, ast.Call) and code.dotted(value.func) in WRAPPERS
-            call = value if is_wrapped and isinstance(value, ast.Call) else None
+            call = None
+            if isinstance(value, ast.Call) and code.dotted(value.func) in WRAPPERS:
+                call = value
             name = code.dotted(call.args[0] if call and len(call.args) == 1 else value)
             function = _last_binder(before, name)
             is_shared = any(name in other.reads for other in (*before, *after))

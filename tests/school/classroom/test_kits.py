@@ -160,11 +160,17 @@ def test_a_source_that_fails_its_own_checks_is_not_released(bare_course, command
 
 
 @pytest.mark.slow
-def test_a_slip_in_the_source_of_a_released_lesson_grades_nobody(bare_course, command):
+def test_a_slip_in_a_released_source_grades_nobody_in_that_lesson_alone(bare_course, command):
     solved(bare_course, LESSON).hand_in(bare_course, "007")
     edit_source(bare_course, "def label_mix(", "def label_mixx(")
-    assert "fails its own checks, so nothing was graded" in command("grade", status=2)
+    assert "fails its own checks, so its work was not graded" in command("grade", status=2)
     assert not (bare_course.root / "results").exists()
+
+    assignments.generate(bare_course, other := "00_start")
+    Paper(bare_course, other).hand_in(bare_course, "007")
+    assert f"{LESSON}.ipynb fails its own checks" in command("grade", status=2)
+    statuses = [grades(bare_course, lesson)["007"]["status"] for lesson in (other, LESSON)]
+    assert statuses == ["graded", "not graded"]
 
 
 @pytest.mark.slow
