@@ -1,6 +1,5 @@
 """Whose code it is: the learner's, a library's, or ours."""
 
-import dis
 import functools
 import importlib.util
 import inspect
@@ -10,10 +9,11 @@ import sys
 import sysconfig
 from collections.abc import Collection, Iterable, Iterator
 from dataclasses import dataclass, field
-from types import CodeType, FrameType, FunctionType, MethodType, ModuleType
+from types import FrameType, FunctionType, MethodType, ModuleType
 from typing import Any
 
 import minidata
+from minidata.introspection import enclosed_values, instructions
 
 OURS = os.path.join(minidata.__path__[0], "")
 INSTALLED = (OURS, *(sysconfig.get_path(kind) for kind in ("purelib", "platlib")))
@@ -58,7 +58,7 @@ class Reach:
             case ModuleType() if self._is_own(value.__name__, user):
                 parts = [part for name, part in vars(value).items() if not name.startswith("__")]
             case FunctionType():
-                parts = [value.__defaults__, value.__kwdefaults__, *_closure(value)]
+                parts = [value.__defaults__, value.__kwdefaults__, *enclosed_values(value)]
                 if not value.__code__.co_filename.startswith(NOT_THE_LEARNERS):
                     user = value.__qualname__.partition(".<locals>")[0]
                     parts += self._names_used(value, user)
@@ -85,7 +85,7 @@ class Reach:
         return ((user, part) for part in parts)
 
     def _names_used(self, function: FunctionType, user: str) -> Iterator[Any]:
-        for instruction in _instructions(function.__code__):
+        for instruction in instructions(function.__code__):
             if instruction.opname == "IMPORT_NAME":
                 self._is_own(instruction.argval, user)
             elif instruction.opname in ("LOAD_GLOBAL", "LOAD_NAME"):
@@ -112,18 +112,3 @@ def _file_of(package: str) -> str:
     if package in sys.modules:
         return getattr(sys.modules[package], "__file__", None) or ""
     return getattr(importlib.util.find_spec(package), "origin", None) or ""
-
-
-def _closure(function: FunctionType) -> Iterator[Any]:
-    for cell in function.__closure__ or ():
-        try:
-            yield cell.cell_contents
-        except ValueError:  # The name has no value yet.
-            continue
-
-
-def _instructions(code: CodeType) -> Iterator[dis.Instruction]:
-    yield from dis.get_instructions(code)
-    for constant in code.co_consts:
-        if isinstance(constant, CodeType):
-            yield from _instructions(constant)
