@@ -10,6 +10,11 @@ def archive() -> str:
     return f"https://github.com/{_name()}/archive/refs/heads/{BRANCH}.zip" if REPOSITORY else ""
 
 
+def page(path: str) -> str:
+    """Return where a file of the repository can be read, or "" if it has no address."""
+    return f"https://github.com/{_name()}/blob/{BRANCH}/{path}" if REPOSITORY else ""
+
+
 def buttons(lesson: str) -> str:
     """Return Markdown links that open a lesson with no install, or "" if it has no address."""
     if not REPOSITORY:

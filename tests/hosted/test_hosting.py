@@ -1,10 +1,12 @@
 """The notebooks for Colab and Binder, on their way there and back, and the links to them."""
 
 import json
+import re
 import runpy
 import zipfile
 from pathlib import Path
 
+import mistune
 import nbformat
 import pytest
 from IPython.core.inputtransformer2 import TransformerManager
@@ -13,7 +15,15 @@ from minidata.cli import main
 from minidata.school import address, shipped
 from minidata.school.authoring import book
 from minidata.school.classroom import flags, kits
-from minidata.school.workspace import hosting, intake, progress, rebuilding, storage, updating
+from minidata.school.workspace import (
+    hosting,
+    intake,
+    merging,
+    progress,
+    rebuilding,
+    storage,
+    updating,
+)
 from tests.docs.pages import ROOT
 from tests.hosted import colab
 from tests.school.classroom.conftest import bare_course, blank_course, command  # noqa: F401
@@ -42,7 +52,28 @@ def downloaded(notebook, keeps_names):
 def test_the_new_cells_are_not_taken_for_the_learners(lesson):
     work = rebuilding.work_of(intake.parse(downloaded(colab.solved(lesson), True)))
     assert work.added == {}
-    assert work.theirs.keys() == {cell.id for cell in work.released.cells}
+    assert work.theirs.keys() == {c.id for c in work.released.cells if "](../" not in c.source}
+
+
+@pytest.mark.parametrize("repository", ["", "https://github.com/ann/course"])
+def test_no_link_or_picture_points_into_a_workspace(repository, monkeypatch):
+    monkeypatch.setattr(address, "REPOSITORY", repository)
+    notebooks = [json.loads(text) for name, text in hosting.files().items() if name != "README.md"]
+    cells = [cell for notebook in notebooks for cell in notebook["cells"]]
+    prose = "\n\n".join("".join(c["source"]) for c in cells if c["cell_type"] == "markdown")
+    targets = set(re.findall(r'(?:href|src)="([^"]*)"', mistune.html(prose)))
+    if repository:
+        assert f"{repository}/blob/main/course/glossary.md" in targets
+    else:
+        assert "The glossary has every term" in prose
+    for target in targets:
+        assert repository and (ROOT / target.removeprefix(f"{repository}/blob/main/")).is_file()
+
+
+def test_an_update_brings_back_the_workspaces_links(published):
+    work = rebuilding.work_of(intake.parse(hosting.files()[f"{START}.ipynb"].encode()))
+    merged = intake.parse(merging.merge(work, (), ()).data)
+    assert [cell.source for cell in merged.cells] == [cell.source for cell in work.released.cells]
 
 
 @pytest.mark.slow

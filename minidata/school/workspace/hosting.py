@@ -1,10 +1,13 @@
 """A lesson's notebook for Colab or Binder: the usual one, under a note and a set-up cell.
 
-Both are named as given cells are, so grading and updating leave them out. Where a program drops
-those names they count as cells that the learner added, which do nothing at home.
+Those two, and a cell whose links were changed, are named as given cells are, so grading and
+updating leave them out. Where a program drops those names they count as cells that the learner
+added, which do nothing at home.
 """
 
 import json
+import re
+from typing import Any
 
 from minidata import __version__
 from minidata.school import address, catalogue, shipped
@@ -17,6 +20,7 @@ NEEDS = (
     "numpy charset-normalizer cloudpickle fsspec google-crc32c ipywidgets jinja2 matplotlib "
     "nbformat pandas pillow psutil tqdm"
 )
+WORKSPACE_LINK = re.compile(r"(?<!!)\[([^][]+)\]\(\.\./([^)]+)\)")
 ON_COLAB = """\
 **On Colab, or another hosted notebook**
 
@@ -79,18 +83,33 @@ def for_colab(notebook: bytes, wheel: str) -> str:
         variable=HOSTED_FOLDER,
     )
     set_up = _cell("code", code) | {"outputs": [], "execution_count": None}
-    return _under([_cell("markdown", ON_COLAB.format(upload=upload)), set_up], notebook)
+    stored = json.loads(notebook)
+    stored["cells"] = [_with_public_links(cell) for cell in stored["cells"]]
+    return _under([_cell("markdown", ON_COLAB.format(upload=upload)), set_up], stored)
 
 
 def for_binder(notebook: bytes) -> str:
-    return _under([_cell("markdown", ON_BINDER)], notebook)
+    return _under([_cell("markdown", ON_BINDER)], json.loads(notebook))
+
+
+def _with_public_links(cell: dict[str, Any]) -> dict[str, Any]:
+    """Send a given cell's links to the repository, since Colab has no workspace to link into."""
+    old = "".join(cell["source"])
+    if cell["cell_type"] != "markdown" or not cell["id"].startswith(given_id(old)):
+        return cell
+    new = WORKSPACE_LINK.sub(_public_link, old)
+    return cell | {"id": cell["id"].replace(given_id(old), given_id(new)), "source": new}
+
+
+def _public_link(link: re.Match[str]) -> str:
+    text, url = link[1], address.page(f"course/{link[2]}")
+    return f"[{text}]({url})" if url else text
 
 
 def _cell(kind: str, text: str) -> dict[str, object]:
     return {"cell_type": kind, "id": given_id(text), "metadata": {}, "source": text}
 
 
-def _under(cells: list[dict[str, object]], notebook: bytes) -> str:
-    stored = json.loads(notebook)
-    stored["cells"] = [*cells, *stored["cells"]]
+def _under(cells: list[dict[str, object]], notebook: dict[str, Any]) -> str:
+    stored = notebook | {"cells": [*cells, *notebook["cells"]]}
     return json.dumps(stored, indent=1, ensure_ascii=False) + "\n"
