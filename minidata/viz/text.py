@@ -47,7 +47,7 @@ def penguin_scatter(penguins: Iterable[Any]) -> Picture:
     groups = points_by_species(penguins)
     points = np.concatenate(list(groups.values()))
     zeros = int((points == 0).all(axis=1).sum())
-    title = "A default looks like a measurement" if zeros else "Species differ in bill length and mass"
+    title = "A default looks like a measurement" if zeros else "Species differ in bill and mass"
     figure, [ax] = style.panels(title, height=3.6)
     for name, colour, marker in zip(groups, style.SERIES, style.MARKERS, strict=False):
         x, y = groups[name].T
