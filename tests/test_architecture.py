@@ -25,6 +25,7 @@ LAYERS = [
     "elements",
     "tf1",
     "pipeline",
+    "runtime.marks",
     "runtime.journal",
     "ops runtime.iteration",
     "runtime tf1.iterators",

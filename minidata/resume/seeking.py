@@ -18,7 +18,8 @@ from minidata.resume.deferring import Deferring, Gate, is_plain_arrays, made, ro
 from minidata.resume.reach import kept_by, kept_upstream
 from minidata.runtime import more_steps, steps
 from minidata.runtime.iteration import SEEKABLE, Runner
-from minidata.runtime.journal import Journal, Marks, Tally, stride_of
+from minidata.runtime.journal import Journal
+from minidata.runtime.marks import Marks, Tally, stride_of
 
 
 class Restart(NamedTuple):
@@ -144,7 +145,7 @@ class Seeking(Deferring):
     def _from_mark(self, restart: Restart) -> Elements:
         given, used, beyond, is_latest = restart
         stage, stride = self.stage, stride_of(self.stage) or 0
-        marks = self.journal.marks[self.path] = Marks(self.journal, given, used)
+        marks = self.journal.marks[self.path] = Marks(self.journal.counts, given, used)
         [source] = inputs = self.inputs(stage)
         source.read_by = partial(marks.read, stride)
         if stride:

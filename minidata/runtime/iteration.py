@@ -17,7 +17,8 @@ from minidata.exercise import exercise
 from minidata.pipeline.seeds import Epochs
 from minidata.pipeline.stage import Stage
 from minidata.runtime import fast_path
-from minidata.runtime.journal import Journal, Marks, Start, Tally, stride_of
+from minidata.runtime.journal import Journal
+from minidata.runtime.marks import Marks, Start, Tally, stride_of
 from minidata.runtime.thread_scope import is_in_scope, release_stages, until_stopped
 from minidata.tf1.placeholders import resolve
 
@@ -61,7 +62,7 @@ class Runner:
         inputs = self.inputs(stage)
         if not self.is_marked or (stride := stride_of(stage)) is None:
             return self.run(stage, inputs)
-        marks = self.journal.marks[self.path] = Marks(self.journal)
+        marks = self.journal.marks[self.path] = Marks(self.journal.counts)
         inputs[0].read_by = partial(marks.read, stride)
         return marks.tally.counted(self.run(stage, inputs))
 

@@ -1,4 +1,4 @@
-"""What a pass notes as it runs, so that it can be made again: its random numbers, and its marks.
+"""What a pass notes as it runs, so that it can be made again: its random numbers and its files.
 
 Nothing here runs Python for each element, but while a cache fills. `minidata.resume` reads it.
 """
@@ -7,7 +7,6 @@ import itertools
 import operator
 import os
 import random
-import sys
 import threading
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator
@@ -18,17 +17,11 @@ from typing import Any, NamedTuple
 from minidata.pipeline import seeds
 from minidata.pipeline.philox import Philox
 from minidata.pipeline.seeds import Dealer, Epochs
-from minidata.pipeline.stage import Stage
+from minidata.runtime.marks import Marks
 
-MAX_MARKS = 1024  # Of one stage. Past that, the older ones are thinned out.
-FILTER_STRIDE = 64  # A mark costs as much as a few calls of a quick predicate.
 MAX_FILES = 1000  # Whose names come to light only as the pass runs.
 
 Dealt = dict[Dealer, list[range]]  # The numbers that each dealer gave, in their order.
-# A point at which a stage held nothing, so that it can start there: how many elements it had given,
-# how many it had used (for `repeat`, how many epochs), and the journal's counts.
-Mark = tuple[int, int, dict[object, int]]
-Start = Callable[[], Iterator[Any]]
 
 
 class Origin(NamedTuple):
@@ -141,54 +134,3 @@ def apart(era: int = 0) -> Callable[[Dealer], int]:
     """Return a way to take numbers that moves no dealer. Each `era` has numbers of its own."""
     taken: dict[Dealer, Iterator[int]] = defaultdict(itertools.count)
     return lambda dealer: era * seeds.ERA + dealer.count + next(taken[dealer])
-
-
-def stride_of(stage: Stage) -> int | None:
-    """Return how many inputs lie between a stage's marks: 0 for an epoch, `None` if it has none."""
-    if "filenames" in stage.arguments:
-        return 1 if stage.inputs and not stage.has_threads else None
-    return {"repeat": 0, "flat_map": 1, "unbatch": 1, "filter": FILTER_STRIDE}.get(stage.name)
-
-
-class Tally:
-    """Counts the elements that pass, at the speed of compiled code."""
-
-    def __init__(self, given: int = 0) -> None:
-        self._left = itertools.repeat(True, sys.maxsize - given)
-
-    def counted(self, elements: Iterator[Any]) -> Iterator[Any]:
-        return itertools.compress(elements, self._left)
-
-    @property
-    def given(self) -> int:
-        return sys.maxsize - self._left.__length_hint__()
-
-
-class Marks:
-    """The marks of one stage. Old ones are kept, since a thread may be far ahead of the user."""
-
-    def __init__(self, journal: Journal, given: int = 0, used: int = 0) -> None:
-        self.kept: list[Mark] = [(given, used, {})]
-        self._counts, self._used = journal.counts, used
-        self.tally = Tally(given)
-
-    def read(self, stride: int, start: Start) -> Iterator[Any]:
-        """Start a pass over the stage's input, and mark it."""
-        if stride:
-            return itertools.chain.from_iterable(self._stretches(start(), stride))
-        self._mark(1)
-        return start()
-
-    def _stretches(self, elements: Iterator[Any], stride: int) -> Iterator[Iterable[Any]]:
-        for first in elements:
-            self._mark(stride)
-            yield (first,)
-            if stride > 1:
-                yield itertools.islice(elements, stride - 1)
-
-    def _mark(self, stride: int) -> None:
-        if self._used > self.kept[-1][1]:
-            self.kept.append((self.tally.given, self._used, self._counts.copy()))
-        if len(self.kept) > MAX_MARKS:
-            del self.kept[1 : MAX_MARKS // 2 : 2]
-        self._used += stride

@@ -5,7 +5,7 @@ from itertools import islice
 import pytest
 
 from minidata.pipeline import seeds
-from minidata.runtime import journal
+from minidata.runtime import marks
 from tests.resume import pipelines
 from tests.resume.pipelines import built, through_json
 
@@ -22,8 +22,8 @@ def folder(tmp_path_factory):
 @pytest.fixture(autouse=True)
 def close_marks(monkeypatch):
     """These passes are short, and would never reach a second mark of `filter`, or a thinning."""
-    monkeypatch.setattr(journal, "FILTER_STRIDE", 2)
-    monkeypatch.setattr(journal, "MAX_MARKS", 6)
+    monkeypatch.setattr(marks, "FILTER_STRIDE", 2)
+    monkeypatch.setattr(marks, "MAX_MARKS", 6)
 
 
 def first_run(dataset):

@@ -14,7 +14,7 @@ import pytest
 import minidata as md
 from minidata.errors import DataLossError, FailedPreconditionError, InvalidArgumentError
 from minidata.pipeline import seeds
-from minidata.runtime import journal
+from minidata.runtime import marks
 from tests.resume.pipelines import through_json
 
 D = md.Dataset
@@ -147,7 +147,7 @@ def test_a_position_far_into_an_array_or_a_range_is_reached_at_once():
         return D.zip(D.range(10**15).skip(10**14), D.from_tensor_slices(rows).skip(99_990))
 
     elements = iter(build())
-    elements._tally = journal.Tally(4)  # Reading that far would take for ever.
+    elements._tally = marks.Tally(4)  # Reading that far would take for ever.
     assert lists(part[0] for part in resumed(build(), elements.get_state())) == [
         10**14 + n for n in range(4, 10)
     ]
@@ -164,12 +164,12 @@ def test_marks_are_thinned_out_and_still_lead_to_the_right_element(monkeypatch):
     def build():
         return D.range(3).shuffle(3, seed=1).repeat()
 
-    monkeypatch.setattr(journal, "MAX_MARKS", 8)
+    monkeypatch.setattr(marks, "MAX_MARKS", 8)
     elements = iter(build())
     values = lists(elements, 300)
     assert len(elements._runner.journal.marks[""].kept) <= 8
     for position in range(0, 290, 7):
-        elements._tally = journal.Tally(position)  # As if a thread had read the rest.
+        elements._tally = marks.Tally(position)  # As if a thread had read the rest.
         assert lists(resumed(build(), elements.get_state()), 9) == values[position:][:9]
 
 
