@@ -5,7 +5,7 @@ from pathlib import Path
 
 from minidata.errors import UsageError
 from minidata.school import shipped
-from minidata.school.authoring import book
+from minidata.school.authoring import book, publishing
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -20,7 +20,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
 def run(options: argparse.Namespace) -> int:
     if not shipped.lessons("solutions"):
         raise UsageError("The book's figures come from the solutions, which this copy lacks.")
-    book.write(book.pages(options.url), options.folder)
+    publishing.write(book.pages(options.url), options.folder)
     print(f"Open {(options.folder / book.INDEX).resolve()} in a browser.")
     print(f"The essay, {book.ESSAY}, is one file that works anywhere.")
     return 0

@@ -4,7 +4,7 @@ import argparse
 from pathlib import Path
 
 from minidata.school import address
-from minidata.school.authoring import book
+from minidata.school.authoring import publishing
 from minidata.school.workspace import hosting
 
 
@@ -20,7 +20,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def run(options: argparse.Namespace) -> int:
-    book.write(hosting.files(), options.folder)
+    publishing.write(hosting.files(), options.folder)
     print(f"Wrote the notebooks in {options.folder}.")
     if address.REPOSITORY:
         print(f"The Colab buttons work once they are in {address.HOSTED}/ at {address.REPOSITORY}.")

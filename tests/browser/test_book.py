@@ -9,7 +9,7 @@ from PIL import Image
 from playwright.sync_api import expect
 
 from minidata import analysis
-from minidata.school.authoring import book
+from minidata.school.authoring import book, publishing
 from tests import needs
 from tests.browser import pieces
 from tests.browser.lab import chromium_page
@@ -26,7 +26,7 @@ TOO_WIDE = """() => [...document.querySelectorAll("html, pre, table, .output, .m
 @pytest.fixture(scope="module")
 def site(tmp_path_factory):
     folder = tmp_path_factory.mktemp("site")
-    book.write(book.pages(), folder)
+    publishing.write(book.pages(), folder)
     return folder
 
 

@@ -11,12 +11,9 @@ from minidata.errors import UsageError
 from minidata.school import address, catalogue, shipped, tracks
 from minidata.school.authoring import essay, rendering
 from minidata.school.lessons import PARTS
-from minidata.school.workspace import storage
 from minidata.wording import backticked
 
 INDEX, STYLE, ESSAY = "index.html", "book.css", "shuffle.html"
-RECORD = ".minidata-book.json"  # The digest of each file that was written.
-FORMAT = 1
 PAGE = """<!DOCTYPE html>
 <html lang="en">
 <head>
@@ -80,41 +77,6 @@ def pages(url: str = "") -> dict[str, str]:
             title=escape(title), style=STYLE, menu=menu, body=body, turn=" ".join(turn)
         )
     return files
-
-
-def write(files: dict[str, str], folder: Path) -> None:
-    """Write the files, or none of them if one would replace something that is not the book's."""
-    if folder.exists() and not folder.is_dir():
-        raise UsageError(f"{folder} is a file. Name a folder.")
-    digests = {name: storage.digest(text.encode()) for name, text in files.items()}
-    recorded = _recorded(folder / RECORD)
-    for name, digest in digests.items():
-        path = folder / name
-        found = storage.digest(path.read_bytes()) if path.is_file() else "no file"
-        if path.exists() and found not in (digest, recorded.get(name)):
-            raise _in_the_way(path)
-    record = json.dumps({"format": FORMAT, "files": recorded | digests}, indent=1)
-    for name, text in (files | {RECORD: record}).items():
-        storage.refresh(folder / name, text)
-
-
-def _recorded(path: Path) -> dict[str, str]:
-    try:
-        record = json.loads(path.read_bytes())
-        if record["format"] == FORMAT:
-            return dict(record["files"])
-    except FileNotFoundError:
-        return {}
-    except (ValueError, KeyError, TypeError):
-        pass
-    raise _in_the_way(path)
-
-
-def _in_the_way(path: Path) -> UsageError:
-    return UsageError(
-        f"{path} is not as this command left it, so nothing was written. "
-        "Move it away, or name another folder."
-    )
 
 
 def _top(lesson: str) -> str:

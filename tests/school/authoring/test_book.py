@@ -7,7 +7,7 @@ import pytest
 
 from minidata.cli import main
 from minidata.school import shipped
-from minidata.school.authoring import book, essay, rendering
+from minidata.school.authoring import book, essay, publishing, rendering
 
 LESSONS = shipped.lessons()
 
@@ -124,18 +124,18 @@ def test_code_and_printed_text_stay_text():
 
 def test_the_command_updates_its_own_pages_and_leaves_other_files(command, pages, tmp_path):
     site = tmp_path / "site"
-    book.write({book.INDEX: "an older edition"}, site)
+    publishing.write({book.INDEX: "an older edition"}, site)
     (site / "notes.txt").write_text("mine")
     assert command() == command() == 0
     assert {name: (site / name).read_text(encoding="utf-8") for name in pages} == pages
     assert (site / "notes.txt").read_text() == "mine"
 
 
-@pytest.mark.parametrize("name", ["glossary.html", book.RECORD])
+@pytest.mark.parametrize("name", ["glossary.html", publishing.RECORD])
 @pytest.mark.parametrize("written_before", [False, True])
 def test_a_file_in_the_way_stops_everything(command, tmp_path, capsys, name, written_before):
     if written_before:
-        book.write({book.INDEX: "older", "glossary.html": "older"}, tmp_path)
+        publishing.write({book.INDEX: "older", "glossary.html": "older"}, tmp_path)
     (tmp_path / name).write_text("mine")
     before = {path: path.read_bytes() for path in tmp_path.iterdir()}
     assert command(".") == 2
