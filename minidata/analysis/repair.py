@@ -43,8 +43,7 @@ def _within(chain: Route, faults: list[Fault]) -> list[Fault]:
 
 def _changed_variables(stage: Stage) -> Iterator[Finding]:
     """Advise on a function, made in a loop, whose outer variable has since moved on."""
-    for problem in late_binding.advice(stage):
-        name = problem.split("`")[1]
+    for name, problem in late_binding.advice(stage):
         lines = f"lambda x: ... {name} ...", f"lambda x, {name}={name}: ... {name} ..."
         yield Finding("changed variable", stage, problem, *lines, {})
 

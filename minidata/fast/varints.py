@@ -1,5 +1,6 @@
 """Packed int64 numbers, to bytes and back, with no loop over the numbers."""
 
+import math
 from typing import Any
 
 import numpy as np
@@ -16,7 +17,7 @@ def encode(numbers: NDArray[Any]) -> tuple[bytes, NDArray[Any]]:
     ('01 ac 02', array([1, 2]))
     """
     bits = numbers.astype(np.uint64).ravel()
-    widest = max(1, -(-int(bits.max()).bit_length() // 7))
+    widest = max(1, math.ceil(int(bits.max()).bit_length() / 7))
     octets = np.empty((len(bits), widest), np.uint8)
     is_used = np.ones(octets.shape, bool)
     for place in range(widest):

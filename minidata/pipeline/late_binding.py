@@ -35,9 +35,9 @@ def note(stage: Stage) -> None:
         _variables[stage] = found
 
 
-def advice(stage: Stage) -> list[str]:
-    """Say, for each variable that has changed since this stage was built, what to do about it."""
-    return [_advice(stage, variable.name) for variable in _changed(stage)]
+def advice(stage: Stage) -> list[tuple[str, str]]:
+    """Name each variable that has changed since this stage was built, with what to do about it."""
+    return [(variable.name, _advice(stage, variable.name)) for variable in _changed(stage)]
 
 
 def warn(last: Stage) -> None:

@@ -1,5 +1,6 @@
 """Where the course's own notebooks are: in a checkout, a wheel or a student kit."""
 
+import re
 from pathlib import Path
 from typing import Literal
 
@@ -10,6 +11,8 @@ from minidata.school import catalogue
 Kind = Literal["course", "solutions"]
 
 PACKAGE = Path(minidata.__file__).resolve().parent
+# A paragraph of a lesson that makes no sense in the book or in feedback.
+NOTEBOOK_ONLY = re.compile(r"^<!-- notebook only -->\n(.+\n?)+", re.MULTILINE)
 
 
 def folder(kind: Kind = "course") -> Path:

@@ -1,6 +1,7 @@
 """The second pass: rows to Examples, and Examples to shards. Both engines run this same code."""
 
 import itertools
+import math
 from collections.abc import Generator, Sequence
 from contextlib import closing
 from dataclasses import dataclass
@@ -27,7 +28,7 @@ class Plan:
 
     def first_row(self, shard: int) -> int:
         """Return how many rows, over all the files, come before a shard."""
-        return -(-shard * sum(survey.rows for survey in self.surveys) // self.count)
+        return math.ceil(shard * sum(survey.rows for survey in self.surveys) / self.count)
 
 
 def write_shards(plan: Plan, shards: range, tick: Tick) -> list[str]:

@@ -1,8 +1,7 @@
 """Why the kernel's value is not the answer that the notebook shows, and so gets no verdict."""
 
-import os
-
 from minidata.school.checks.tasks import Task
+from minidata.school.judge import settings
 from minidata.school.judge.report import Report
 from minidata.school.judge.saved import NO_OTHER_FILE
 from minidata.school.workspace import stamps
@@ -11,7 +10,7 @@ from minidata.tutor.saved_work import SavedWork
 
 
 def objection(task: Task, log: CellLog, saved: SavedWork) -> Report | None:
-    if os.environ.get("NBGRADER_EXECUTION") == "autograde":
+    if settings.is_grading():
         return None  # Each cell has run once, in order, and only handed-out files are there.
     name, makings = task.name, log.behind(task)
     for making in (making for making in makings if not making.statements):

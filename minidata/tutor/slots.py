@@ -9,6 +9,7 @@ from typing import Any
 from minidata import exercise
 from minidata.school import catalogue
 from minidata.school.checks.tasks import Answer, Checks
+from minidata.school.judge import settings
 from minidata.school.judge.judging import judge
 from minidata.school.judge.report import Report
 from minidata.school.workspace.own_answers import plug_earlier
@@ -89,7 +90,7 @@ class Slots:
             return judge(
                 name,
                 self.answer(name),
-                os.environ.get("MINIDATA_SEED", 0),
+                settings.seed(),
                 siblings={other: self.namespace[other] for other in others},
                 plugged={n: a for n, a in exercise.answers().items() if self._needs_own(n, name)},
                 only=only,

@@ -1,13 +1,12 @@
 """How the contracts of an open lesson stand, judged on the names in its notebook."""
 
-import os
 from concurrent.futures import ThreadPoolExecutor
 from typing import Any
 
 from minidata import exercise
 from minidata.exercise import UnsolvedError
 from minidata.school import catalogue
-from minidata.school.judge import admission
+from minidata.school.judge import admission, settings
 from minidata.school.judge.judging import checks_at_once, judge
 from minidata.school.judge.report import Report
 
@@ -29,17 +28,16 @@ class Stages:
         """Judge what the notebook has now."""
         contract = self._contracts[name]
         subjects = admission.subjects_of(contract, self._namespace)
-        seed = os.environ.get("MINIDATA_SEED", 0)
         if report := admission.unanswered(contract, subjects):
             return report
         # In a kit, the library runs on the student's own answers to the kit's earlier lessons.
         own = {n: answer for n, answer in exercise.answers().items() if n in catalogue.withheld()}
-        return judge(name, subjects, seed, plugged=own, only=only)
+        return judge(name, subjects, settings.seed(), plugged=own, only=only)
 
     def check(self, name: str) -> tuple[Report, list[Report]]:
         """Judge a stage. If it passes, also return the verdicts on earlier ones that it broke."""
         self._reports[name] = report = self.judge(name)
-        if not report.passed or os.environ.get("NBGRADER_EXECUTION") == "autograde":
+        if not report.passed or settings.is_grading():
             return report, []
         self._once_passed.add(name)
         names, subjects = list(self._contracts), set(self._contracts[name].subjects)

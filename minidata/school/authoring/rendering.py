@@ -12,12 +12,13 @@ from pygments import highlight
 from pygments.formatters import HtmlFormatter
 from pygments.lexers import PythonLexer
 
+from minidata.school.shipped import NOTEBOOK_ONLY
 from minidata.viz import piece, theme
 
 # A relative link to a notebook or a Markdown page. In the book, all pages share one folder.
 COURSE_LINK = re.compile(r"(?:[\w.]+/)*([\w-]+)\.(?:ipynb|md)")
 ADVICE = re.compile(r" Next time, guess first.*")
-NOTEBOOK_ONLY = re.compile(r"^<!-- notebook only -->\n(.+\n?)+", re.MULTILINE)
+
 PROSE = re.compile(r'<span class="sd"> *+(?!&gt;|<|\.\.\.|- )')  # A docstring's line of words.
 FULL_LINE = 80  # Characters. A line of prose as long as this runs on into the next.
 GLOSSARY = "glossary.html"

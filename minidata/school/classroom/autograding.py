@@ -25,6 +25,7 @@ from minidata.school.classroom.assignments import points_by_task, task_name
 from minidata.school.classroom.results import Result
 from minidata.school.classroom.sandbox import Sandbox
 from minidata.school.classroom.submissions import Chosen, NoWork
+from minidata.school.judge import settings
 from minidata.school.judge.saved import Excerpt, Job, Task, Verdict
 from minidata.school.workspace import intake, matching, rebuilding, retired, running, verdicts
 from minidata.school.workspace.extraction import Script
@@ -227,7 +228,7 @@ def _execute(
         rebuilt | {"cells": [cell | whole.get(cell["id"], {}) for cell in rebuilt["cells"]]},
         scratch / "work",
         command=command,
-        environment=sandbox.environment(library, scratch) | {"MINIDATA_SEED": drawn},
+        environment=sandbox.environment(library, scratch) | {settings.SEED: drawn},
         manager=partial(AsyncKernelManager, **sandbox.connection(scratch)),  # type: ignore[arg-type]
         limits=assignment.limits,
     )

@@ -29,12 +29,12 @@ from minidata.school.classroom.hand_ins import History
 from minidata.school.classroom.marks import Mark
 from minidata.school.classroom.spreadsheets import shown
 from minidata.school.files import write_whole
+from minidata.school.shipped import NOTEBOOK_ONLY
 from minidata.school.workspace import intake
 from minidata.wording import backticks_as_code
 
 NO_PAGE = ("missing", "not graded")
 MOODLE_FOLDER = re.compile(r".+?_\d+_assignsubmission_file_?")
-NOTEBOOK_ONLY = re.compile(r"^<!-- notebook only -->\n(.+\n?)+", re.MULTILINE)
 MAX_RENDERED = 20_000  # Characters of a written answer that are read as Markdown.
 
 
@@ -71,6 +71,8 @@ def write_overview(course: Course, marks: list[Mark], changes: list[Change]) -> 
             n: sorted(p.name for p in collecting.unplaced(course, n).glob("*")) for n in lessons
         },
         no_page=NO_PAGE,
+        pass_mark=summary.PASS_MARK,
+        recent=summary.RECENT,
         script=Markup(script),
         script_hash=base64.b64encode(hashlib.sha256(script.encode()).digest()).decode(),
     )

@@ -8,8 +8,8 @@ from pathlib import Path
 
 from minidata.errors import UsageError
 from minidata.school.classroom import spreadsheets
-from minidata.school.classroom.spreadsheets import Row
 from minidata.tables.decoding import READ_AS_CP1252
+from minidata.tables.reading import Row
 
 # Each field's headings, squashed, the best first.
 HEADINGS = {

@@ -9,10 +9,10 @@ from pathlib import Path
 from minidata.errors import UsageError
 from minidata.school.files import write_whole
 from minidata.tables.decoding import encoding_of
+from minidata.tables.reading import Row
 
 MAX_BYTES = 20_000_000
 DELIMITERS = ",;\t|"
-Row = tuple[int, list[str]]  # The line on which a row starts, and its cells.
 Cell = str | float | None
 
 _INVISIBLE = dict.fromkeys(map(ord, "\ufeff\u200b\x1a\0"))

@@ -1,5 +1,6 @@
 """Lesson 08: the order of shuffle, repeat and batch, and how to catch a wrong one."""
 
+import math
 from copy import deepcopy
 from typing import Any
 
@@ -66,7 +67,7 @@ BLENDED = "List the number of each epoch that holds an id twice, and no other."
 
 
 def _expect_blended(blended_epochs: Answer, order: list[int], n: int, due: list[int]) -> None:
-    count = -(-len(order) // n)
+    count = math.ceil(len(order) / n)
     clean = [number for number in range(count) if number not in due]
     short = [count - 1] if len(order) % n else []
     slips: list[Slip] = [

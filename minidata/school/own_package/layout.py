@@ -6,8 +6,8 @@ from collections import defaultdict
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from itertools import pairwise
 
-from minidata.school.own_package import folding, imports
-from minidata.school.workspace import extraction
+from minidata.school.own_package import folding
+from minidata.school.workspace import extraction, imports
 from minidata.school.workspace.code import Statement
 from minidata.school.workspace.effects import Effects
 

@@ -7,9 +7,9 @@ from dataclasses import dataclass
 from fnmatch import fnmatchcase
 from pathlib import PurePosixPath
 
-from minidata.school.own_package import folding, imports
+from minidata.school.own_package import folding
 from minidata.school.own_package.layout import TESTS, Layout
-from minidata.school.workspace import code, extraction
+from minidata.school.workspace import code, extraction, imports
 from minidata.school.workspace.code import Statement
 
 DEPENDENCIES = {"numpy", "pytest"}

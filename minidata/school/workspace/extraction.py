@@ -7,20 +7,18 @@ import ast
 import builtins
 import copy
 import re
-import sys
 from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import replace
 from fnmatch import fnmatchcase
 from functools import cached_property
-from itertools import groupby
 from pathlib import PurePosixPath
 
 from minidata.school import catalogue
 from minidata.school.judge.saved import Excerpt, Task
 from minidata.school.source import BEGIN, END
-from minidata.school.workspace import code, rebuilding
+from minidata.school.workspace import code, imports, rebuilding
 from minidata.school.workspace.code import Statement
 from minidata.school.workspace.effects import Effects
 from minidata.school.workspace.matching import Work
@@ -55,7 +53,7 @@ def module_text(excerpt: Excerpt) -> str:
     # An import stays in its place if another statement binds the same name.
     first = {s.text for s in found if s.is_import and s.binds}
     first -= {text for bound in ways.values() if len(bound) > 1 for text in bound}
-    text, before = _import_block(first), None
+    text, before = imports.import_block(first), None
     for statement in (s for s in found if s.text not in first):
         if text and (statement.is_definition or (before and before.is_definition)):
             text += "\n\n\n"
@@ -309,18 +307,3 @@ def _import_of_exercise(name: str) -> str:
     owner = function.__qualname__.split(".")[0]
     method = "" if owner == name else f"\n{name} = {function.__qualname__}"
     return f"from {function.__module__} import {owner}{method}"
-
-
-def _import_block(imports: Iterable[str]) -> str:
-    """Sort imports of one name each, and join those from one module again."""
-
-    def place(text: str) -> tuple[bool, bool, bool, str]:
-        package = text.split()[1].partition(".")[0]
-        return package != "__future__", package not in sys.stdlib_module_names, text[0] == "f", text
-
-    lines = []
-    parts = (text.partition(" import ") for text in sorted(imports, key=place))
-    for start, group in groupby(parts, key=lambda part: part[0]):
-        names = ", ".join(part[2] for part in group)
-        lines.append(f"{start} import {names}" if names else start)
-    return "\n".join(lines)

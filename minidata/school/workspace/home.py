@@ -2,7 +2,6 @@
 
 import contextlib
 import json
-import os
 from collections.abc import Collection, Mapping
 from dataclasses import asdict, dataclass, field, replace
 from functools import cache
@@ -13,7 +12,7 @@ from minidata import __version__
 from minidata.errors import UsageError
 from minidata.school import catalogue, shipped
 from minidata.school.checks.tasks import Question
-from minidata.school.judge import saved
+from minidata.school.judge import saved, settings
 from minidata.school.judge.judging import checks_at_once, judge
 from minidata.school.judge.questions import borrowed_question
 from minidata.school.judge.saved import Excerpt, Job, Verdict
@@ -59,7 +58,7 @@ class Home:
         checks, new = checks_digest(), dict[str, Any]()
 
         def run(answer: Excerpt, plugged: list[Excerpt]) -> Verdict:
-            name, seed = answer.task.name, os.environ.get("MINIDATA_SEED", "0")
+            name, seed = answer.task.name, settings.seed()
             job = Job(answer, plugged, seed, Limits.cell_seconds, Limits.memory_bytes)
             key = storage.digest(json.dumps([asdict(job), checks]).encode())
             known = self._recall(lesson, name, key)
@@ -130,7 +129,7 @@ class Home:
 
 def checks_digest() -> str:
     """Digest what judges, so that a remembered verdict does not outlive it."""
-    setting = f"{__version__} {os.environ.get('MINIDATA_SEED')} {sorted(catalogue.withheld())}"
+    setting = f"{__version__} {settings.seed()} {sorted(catalogue.withheld())}"
     return storage.digest(f"{setting} {_files_digest()}".encode())
 
 

@@ -9,7 +9,7 @@ from pathlib import Path
 from minidata import exercise
 from minidata.errors import UsageError
 from minidata.school import catalogue
-from minidata.school.judge import saved
+from minidata.school.judge import saved, settings
 from minidata.school.judge.judging import judge
 from minidata.school.workspace import extraction, intake, storage
 from minidata.school.workspace.home import Home
@@ -139,8 +139,7 @@ def for_export(
 def _workspace(for_kit: bool) -> Path | None:
     if for_kit and (named := os.environ.get("MINIDATA_WORKSPACE")):
         return Path(named)  # `minidata check` runs a notebook in a folder of its own.
-    is_graded = os.environ.get("NBGRADER_EXECUTION") == "autograde"
-    return None if is_graded else storage.around(Path.cwd())
+    return None if settings.is_grading() else storage.around(Path.cwd())
 
 
 def _verdict(judged: Judged) -> str:

@@ -23,6 +23,7 @@ from nbgrader.preprocessors import Execute
 
 from minidata.errors import UsageError
 from minidata.runtime import watchdog
+from minidata.school.judge import settings
 from minidata.school.judge.report import STARTS
 from minidata.school.judge.saved import Verdict, unstarted
 from minidata.school.workspace import code, verdicts
@@ -57,7 +58,7 @@ def run(
     notebook: NotebookNode = nbformat.from_dict(rebuilt)
     variables = dict(os.environ if environment is None else environment)
     variables.pop("NBGRADER_VALIDATING", None)
-    variables["NBGRADER_EXECUTION"] = "autograde"
+    variables |= settings.GRADING
     done: dict[int, str] = {}  # For each cell that has had its turn, what to run of it again.
     for _ in range(limits.restarts + 1):
         runner = _Runner(notebook, folder, command, manager, limits)

@@ -67,7 +67,7 @@ def test_a_sibling_is_the_librarys():
 def test_a_module_keeps_the_learners_comments_and_has_its_imports_first():
     cells = "# Why three.\nK = 3  # Not four.", "import numpy as np\nfrom math import e, pi, tau"
     assert module("np.abs(K + pi - e)", *cells) == (
-        "from math import e, pi\nimport numpy as np\n\n# Why three.\nK = 3  # Not four.\n\n\n"
+        "from math import e, pi\n\nimport numpy as np\n\n# Why three.\nK = 3  # Not four.\n\n\n"
         "def shuffle():\n    return np.abs(K + pi - e)\n"
     )
 
