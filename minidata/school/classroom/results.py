@@ -50,7 +50,7 @@ def _fingerprint(course: Course, student: str, lesson: str, read: Callable[[Path
 
 
 def graded_part(path: Path) -> bytes:
-    return _code_and_points(path.read_bytes(), path.name)
+    return _code_and_points(path.read_bytes(), str(path))
 
 
 @lru_cache(maxsize=8)

@@ -172,6 +172,9 @@ def test_a_slip_in_a_released_source_grades_nobody_in_that_lesson_alone(bare_cou
     statuses = [grades(bare_course, lesson)["007"]["status"] for lesson in (other, LESSON)]
     assert statuses == ["graded", "not graded"]
 
+    (source := bare_course.notebook("source", LESSON)).write_text("{")
+    assert f"{source} cannot be read" in command("grade", status=2)
+
 
 @pytest.mark.slow
 def test_one_mistake_costs_one_exercise_and_at_home_the_others_wait(bare_course, tmp_path, command):
