@@ -259,6 +259,20 @@ def folds(specs):
     return {name: joined[name].result() for name in joined} | {"loss": loss / max(count, 1)}
 
 
+@right("evaluate_specs")
+def takes_some_memory_once(specs):
+    """As the judge's own thread does, at any moment."""
+    room = []
+
+    def noted():
+        for number, spec in enumerate(specs):
+            if number == 300:
+                room.append(bytearray(20_000))
+            yield spec
+
+    return folds(noted())
+
+
 @wrong("evaluate_specs", fails=JOINS, says="mean of the batches' results")
 def averages_results(specs):
     loss, named = gathered(specs)

@@ -29,7 +29,9 @@ from minidata.wording import counted
 
 TITLE = "Training"
 
-MAX_GROWTH_BYTES = 3_000  # Over 600 specs. A list takes 8 bytes for each item.
+MANY_SPECS = 10_000
+# A list takes 8 bytes for each spec. The judge's own thread may take some kB, and is counted too.
+MAX_GROWTH_BYTES = 5 * MANY_SPECS
 
 until_end_checks = Checks(
     training.run_until_end,
@@ -412,19 +414,19 @@ def reads_once(evaluate_specs: Answer, rng: Rng) -> None:
 
 @evaluate_checks.add("keeps only running totals")
 def forgets(evaluate_specs: Answer, rng: Rng) -> None:
-    source, used = TrackedSource(700), list[int]()
+    source, used = TrackedSource(MANY_SPECS), list[int]()
 
     def specs() -> Iterator[EstimatorSpec]:
         one = metrics.mean([1])
         for n, token in enumerate(source):
-            if n in (99, 699):
+            if n in (99, MANY_SPECS - 1):
                 used.append(tracemalloc.get_traced_memory()[0])
             yield EstimatorSpec(
                 "eval", predictions=token, loss=n / 7, eval_metric_ops={"size": one}
             )
 
     bench = script(evaluate_specs)
-    bench.note("specs = (EstimatorSpec('eval', loss=n / 7) for n in range(700))")
+    bench.note(f"specs = (EstimatorSpec('eval', loss=n / 7) for n in range({MANY_SPECS}))")
     bench.names["specs"] = specs()
     tracemalloc.start()
     try:
