@@ -4,6 +4,7 @@ import socket
 import subprocess
 import sys
 import time
+from itertools import islice
 from pathlib import Path
 
 import psutil
@@ -183,9 +184,12 @@ def job(kind, folder):
 
 @pytest.mark.slow
 def test_no_job_stops_another(monkeypatch):
-    monkeypatch.setattr(workers, "MAX_SECONDS", 40)
-    outcomes = dict(workers.run_all(job, ["hangs", "dies", "raises", "fine"], 2))
+    ending = workers.run_all(job, ["hangs", "dies", "raises", "fine"], 2)
+    outcomes = dict(islice(ending, 3))
     assert outcomes.pop("fine") == "fine"
+    monkeypatch.setattr(workers, "MAX_SECONDS", 0)  # Only now, since a busy machine starts slowly.
+    outcomes |= ending
+    assert "ran for over" in str(outcomes["hangs"])
     assert [type(outcome) for outcome in outcomes.values()] == [workers.Stopped] * 3
 
 
