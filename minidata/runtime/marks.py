@@ -1,4 +1,4 @@
-"""The points in a pass from which a stage can start again. No Python runs here for each element."""
+"""The points in a pass from which a stage can start again."""
 
 import itertools
 import sys

@@ -18,7 +18,6 @@ from minidata.viz import piece, theme
 # A relative link to a notebook or a Markdown page. In the book, all pages share one folder.
 COURSE_LINK = re.compile(r"(?:[\w.]+/)*([\w-]+)\.(?:ipynb|md)")
 ADVICE = re.compile(r" Next time, guess first.*")
-
 PROSE = re.compile(r'<span class="sd"> *+(?!&gt;|<|\.\.\.|- )')  # A docstring's line of words.
 FULL_LINE = 80  # Characters. A line of prose as long as this runs on into the next.
 GLOSSARY = "glossary.html"

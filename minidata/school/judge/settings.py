@@ -3,7 +3,7 @@
 import os
 
 SEED = "MINIDATA_SEED"
-GRADING = {"NBGRADER_EXECUTION": "autograde"}  # As nbgrader sets it.
+EXECUTION, GRADING = "NBGRADER_EXECUTION", "autograde"  # As nbgrader sets it.
 
 
 def seed() -> str:
@@ -12,4 +12,4 @@ def seed() -> str:
 
 
 def is_grading() -> bool:
-    return GRADING.items() <= os.environ.items()
+    return os.environ.get(EXECUTION) == GRADING

@@ -58,7 +58,7 @@ def run(
     notebook: NotebookNode = nbformat.from_dict(rebuilt)
     variables = dict(os.environ if environment is None else environment)
     variables.pop("NBGRADER_VALIDATING", None)
-    variables |= settings.GRADING
+    variables[settings.EXECUTION] = settings.GRADING
     done: dict[int, str] = {}  # For each cell that has had its turn, what to run of it again.
     for _ in range(limits.restarts + 1):
         runner = _Runner(notebook, folder, command, manager, limits)
